@@ -1,0 +1,225 @@
+"""The data of one regression, in coordinates where units, dates and year squared do no harm.
+
+The predictors are centred and then mixed into `columns` that are orthogonal and have root mean
+square 1. A fit in those coordinates is a *position*; `Design.coefficients` turns it back.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .basics import (
+    EPSILON,
+    Array,
+    DependentPredictor,
+    FitError,
+    Indices,
+    Mask,
+    blocks,
+    length,
+    median,
+    qr_triangle,
+    thinned,
+    typical_size,
+)
+
+# A predictor counts as dependent when what it adds is within 100 times its own rounding error.
+MOST_BLUR = 1e-2
+FLOOR_FACTOR = 1e-12
+
+
+@dataclass(frozen=True)
+class Design:
+    x: Array  # n x k, as given
+    y: Array  # n, as given
+    weights: Array | None  # positive case weights; None when all rows count alike
+    intercept: bool
+    x_centre: Array
+    y_centre: float
+    columns: Array  # m x n, so that each column is contiguous in memory
+    mixing: Array  # m x m: position @ mixing are the coefficients of the centred terms
+    sizes: Array  # root mean square of each centred term
+    blur: float  # how much of `columns` is rounding error
+
+    @property
+    def n(self) -> int:
+        return self.columns.shape[1]
+
+    @property
+    def m(self) -> int:
+        return self.columns.shape[0]
+
+    @cached_property
+    def case_weights(self) -> Array:
+        """The weights with a mean of 1, since only their ratios matter to a fit."""
+        if self.weights is None:
+            return np.ndarray(self.n, buffer=np.ones(1), strides=(0,))  # n ones, stored once
+        return self.weights / self.weights.mean()
+
+    @cached_property
+    def company(self) -> Array:
+        """1 / leverage: about how many rows say what this row says. 1 for a dummy on one row."""
+        squares = np.einsum("ij,ij->j", self.columns, self.columns)
+        if not self.intercept:
+            squares += EPSILON  # a row of zeros has no leverage at all
+        return np.divide(self.n, squares, out=squares)
+
+    def reach(self, rows: Indices | slice = slice(None)) -> Array:
+        """How far these rows' fitted values can move when the position moves by 1."""
+        return np.sqrt(self.n / self.company[rows])
+
+    @cached_property
+    def y_size(self) -> float:
+        """A quick, rough and robust spread of y, never zero."""
+        size = typical_size(thinned(self.y, 31) - self.y_centre)
+        return size or float(np.abs(self.y - self.y_centre).mean()) or 1.0
+
+    @cached_property
+    def floor(self) -> float:
+        """The least absolute residual that a weight divides by. The workbooks use this formula."""
+        distances = np.abs(self.y - median(self.y))
+        spread = median(distances) or distances.mean() or abs(self.y[0]) or 1.0
+        return FLOOR_FACTOR * float(spread)
+
+    def residuals_at(self, position: Array) -> Array:
+        residuals = np.dot(-position, self.columns)
+        residuals += self.y - self.y_centre
+        return residuals
+
+    def rounding(self, position: Array) -> Array:
+        """The size below which a residual at `position` cannot be told from zero."""
+        return 256 * EPSILON * (np.abs(position @ self.mixing) @ self.sizes)
+
+    def changes(self, steps: Array) -> Array:
+        """What steps in position do to the coefficients."""
+        centred = steps @ self.mixing
+        if self.intercept:
+            centred[..., 0] -= centred[..., 1:] @ self.x_centre
+        return centred
+
+    def moved_by(self, steps: Array) -> Mask:
+        """Which coefficients each step, of length about 1, changes by more than rounding error."""
+        return np.abs(self.changes(steps)) > 1e-7 * length(self.changes(np.eye(self.m)).T)
+
+    def coefficients(self, position: Array) -> Array:
+        return self._uncentred(position @ self.mixing)
+
+    def position(self, coefficients: Array) -> Array:
+        centred = coefficients.copy()
+        if self.intercept:
+            centred[0] += coefficients[1:] @ self.x_centre - self.y_centre
+        return np.linalg.solve(self.mixing.T, centred)
+
+    def coefficients_through(self, rows: Indices) -> Array:
+        """The fit through m rows, solved on the data as given so that no digits are lost."""
+        terms = np.ones((self.m, self.m))
+        terms[:, self.intercept :] = self.x[rows] - self.x_centre
+        return self._uncentred(np.linalg.solve(terms, self.y[rows] - self.y_centre))
+
+    def _uncentred(self, centred: Array) -> Array:
+        # A coefficient that is mere rounding error shows as 0, not as 4E-16.
+        shares = np.abs(centred) * self.sizes
+        centred[shares <= 8 * EPSILON * np.hypot.reduce(shares)] = 0.0
+        if self.intercept:
+            at_centre = centred[0] + self.y_centre
+            centred[0] = at_centre - centred[1:] @ self.x_centre
+            if abs(centred[0]) <= 8 * EPSILON * max(abs(at_centre), abs(self.y_centre)):
+                centred[0] = 0.0
+        return centred
+
+    def residuals(self, coefficients: Array) -> Array:
+        """y minus the fit, with mere rounding error shown as exactly zero."""
+        residuals = self.y - predict(self.x, coefficients)
+        for block in blocks(self.n, self.m):
+            size = predict(np.abs(self.x[block]), np.abs(coefficients))
+            part = residuals[block]
+            part[np.abs(part) <= 16 * EPSILON * size] = 0.0
+        return residuals
+
+    def resample(self, weights: Array) -> "Design":
+        """The rows with a positive weight, in the same coordinates."""
+        rows = weights.nonzero()[0]
+        columns = self.columns.take(rows, axis=1)
+        return replace(self, x=self.x[rows], y=self.y[rows], weights=weights[rows], columns=columns)
+
+    def with_y(self, y: Array) -> "Design":
+        return replace(self, y=y, y_centre=float(_centre(y, self.intercept)))
+
+
+def predict(x: Array, coefficients: Array) -> Array:
+    """Fitted values. One coefficient more than x has columns is an intercept, and comes first."""
+    if len(coefficients) == x.shape[1]:
+        return np.dot(x, coefficients)
+    return np.dot(x, coefficients[1:]) + coefficients[0]
+
+
+def build_design(
+    x: Array, y: Array, weights: Array | None = None, intercept: bool = True
+) -> Design:
+    """Check that the coefficients can be told apart, and change to well-behaved coordinates."""
+    n, m = len(y), x.shape[1] + intercept
+    if n < m:
+        raise FitError(
+            f"too few rows: {n} usable row{'s' * (n != 1)}, {m} coefficient{'s' * (m != 1)}"
+        )
+    x_centre = _centre(x, intercept)
+    columns = np.empty((m, n))
+    runs = blocks(n, m)
+    gram = np.zeros((m, m))
+    for run in runs:
+        part = columns[:, run]
+        part[:intercept] = 1.0
+        np.subtract(x[run].T, x_centre[:, None], out=part[intercept:])
+        gram += part.copy() @ part.T  # the copy avoids a routine that is slow on few columns
+    sizes, triangle = _cholesky(gram / n) or _householder(columns)
+    unmix = np.linalg.inv(triangle).T
+
+    noise = np.ones(m)
+    noise[intercept:] += np.abs(x_centre) / sizes[intercept:]
+    blurs = np.abs(unmix) @ noise * EPSILON
+    blur = float(blurs.max())
+    if not blur < MOST_BLUR:
+        raise DependentPredictor(int(np.argmin(blurs < MOST_BLUR)) - intercept)
+
+    mixing = unmix / sizes
+    for run in runs:
+        columns[:, run] = mixing @ columns[:, run]
+    y_centre = float(_centre(y, intercept))
+    return Design(x, y, weights, intercept, x_centre, y_centre, columns, mixing, sizes, blur)
+
+
+def _centre(values: Array, intercept: bool) -> Array:
+    """A middling data value: unlike a mean, no outlier moves it and whole numbers stay whole."""
+    if not intercept:
+        return np.zeros(values.shape[1:])
+    sample = thinned(values, 31).copy()
+    sample.sort(axis=0)
+    return sample[len(sample) // 2]
+
+
+def _cholesky(gram: Array) -> tuple[Array, Array] | None:
+    """Sizes and triangular factor the quick way, or None where that would lose digits."""
+    sizes = np.sqrt(gram.diagonal())
+    if not 1e-140 < sizes.min() <= sizes.max() < 1e140:
+        return None
+    try:
+        lower = np.linalg.cholesky(gram / sizes / sizes[:, None])
+    except np.linalg.LinAlgError:
+        return None
+    return (sizes, lower.T) if lower.diagonal().min() > 1e-3 else None
+
+
+def _householder(columns: Array) -> tuple[Array, Array]:
+    """Sizes and triangular factor by QR, for nearly dependent columns and extreme units."""
+    m, n = columns.shape
+    triangle: Array = np.empty((0, m))
+    for run in blocks(n, m):
+        triangle = qr_triangle(triangle, columns[:, run].T)
+    lengths = length(triangle.T)
+    lengths[lengths == 0] = 1.0
+    triangle /= lengths
+    # An exact zero on the diagonal becomes a huge blur, which names the predictor.
+    diagonal = triangle.diagonal()
+    np.fill_diagonal(triangle, np.where(np.abs(diagonal) < EPSILON, EPSILON, diagonal))
+    return lengths / np.sqrt(n), triangle

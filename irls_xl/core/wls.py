@@ -1,0 +1,72 @@
+"""Weighted least squares that stays accurate when the weights span many orders of magnitude."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .basics import Array, blocks, qr_triangle
+from .design import Design
+
+# Normal equations lose as many digits as the ratio of the extreme eigenvalues has.
+MOST_EIGENVALUE_RATIO = 1e4
+
+
+@dataclass(frozen=True)
+class WeightedFit:
+    step: Array  # the change in position that minimises sum(weights * residuals**2)
+    root: Array  # root.T @ root is the inverse of the weighted Gram matrix
+
+
+def weighted_gram(columns: Array, weights: Array) -> Array:
+    """The sum over rows of weight * x x'."""
+    m, n = columns.shape
+    if columns.size <= 100_000:
+        return np.dot(columns * weights, columns.T)
+    gram = np.zeros((m, m))
+    for run in blocks(n, m):
+        gram += (columns[:, run] * weights[run]) @ columns[:, run].T
+    return gram
+
+
+def weighted_fit(columns: Array, residuals: Array, weights: Array) -> WeightedFit:
+    """Regress the residuals on the columns. A direction that no weighted row sees stays put."""
+    unit = weights.max() or 1.0
+    weights = weights / unit
+    values, directions = np.linalg.eigh(weighted_gram(columns, weights))
+    if values[0] * MOST_EIGENVALUE_RATIO > values[-1]:
+        root = (directions / np.sqrt(values)).T
+        projection = root @ (columns @ (weights * residuals))
+    else:
+        heavy_first = directions.T[::-1]
+        triangle = _weighted_qr(heavy_first, columns, residuals, weights)
+        invert = np.linalg.inv if weights.all() else lambda r: np.linalg.pinv(r, 1e-10)
+        root = invert(triangle[:, :-1]).T @ heavy_first
+        projection = triangle[:, -1]
+    return WeightedFit(projection @ root, root / np.sqrt(unit))
+
+
+def _weighted_qr(rotation: Array, columns: Array, residuals: Array, weights: Array) -> Array:
+    """The R of the weighted rows, with the residuals as a last column.
+
+    QR is stable under extreme weights only if heavy rows and heavy directions come first.
+    """
+    m, n = columns.shape
+    order = np.argsort(-weights)
+    triangle: Array = np.empty((0, m + 1))
+    for run in blocks(n, m):
+        rows = order[run]
+        part = np.vstack([rotation @ columns[:, rows], residuals[rows]]) * np.sqrt(weights[rows])
+        triangle = qr_triangle(triangle, part.T)
+    return triangle[:m]
+
+
+def least_squares(design: Design) -> Array:
+    """The position of the least-squares fit under the design's case weights."""
+    position = np.zeros(design.m)
+    for _ in range(2):  # the second round wins back the digits that the first one lost
+        residuals = design.residuals_at(position)
+        if design.weights is None:
+            position = position + design.columns @ residuals / design.n
+        else:
+            position = position + weighted_fit(design.columns, residuals, design.weights).step
+    return position
