@@ -1,0 +1,66 @@
+"""Regression that outliers cannot drag, as worksheet functions and from Python."""
+
+from typing import TYPE_CHECKING, Any
+
+# In this order, which is the order of every list of the functions.
+from .sheet.real_statistics import (  # isort: skip
+    LADRegCoeff,
+    LADRegCoeffSE,
+    LADRegWeights,
+    LpRegCoeff,
+    LpRegCoeffSE,
+    LpRegWeights,
+    RegCoeff,
+    RegPredC,
+    RegPredCC,
+    WRegCoeff,
+    WRSquare,
+)
+from .sheet.family_functions import (  # isort: skip
+    IRLSCoeff,
+    IRLSLocation,
+    IRLSReport,
+    IRLSResiduals,
+    IRLSTrace,
+    IRLSWeight,
+    QuantRegCoeff,
+)
+from .sheet.diagnosis import IRLSCheck, IRLSLastError
+from .sheet.errors import CellError
+
+if TYPE_CHECKING:
+    from .frames import fit
+
+__version__ = "0.1.0"
+__all__ = [
+    "CellError",
+    "IRLSCheck",
+    "IRLSCoeff",
+    "IRLSLastError",
+    "IRLSLocation",
+    "IRLSReport",
+    "IRLSResiduals",
+    "IRLSTrace",
+    "IRLSWeight",
+    "LADRegCoeff",
+    "LADRegCoeffSE",
+    "LADRegWeights",
+    "LpRegCoeff",
+    "LpRegCoeffSE",
+    "LpRegWeights",
+    "QuantRegCoeff",
+    "RegCoeff",
+    "RegPredC",
+    "RegPredCC",
+    "WRSquare",
+    "WRegCoeff",
+    "fit",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "fit":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .frames import fit  # loads pandas, which a worksheet function should not wait for
+
+    return fit

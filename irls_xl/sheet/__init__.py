@@ -1,0 +1,1 @@
+"""Cells in, cells out, for no host in particular."""

@@ -1,0 +1,132 @@
+"""Every argument that a worksheet function can have: its help, and how an option is read."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..core.families import FAMILIES, OTHER_NAMES, Family
+from .cells import Cells, number, read_grid
+from .errors import NUM, VALUE, CellError
+
+MOST_ITERATIONS = 10_000
+MOST_RESAMPLES = 100_000
+
+
+@dataclass(frozen=True)
+class Argument:
+    help: str
+    read: Callable[[Any, str], Any] | None = None  # None for a range, which is passed on as it is
+
+    def value(self, cells: Cells, name: str) -> Any:
+        """What the function receives. None means that the argument was left empty."""
+        if cells is None or (isinstance(cells, str) and not cells.strip()):
+            return None
+        if self.read is None:
+            return cells
+        grid = read_grid(cells, name)
+        if grid.values.size != 1:
+            raise CellError(VALUE, f"{name} must be one value, not a range of {grid.values.size}")
+        if math.isnan(grid.values[0, 0]):
+            return None
+        return self.read(grid.cell(0, 0), name)
+
+
+def _any_number(cell: Any, name: str) -> float:
+    value = number(cell)
+    if not math.isfinite(value):
+        raise CellError(VALUE, f'{name} must be a number, not "{cell}"')
+    return value
+
+
+def _switch(cell: Any, name: str) -> bool:
+    word = str(cell).strip().upper()
+    if word in ("TRUE", "FALSE"):
+        return word == "TRUE"
+    if not math.isfinite(number(cell)):
+        raise CellError(VALUE, f'{name} must be TRUE or FALSE, not "{cell}"')
+    return number(cell) != 0
+
+
+def _whole(cell: Any, name: str, low: int, high: int) -> int:
+    value = _any_number(cell, name)
+    if not (low <= value <= high and value.is_integer()):
+        raise CellError(NUM, f"{name} must be a whole number from {low} to {high:,}, not {value:g}")
+    return int(value)
+
+
+def within(
+    cell: Any, name: str, low: float = 0, high: float = math.inf, ends_allowed: bool = False
+) -> float:
+    value = _any_number(cell, name)
+    if low < value < high or (ends_allowed and value in (low, high)):
+        return value
+    allowed = f"above {low:g}" + (f" and below {high:g}" if high < math.inf else "")
+    if ends_allowed:
+        allowed = f"from {low:g} to {high:g}"
+    raise CellError(NUM, f"{name} must be {allowed}, not {value:g}")
+
+
+def _family_name(cell: Any, name: str) -> str:
+    word = str(cell).strip().lower()
+    word = OTHER_NAMES.get(word, word)
+    if word not in FAMILIES:
+        raise CellError(VALUE, f'{name} must be one of {", ".join(FAMILIES)}, not "{cell}"')
+    return word
+
+
+def option(name: str, cells: Cells, default: Any = None) -> Any:
+    """An option given some other way than in a formula, read by the same rules."""
+    value = ARGUMENTS[name].value(cells, name)
+    return default if value is None else value
+
+
+def make_family(name: str, param: float | None = None) -> Family:
+    kind = FAMILIES[name]
+    if kind.takes is None:
+        if param is not None:
+            raise CellError(VALUE, f"the family {name} has no param; leave it empty")
+        return kind()
+    if param is None:
+        return kind(kind.takes.default)
+    takes = kind.takes
+    return kind(within(param, takes.name, takes.low, takes.high, takes.ends_allowed))
+
+
+ARGUMENTS = {
+    "Rx": Argument("The predictors, one column each. Headings may be included."),
+    "Ry": Argument("The values to explain, in one column. Rows with a blank are skipped."),
+    "Rw": Argument("Case weights, 0 or more, one for each row. A weight of 2 counts a row twice."),
+    "Rx0": Argument("The predictors' values to predict for, one row for each prediction."),
+    "Rc": Argument(
+        "The coefficients, intercept first if any: a column, a row or a WRegCoeff block."
+    ),
+    "Re": Argument("Standardised residuals: residual divided by scale."),
+    "tau": Argument("The quantile, above 0 and below 1, or a range of them. 0.5 is LAD."),
+    "cell": Argument("The cell that shows the error, so that this formula is calculated after it."),
+    "con": Argument("TRUE fits an intercept; FALSE does not.", _switch),
+    "se": Argument("TRUE adds a column of standard errors; FALSE leaves it out.", _switch),
+    "iter": Argument(
+        "Stop after exactly this many passes, from 0 to 10,000.",
+        partial(_whole, low=0, high=MOST_ITERATIONS),
+    ),
+    "nboots": Argument(
+        "The number of bootstrap resamples, from 2 to 100,000.",
+        partial(_whole, low=2, high=MOST_RESAMPLES),
+    ),
+    "seed": Argument(
+        "A whole number that fixes the resamples. The same seed gives the same result.",
+        partial(_whole, low=0, high=2**53),
+    ),
+    "p": Argument("The power of the loss, from 1 (LAD) to 2 (least squares).", _any_number),
+    "family": Argument(f"One of {', '.join(FAMILIES)}.", _family_name),
+    "param": Argument(
+        "The family's number: tau (quantile), p (lp), the tuning constant (huber, bisquare) or "
+        "the degrees of freedom (t). Empty takes the usual value.",
+        _any_number,
+    ),
+    "alpha": Argument("0.05 gives 95% intervals.", partial(within, high=1)),
+    "sigma": Argument("A scale to hold fixed. Empty estimates it.", within),
+    "start": Argument("The location to start from. Empty takes the median.", _any_number),
+}

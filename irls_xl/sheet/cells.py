@@ -1,0 +1,164 @@
+"""Turn one range, as any host or Python caller gives it, into a grid of numbers."""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..core.basics import Array
+from .errors import NUM, VALUE, CellError, error_code
+
+Cells = Any  # one value, nested lists or tuples, an array, a pandas object or a Grid
+
+MOST_ROWS = 1_048_576
+MOST_COLUMNS = 16_384
+MOST_CELLS = 50_000_000
+
+BLANK = math.nan
+NOT_A_NUMBER = math.inf  # text or an error; the cell itself says which
+DAY_ZERO = dt.datetime(1899, 12, 30)
+PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Grid:
+    values: Array  # 2-D, with BLANK and NOT_A_NUMBER where there is no number
+    cell: Callable[[int, int], object]  # what a row and column really hold
+    place: Callable[[int, int], str]  # how a message names them
+    names: Sequence[str] = ()  # of the columns, where they come apart from the cells
+
+    def transposed(self) -> "Grid":
+        return Grid(self.values.T, lambda i, j: self.cell(j, i), lambda i, j: self.place(j, i))
+
+    def complaint(self, row: int, column: int) -> CellError:
+        """The error to raise for a cell that should have been a number."""
+        cell, place = self.cell(row, column), self.place(row, column)
+        if code := error_code(cell):
+            return CellError(code, f"{place} holds the error {code}")
+        if math.isnan(self.values[row, column]):
+            return CellError(VALUE, f"{place} is blank")
+        if isinstance(cell, str):
+            return CellError(VALUE, f'{place} holds the text "{cell[:40]}", not a number')
+        if isinstance(cell, float | int):
+            return CellError(NUM, f"{place} is infinite or too large")
+        return CellError(VALUE, f"{place} holds a {type(cell).__name__}, not a number")
+
+    def refuse(self, wrong: Any) -> None:
+        """Complain of the first cell that the mask `wrong` marks, if there is one."""
+        if wrong.any():
+            raise self.complaint(*divmod(int(wrong.argmax()), wrong.shape[1]))
+
+
+def read_grid(cells: Cells, label: str) -> Grid:
+    """`label` is what messages call this range. A flat list is a column."""
+    grid = _as_grid(cells, label)
+    # A formula that failed gives one error in place of its range. That is the cause to report.
+    if grid.values.size == 1 and error_code(grid.cell(0, 0)):
+        raise grid.complaint(0, 0)
+    return grid
+
+
+def _as_grid(cells: Cells, label: str) -> Grid:
+    if isinstance(cells, Grid):
+        return cells
+    if hasattr(cells, "iloc"):
+        return _from_pandas(cells, label)
+    if isinstance(cells, list | tuple | range):
+        return _from_rows(cells, label)
+    array = np.asarray(cells, dtype=None if hasattr(cells, "dtype") else object)
+    if array.ndim > 2:
+        raise CellError(VALUE, f"{label} has {array.ndim} dimensions, but a range has two")
+    if array.ndim < 2:
+        array = array.reshape(-1, 1)
+    check_size(len(array), array.shape[1], label)
+    values = _numbers(array)
+    if hasattr(cells, "mask"):
+        values = np.where(np.ma.getmaskarray(cells).reshape(array.shape), BLANK, values)
+    return Grid(values, array.item, _places(array.shape, label))
+
+
+def check_size(rows: int, columns: int, label: str) -> None:
+    if max(rows, columns) > MOST_ROWS:
+        raise CellError(NUM, f"{label} has {max(rows, columns):,} rows; the limit is {MOST_ROWS:,}")
+    if rows * columns > MOST_CELLS:
+        raise CellError(NUM, f"{label} has {rows * columns:,} cells; the limit is {MOST_CELLS:,}")
+
+
+def number(cell: Any) -> float:
+    """A cell's numeric value as Excel would take it, else BLANK or NOT_A_NUMBER."""
+    if cell is None:
+        return BLANK
+    if isinstance(cell, str):
+        text = cell.strip()
+        if not text:
+            return BLANK
+        return float(text) if PLAIN_NUMBER.fullmatch(text) else NOT_A_NUMBER
+    if isinstance(cell, int):
+        return NOT_A_NUMBER if abs(cell) > 1e308 or error_code(cell) else float(cell)
+    if type(cell).__name__ in ("NAType", "NaTType"):  # pandas' blanks, without loading pandas
+        return BLANK
+    if isinstance(cell, dt.datetime):
+        return (cell.replace(tzinfo=None) - DAY_ZERO) / dt.timedelta(days=1)
+    if isinstance(cell, dt.date):
+        return float((cell - DAY_ZERO.date()).days)
+    if isinstance(cell, dt.time):
+        return number(dt.datetime.combine(DAY_ZERO, cell))
+    if isinstance(cell, dt.timedelta):
+        return cell / dt.timedelta(days=1)
+    if isinstance(cell, np.datetime64 | np.timedelta64):
+        return float(_numbers(np.array([[cell]]))[0, 0])
+    if isinstance(cell, complex | np.ndarray) or not hasattr(cell, "__float__"):
+        return NOT_A_NUMBER
+    return float(cell)
+
+
+def _numbers(array: Any) -> Array:
+    if array.dtype.kind in "fiub":
+        return array.astype(float, copy=False)
+    if array.dtype.kind == "M":
+        array = array.astype("datetime64[us]") - np.datetime64(DAY_ZERO)
+    if array.dtype.kind == "m":
+        return array / np.timedelta64(1, "D")
+    return _convert(array.tolist(), array.shape)
+
+
+def _convert(rows: Sequence[Sequence[object]], shape: tuple[int, int]) -> Array:
+    # Floats, which are nearly all cells, skip the call.
+    numbers = (cell if type(cell) is float else number(cell) for row in rows for cell in row)
+    return np.fromiter(numbers, float, shape[0] * shape[1]).reshape(shape)
+
+
+def _from_rows(rows: Sequence[Any], label: str) -> Grid:
+    if not rows or not isinstance(rows[0], list | tuple | np.ndarray):
+        check_size(len(rows), 1, label)
+        shape = len(rows), 1
+        return Grid(_convert([rows], shape), lambda i, _: rows[i], _places(shape, label))
+    shape = len(rows), len(rows[0])
+    check_size(*shape, label)
+    kinds = set(map(type, rows))
+    nested = all(issubclass(kind, list | tuple | np.ndarray) for kind in kinds)
+    if not nested or set(map(len, rows)) != {shape[1]}:
+        raise CellError(VALUE, f"the rows of {label} do not all have the same length")
+    return Grid(_convert(rows, shape), lambda i, j: rows[i][j], _places(shape, label))
+
+
+def _from_pandas(data: Any, label: str) -> Grid:
+    frame = data if data.ndim == 2 else data.to_frame(data.name or "")
+    check_size(len(frame), frame.shape[1], label)
+    values = np.empty(frame.shape, order="F")
+    for index, (_, column) in enumerate(frame.items()):
+        values[:, index, None] = _numbers(column.to_numpy()[:, None])
+    grid = Grid(values, lambda i, j: frame.iat[i, j], _places(frame.shape, label))
+    return replace(grid, names=[name if isinstance(name, str) else "" for name in frame.columns])
+
+
+def _places(shape: tuple[int, ...], label: str) -> Callable[[int, int], str]:
+    def place(row: int, column: int) -> str:
+        parts = [f"row {row + 1}"] * (shape[0] > 1) + [f"column {column + 1}"] * (shape[1] > 1)
+        return f"{', '.join(parts)} of {label}" if parts else label
+
+    return place

@@ -1,0 +1,113 @@
+"""Declare a worksheet function once. Every host and the reference page read these declarations."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+from ..core.basics import FitError
+from .arguments import ARGUMENTS
+from .errors import NUM, VALUE, CellError, remember
+
+SENTENCE = "one sentence"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    optional: bool
+    default: Any
+
+    @property
+    def default_text(self) -> str:
+        """The default as a formula would spell it; "" where it is simply empty."""
+        if isinstance(self.default, bool):
+            return str(self.default).upper()
+        if isinstance(self.default, str):
+            return f'"{self.default}"'
+        return "" if self.default is None else f"{self.default:g}"
+
+    @property
+    def help(self) -> str:
+        default = f" Default {self.default_text}." if self.default_text else ""
+        return ARGUMENTS[self.name].help + default
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str
+    help: str
+    parameters: tuple[Parameter, ...]
+    shape: str  # of the result, in words
+    example: str  # the arguments of a formula on the worked example: x in A4:B14, y in C4:C14
+    per_row: bool  # NaN in the result is a skipped row, to show as a blank and not as an error
+    call: Callable[..., Any]
+
+    @property
+    def explains(self) -> bool:
+        """Whether the result is a message, so that a host can put its own trouble there."""
+        return self.shape == SENTENCE
+
+    @property
+    def usage(self) -> str:
+        names = (f"[{p.name}]" if p.optional else p.name for p in self.parameters)
+        return f"{self.name}({', '.join(names)})"
+
+
+DECLARATIONS: dict[str, Declaration] = {}
+
+
+@contextmanager
+def cell_errors() -> Iterator[None]:
+    """Run numeric code so that every failure is a CellError, which IRLSLastError can recall."""
+    try:
+        try:
+            with np.errstate(all="ignore"):  # the core divides by zero on purpose, and checks
+                yield
+        except FitError as error:
+            raise CellError(NUM, str(error)) from None
+        except (np.linalg.LinAlgError, OverflowError):
+            raise CellError(NUM, "the numbers are too extreme to calculate with") from None
+    except CellError as error:
+        remember(error)
+        raise
+
+
+def worksheet_function(
+    shape: str, example: str, per_row: bool = False
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """The function's docstring is its help. It receives options already read and checked."""
+
+    def declare(function: Callable[..., Any]) -> Callable[..., Any]:
+        signature = inspect.signature(function)
+        parameters = {
+            name: Parameter(name, optional, parameter.default if optional else None)
+            for name, parameter in signature.parameters.items()
+            for optional in [parameter.default is not parameter.empty]
+        }
+
+        @wraps(function)
+        def call(*given: Any, **named: Any) -> Any:
+            if named or len(given) > len(parameters):
+                named = signature.bind(*given, **named).arguments
+            values = {}
+            with cell_errors():
+                for name, cells in (named or dict(zip(parameters, given, strict=False))).items():
+                    value = ARGUMENTS[name].value(cells, name)
+                    if value is not None:
+                        values[name] = value
+                    elif not parameters[name].optional:
+                        raise CellError(VALUE, f"{name} is empty, but it is required")
+                return function(**values)
+
+        name, help_text = function.__name__, " ".join((function.__doc__ or "").split())
+        DECLARATIONS[name] = Declaration(
+            name, help_text, tuple(parameters.values()), shape, example, per_row, call
+        )
+        return call
+
+    return declare

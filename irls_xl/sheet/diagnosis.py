@@ -1,0 +1,48 @@
+"""The worksheet functions that say what went wrong."""
+
+from .cells import Cells
+from .declare import SENTENCE, cell_errors, worksheet_function
+from .errors import CellError, error_code, latest_messages
+from .table import Table, read_table
+
+MOST_ROWS_LISTED = 10
+
+
+@worksheet_function(SENTENCE, "A3:B14, C3:C14")
+def IRLSCheck(Rx: Cells, Ry: Cells, con: bool = True, Rw: Cells = None) -> str:
+    """Says what is wrong with these ranges and where, or else how many rows are used and which
+    are skipped."""
+    try:
+        with cell_errors():
+            table = read_table(Rx, Ry, Rw)
+            table.design(con)
+    except CellError as error:
+        return f"{error}."
+    return describe(table)
+
+
+@worksheet_function(SENTENCE, "")
+def IRLSLastError(cell: Cells = None) -> str:
+    """The message behind the latest error from one of these functions. Use it where the cause
+    lies in an option; IRLSCheck explains the ranges."""
+    while isinstance(cell, list | tuple) and cell:
+        cell = cell[0]
+    code = error_code(cell)
+    return latest_messages.get(code, "No irls_xl function has failed in that way so far.")
+
+
+def describe(table: Table) -> str:
+    parts = [f"OK: {len(table.y):,} row{'s' * (len(table.y) != 1)} used"]
+    if table.rows.heading is not None:
+        names = ", ".join(table.terms(intercept=False)[:MOST_ROWS_LISTED])
+        parts.append(f"row {table.rows.heading + 1} holds the headings ({names})")
+    if len(skipped := table.rows.skipped):
+        cause = "a blank" if table.weights is None else "a blank or a zero weight"
+        parts.append(f"{len(skipped):,} skipped for {cause}: {list_rows((skipped + 1).tolist())}")
+    return "; ".join(parts) + "."
+
+
+def list_rows(numbers: list[int]) -> str:
+    listed = ", ".join(map(str, numbers[:MOST_ROWS_LISTED]))
+    more = len(numbers) - MOST_ROWS_LISTED
+    return f"row{'s' * (len(numbers) > 1)} {listed}" + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,59 @@
+"""Spreadsheet errors, and the memory of the latest ones."""
+
+VALUE = "#VALUE!"
+NUM = "#NUM!"
+DIV0 = "#DIV/0!"
+
+# Excel's own number for each error (CVErr). Over COM an error is COM_ERROR_BASE plus that number.
+ERROR_NUMBERS = {
+    "#NULL!": 2000,
+    DIV0: 2007,
+    VALUE: 2015,
+    "#REF!": 2023,
+    "#NAME?": 2029,
+    NUM: 2036,
+    "#N/A": 2042,
+    "#GETTING_DATA": 2043,
+    "#SPILL!": 2045,
+    "#CONNECT!": 2046,
+    "#BLOCKED!": 2047,
+    "#UNKNOWN!": 2048,
+    "#FIELD!": 2049,
+    "#CALC!": 2050,
+    "#BUSY!": 2051,
+}
+COM_ERROR_BASE = 0x800A0000 - 2**32
+_CODES: dict[object, str] = {code: code for code in ERROR_NUMBERS} | {
+    COM_ERROR_BASE + number: code for code, number in ERROR_NUMBERS.items()
+}
+
+
+class CellError(ValueError):
+    """A failure that a sheet shows as an error. `code` is that error's text, such as "#NUM!"."""
+
+    def __init__(self, code: str, message: str = "") -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.code} {self.message}".strip()
+
+
+def error_code(cell: object) -> str | None:
+    """The error that this cell holds, if any. Hosts send numbers as floats, never as integers."""
+    if isinstance(cell, CellError):
+        return cell.code
+    if isinstance(cell, str):
+        return _CODES.get(cell.strip())
+    if isinstance(cell, int) and 2000 <= cell - COM_ERROR_BASE < 2100:
+        return _CODES.get(cell, "#UNKNOWN!")
+    return None
+
+
+# The latest message for each code, and under None the latest of all.
+latest_messages: dict[str | None, str] = {}
+
+
+def remember(error: CellError) -> None:
+    latest_messages[error.code] = latest_messages[None] = str(error)

@@ -1,0 +1,141 @@
+"""The worksheet functions for quantiles and for any IRLS family."""
+
+from itertools import islice
+
+import numpy as np
+
+from ..core import inference
+from ..core.basics import Array, median
+from ..core.bootstrap import DEFAULT_SEED
+from ..core.fitting import check_scale, fit, objective
+from ..core.irls import passes, start_of
+from .arguments import make_family
+from .cells import MOST_COLUMNS, Cells, check_size, read_grid
+from .declare import worksheet_function
+from .errors import NUM, CellError
+from .prediction import single_or_array
+from .real_statistics import XY
+from .report import Lines, coefficient_lines, facts, report_lines
+from .table import as_column, read_table, read_values
+
+
+@worksheet_function("m x 1, or a column for each tau", f"{XY}, {{0.25,0.5,0.75}}")
+def QuantRegCoeff(Rx: Cells, Ry: Cells, tau: Cells, con: bool = True, Rw: Cells = None) -> Array:
+    """Exact quantile regression coefficients, intercept first, in a column for each tau."""
+    taus = as_column(read_grid(tau, "tau"), "tau")
+    taus.refuse(~np.isfinite(taus.values))
+    if not 0 < len(taus.values) <= MOST_COLUMNS:
+        raise CellError(NUM, f"tau has {len(taus.values):,} values; give 1 to {MOST_COLUMNS:,}")
+    families = [make_family("quantile", value) for value in taus.values[:, 0].tolist()]
+    design = read_table(Rx, Ry, Rw).design(con)
+    return np.array([fit(design, family).coefficients for family in families]).T
+
+
+@worksheet_function("m x 1", f'{XY}, "huber"')
+def IRLSCoeff(
+    Rx: Cells,
+    Ry: Cells,
+    family: str = "lad",
+    param: float | None = None,
+    con: bool = True,
+    Rw: Cells = None,
+    iter: int | None = None,
+) -> Array:
+    """The coefficients for any family, intercept first. Without iter it runs until it has
+    converged, or gives #NUM!."""
+    design = read_table(Rx, Ry, Rw).design(con)
+    return fit(design, make_family(family, param), iter).coefficients[:, None]
+
+
+@worksheet_function("a labelled table, m + 10 rows by 8", "A3:B14, C3:C14")
+def IRLSReport(
+    Rx: Cells,
+    Ry: Cells,
+    family: str = "lad",
+    param: float | None = None,
+    con: bool = True,
+    Rw: Cells = None,
+    alpha: float = 0.05,
+    nboots: int | None = None,
+    seed: int = DEFAULT_SEED,
+) -> Lines:
+    """A whole regression report from one formula: coefficients, standard errors, tests and
+    intervals, then how good the fit is. Include the headings to name the terms. Giving nboots
+    asks for a bootstrap in any family."""
+    table = read_table(Rx, Ry, Rw)
+    result = fit(table.design(con), make_family(family, param))
+    terms, error_method = coefficient_lines(table, result, alpha, nboots, seed)
+    return report_lines(terms, facts(table, result, error_method))
+
+
+@worksheet_function("n x 4", XY, per_row=True)
+def IRLSResiduals(
+    Rx: Cells,
+    Ry: Cells,
+    family: str = "lad",
+    param: float | None = None,
+    con: bool = True,
+    Rw: Cells = None,
+) -> Array:
+    """For each row: the fitted value, the residual, the residual over a robust scale, and 1 if
+    the row is an outlier, else 0."""
+    table = read_table(Rx, Ry, Rw)
+    result = fit(table.design(con), make_family(family, param))
+    return table.rows.spread(inference.residual_table(result))
+
+
+@worksheet_function("a labelled table, n + m + 2 rows by iter + 2", f'{XY}, "lad", , , , 3')
+def IRLSTrace(
+    Rx: Cells,
+    Ry: Cells,
+    family: str = "lad",
+    param: float | None = None,
+    con: bool = True,
+    Rw: Cells = None,
+    iter: int = 25,
+) -> Lines:
+    """The whole iteration from one formula, a column for each pass: the weights that it is
+    fitted with, then its coefficients, then its objective."""
+    table, loss = read_table(Rx, Ry, Rw), make_family(family, param)
+    terms = table.terms(con)
+    check_size(table.rows.count + len(terms) + 2, iter + 2, "the result")
+    design = table.design(con)
+    weights, below = [], []
+    for step in islice(passes(design, loss, start_of(design, loss)), iter + 1):
+        check_scale(design, loss, step)
+        weights.append(step.weights if table.weights is None else step.weights * table.weights)
+        value = objective(design, loss, step.residuals, step.scale)
+        below.append([*design.coefficients(step.position), value])
+
+    lines: Lines = [["pass", *range(iter + 1)]]
+    for row, line in enumerate(table.rows.spread(np.array(weights).T), 1):
+        lines.append([f"weight {row}", *([""] * len(line) if np.isnan(line[0]) else line.tolist())])
+    labelled = zip([*terms, "objective"], np.array(below).T.tolist(), strict=True)
+    return lines + [[label, *line] for label, line in labelled]
+
+
+@worksheet_function("2 x 1", 'C4:C14, "t"')
+def IRLSLocation(
+    Ry: Cells,
+    family: str = "lad",
+    param: float | None = None,
+    sigma: float | None = None,
+    start: float | None = None,
+    iter: int | None = None,
+) -> Array:
+    """The location of one list of values, and below it their scale. For the family lad the
+    location is the median."""
+    design = read_values(Ry).design(True)
+    first = np.array([median(design.y) if start is None else start])
+    result = fit(design, make_family(family, param), iter, sigma, first)
+    return np.array([result.coefficients, [result.scale]])
+
+
+@worksheet_function("the shape of Re", '{-3,-1,0.5,2}, "huber"', per_row=True)
+def IRLSWeight(Re: Cells, family: str = "lad", param: float | None = None) -> Array | float:
+    """The family's weight for each standardised residual: the building block of a hand-made
+    IRLS sheet."""
+    grid = read_grid(Re, "Re")
+    grid.refuse(np.isinf(grid.values))
+    weights = make_family(family, param).weight(grid.values)
+    return single_or_array(np.where(np.isnan(grid.values), np.nan, weights))

@@ -1,0 +1,130 @@
+"""The worksheet functions that take their names and arguments from Real Statistics."""
+
+import math
+
+import numpy as np
+
+from ..core import inference
+from ..core.basics import Array
+from ..core.bootstrap import DEFAULT_RESAMPLES, DEFAULT_SEED
+from ..core.families import Family, Lad, Normal
+from ..core.fitting import fit, pass_number
+from ..core.irls import start_of
+from .arguments import make_family
+from .cells import Cells
+from .declare import worksheet_function
+from .errors import DIV0, CellError
+from .prediction import predictions
+from .table import Table, read_table
+
+XY = "A4:B14, C4:C14"
+
+
+@worksheet_function("m x 1", XY)
+def LADRegCoeff(Rx: Cells, Ry: Cells, con: bool = True, iter: int | None = None) -> Array:
+    """Least absolute deviations (LAD) coefficients, intercept first. Without iter: the exact
+    minimum. With iter: the result of that many IRLS passes; 25 matches the default of
+    LADRegWeights and the Real Statistics recipe."""
+    return fit(read_table(Rx, Ry).design(con), Lad(), iter).coefficients[:, None]
+
+
+@worksheet_function("n x 1", f"{XY}, TRUE, 3", per_row=True)
+def LADRegWeights(Rx: Cells, Ry: Cells, con: bool = True, iter: int = 25) -> Array:
+    """The weights 1/|residual| that LAD pass iter is fitted with. The default is pass 25, not
+    the exact minimum that LADRegCoeff returns, because the weights at the minimum are infinite."""
+    return _weights(read_table(Rx, Ry), Lad(), con, iter)
+
+
+@worksheet_function("m x 2, or m x 1", f"{XY}, A4:A14")
+def WRegCoeff(Rx: Cells, Ry: Cells, Rw: Cells, con: bool = True, se: bool = True) -> Array:
+    """Weighted least squares: the coefficients, intercept first, and their standard errors."""
+    return _least_squares(read_table(Rx, Ry, Rw), con, se)
+
+
+@worksheet_function("one value for each row of Rx0", "A4:B6, {10;4;3}", per_row=True)
+def RegPredC(Rx0: Cells, Rc: Cells) -> Array | float:
+    """The prediction for each row of Rx0 from the coefficients Rc. If there is one coefficient
+    more than there are predictors, the first is the intercept."""
+    return predictions(Rx0, Rc)
+
+
+@worksheet_function("one value for each row of Rx0", "A4:B4, {10;4;3}", per_row=True)
+def RegPredCC(Rx0: Cells, Rc: Cells) -> Array | float:
+    """The same as RegPredC: the prediction for each row of Rx0 from the coefficients Rc."""
+    return predictions(Rx0, Rc)
+
+
+@worksheet_function("m x 1", XY)
+def LADRegCoeffSE(
+    Rx: Cells,
+    Ry: Cells,
+    con: bool = True,
+    iter: int | None = None,
+    nboots: int = DEFAULT_RESAMPLES,
+    seed: int = DEFAULT_SEED,
+) -> Array:
+    """Bootstrap standard errors of the LAD coefficients. A recalculation does not change them."""
+    return _bootstrap(read_table(Rx, Ry), Lad(), con, iter, nboots, seed)
+
+
+@worksheet_function("m x 1", f"{XY}, TRUE, 1.5")
+def LpRegCoeff(
+    Rx: Cells, Ry: Cells, con: bool = True, p: float = 1, iter: int | None = None
+) -> Array:
+    """The coefficients that minimise the sum of |residual|^p, intercept first. With iter: the
+    result of that many IRLS passes."""
+    return fit(read_table(Rx, Ry).design(con), make_family("lp", p), iter).coefficients[:, None]
+
+
+@worksheet_function("n x 1", f"{XY}, TRUE, 1.5", per_row=True)
+def LpRegWeights(Rx: Cells, Ry: Cells, con: bool = True, p: float = 1, iter: int = 25) -> Array:
+    """The weights |residual|^(p-2) that Lp pass iter is fitted with."""
+    return _weights(read_table(Rx, Ry), make_family("lp", p), con, iter)
+
+
+@worksheet_function("m x 1", f"{XY}, TRUE, 1.5, , 100")
+def LpRegCoeffSE(
+    Rx: Cells,
+    Ry: Cells,
+    con: bool = True,
+    p: float = 1,
+    iter: int | None = None,
+    nboots: int = DEFAULT_RESAMPLES,
+    seed: int = DEFAULT_SEED,
+) -> Array:
+    """Bootstrap standard errors of the Lp coefficients. A recalculation does not change them."""
+    return _bootstrap(read_table(Rx, Ry), make_family("lp", p), con, iter, nboots, seed)
+
+
+@worksheet_function("m x 2", XY)
+def RegCoeff(Rx: Cells, Ry: Cells, con: bool = True) -> Array:
+    """Least squares: the coefficients, intercept first, and their standard errors."""
+    return _least_squares(read_table(Rx, Ry), con, se=True)
+
+
+@worksheet_function("one value", f"{XY}, A4:A14")
+def WRSquare(Rx: Cells, Ry: Cells, Rw: Cells) -> float:
+    """R squared of the weighted least-squares fit with an intercept."""
+    share = inference.pseudo_r_squared(fit(read_table(Rx, Ry, Rw).design(True), Normal()))
+    if math.isnan(share):
+        raise CellError(DIV0, "y is constant, so there is no variation to explain")
+    return share
+
+
+def _weights(table: Table, family: Family, con: bool, number: int) -> Array:
+    design = table.design(con)
+    return table.rows.spread(pass_number(design, family, number, start_of(design, family)).weights)
+
+
+def _least_squares(table: Table, con: bool, se: bool) -> Array:
+    result = fit(table.design(con), Normal())
+    if not se:
+        return result.coefficients[:, None]
+    return np.column_stack([result.coefficients, inference.standard_errors(result).values])
+
+
+def _bootstrap(
+    table: Table, family: Family, con: bool, iterations: int | None, resamples: int, seed: int
+) -> Array:
+    result = fit(table.design(con), family, iterations)
+    return inference.standard_errors(result, resamples, seed, iterations).values[:, None]

@@ -1,0 +1,191 @@
+"""The exact solver against HiGHS and against arithmetic in fractions."""
+
+import tracemalloc
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from pytest import approx
+from reference import enumerate_minimum, flat, highs, quantile_loss, with_ones
+
+from benchmarks.datasets import KINDS
+from irls_xl import IRLSLocation, IRLSReport, LADRegCoeff, QuantRegCoeff
+from irls_xl.core.design import build_design
+from irls_xl.core.exact.proof import pose, prove
+from irls_xl.core.exact.resamples import solve_resamples
+
+
+def heavy_ties(random, n, k):
+    return random.integers(0, 3, (n, k)).astype(float), random.integers(0, 3, n).astype(float)
+
+
+def repeated_rows(random, n, k):
+    x, y = KINDS["gaussian"](random, k + 4, k)
+    rows = np.concatenate([np.arange(k + 1), random.integers(0, k + 4, n - k - 1)])
+    return x[rows], y[rows]
+
+
+def rare_dummies(random, n, k):
+    x, y = heavy_ties(random, n, k)
+    for column in range(k // 2, k):
+        x[:, column] = 0
+        x[random.choice(n, min(random.integers(1, 5), n - 1), replace=False), column] = 1
+    return x, y
+
+
+def perfect_fit(random, n, k):
+    x = random.normal(size=(n, k)).round(2)
+    return x, 0.3 + x @ random.normal(size=k).round(1)
+
+
+def mostly_zero(random, n, k):
+    return random.normal(size=(n, k)), random.lognormal(size=n) * (random.random(n) < 0.3)
+
+
+ALL_KINDS = [*KINDS.values(), heavy_ties, repeated_rows, rare_dummies, perfect_fit, mostly_zero]
+
+
+def draw(kind, random, n, k):
+    while True:
+        x, y = kind(random, max(n, 5), k)
+        x, y = x[:n], y[:n]
+        if np.linalg.matrix_rank(with_ones(x - x.mean(axis=0)), 1e-6) == k + 1:
+            return x, y
+
+
+def assert_minimal(x, y, tau, weights=None, con=True):
+    coefficients = QuantRegCoeff(x, y, tau, con, weights)
+    least, _ = highs(x - con * x.mean(axis=0).round(), y, tau, weights, con)
+    ours = quantile_loss(x, y, coefficients, tau, weights, con)
+    assert ours == approx(least, rel=1e-9, abs=1e-11 * np.abs(y).sum())
+
+
+@pytest.mark.parametrize("kind", ALL_KINDS)
+def test_small_problems_reach_the_highs_objective(kind):
+    random = np.random.default_rng(1)
+    for trial in range(40):
+        k = random.integers(1, 8)
+        n = k + 1 if trial < 4 else random.integers(k + 2, 120)
+        x, y = draw(kind, random, n, k)
+        weights = random.integers(1, 5, n) if trial % 3 == 0 else None
+        assert_minimal(x, y, random.choice([0.5, 0.5, 0.25, 0.9]), weights, trial % 5 > 0)
+
+
+@pytest.mark.parametrize("kind", ALL_KINDS)
+def test_problems_that_use_a_band_reach_the_highs_objective(kind):
+    random = np.random.default_rng(2)
+    for n, k, tau in [(700, 1, 0.5), (2500, 3, 0.02), (3000, 12, 0.5), (4000, 6, 0.75)]:
+        x, y = draw(kind, random, n, k)
+        assert_minimal(x, y, tau, random.lognormal(size=n) if k == 6 else None)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_tie_rule_matches_enumeration_in_any_order_and_units(seed):
+    random = np.random.default_rng(seed)
+    k, con = random.integers(1, 4), seed % 6 > 0
+    x, y = draw([heavy_ties, rare_dummies][seed % 2], random, random.integers(k + 2, 11), k)
+    y = y * 3 + random.integers(0, 2, len(y))
+    tau = [Fraction(1, 2), Fraction(1, 2), Fraction(1, 5)][seed % 3]
+    expected, unique = enumerate_minimum(x, y, tau, con)
+    assert flat(QuantRegCoeff(x, y, float(tau), con)) == approx(expected, abs=1e-10)
+    report = {line[0]: line[1] for line in IRLSReport(x, y, "quantile", float(tau), con, nboots=2)}
+    assert (report["unique minimum"] == "yes") == unique
+
+    order, x_units, y_unit = random.permutation(len(y)), 10 ** random.uniform(-9, 9, k), 0.007
+    moved = QuantRegCoeff(x[order] * x_units, y[order] * y_unit, float(tau), con)[:, 0] / y_unit
+    moved[con:] *= x_units
+    assert moved.tolist() == approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("kind", [heavy_ties, rare_dummies, repeated_rows, KINDS["whole"]])
+def test_row_order_and_units_do_not_change_a_large_tied_fit(kind):
+    random = np.random.default_rng(3)
+    for n, k in [(200, 4), (3000, 2), (5000, 9)]:
+        x, y = draw(kind, random, n, k)
+        order = np.argsort(y, kind="stable")
+        moved = LADRegCoeff(x[order] * 0.3, y[order] * 0.3)[:, 0]
+        moved[0] /= 0.3
+        assert moved.tolist() == approx(flat(LADRegCoeff(x, y)), abs=1e-8)
+
+
+def test_the_lad_location_is_the_median():
+    random = np.random.default_rng(4)
+    for n in [*range(1, 30), 1000, 1001, 20_000]:
+        for y in random.normal(size=n), random.integers(0, 4, n):
+            assert IRLSLocation(y)[0, 0] == approx(np.median(y), abs=1e-14)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e-30, 1e30, 1e200])
+def test_extreme_units(unit):
+    x, y = KINDS["gaussian"](np.random.default_rng(5), 900, 5)
+    intercept, *slopes = highs(x, y)[1]
+    assert flat(LADRegCoeff(x * unit, y * unit)) == approx([intercept * unit, *slopes], 1e-8, 0)
+
+
+@pytest.mark.parametrize("n", [30, 3000])
+@pytest.mark.parametrize("size", [1e9, 1e15, 1e100])
+def test_how_far_an_outlier_lies_does_not_matter(n, size):
+    x, y = KINDS["gaussian"](np.random.default_rng(6), n, 5)
+    y[:2] = 1000
+    expected = highs(x, y)[1]
+    y[:2] = size
+    assert flat(LADRegCoeff(x, y)) == approx(expected, rel=1e-9)
+
+
+def test_a_huge_dummy_coefficient_does_not_blur_the_others():
+    x, y = KINDS["gaussian"](np.random.default_rng(7), 200, 2)
+    expected = highs(x[1:], y[1:])[1]
+    y[0] = 1e14
+    assert flat(LADRegCoeff(np.column_stack([x, np.arange(200) == 0]), y))[:3] == approx(expected)
+
+
+@pytest.mark.parametrize("n", [40, 4000])
+def test_a_huge_weight_pins_the_fit_and_the_light_rows_decide_the_rest(n):
+    x, y = KINDS["gaussian"](np.random.default_rng(8), n, 5)
+    weights = np.where(np.arange(n) == 0, 1e13, 1)
+    slopes = highs(x[1:] - x[0], y[1:] - y[0], con=False)[1]
+    assert flat(QuantRegCoeff(x, y, 0.5, True, weights))[1:] == approx(slopes, rel=1e-9)
+
+
+def test_the_proof_rejects_a_vertex_that_is_not_the_minimum():
+    y = np.array([1.0, 2, 4, 8, 16])
+    problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.5, np.zeros(1))
+
+    def holds(row, forces):
+        return prove(problem, np.array([row]), np.array(forces, float)).holds
+
+    assert holds(2, [-1, -1, 0, 1, 1])
+    assert not holds(1, [-1, 0, 1, 1, 1])  # true signs that do not balance
+    assert not holds(1, [-1, 0, -1, 1, 1])  # signs that balance but are not true
+
+
+@pytest.mark.parametrize("kind", ALL_KINDS)
+@pytest.mark.parametrize(("n", "tau"), [(60, 0.5), (1200, 0.75)])
+def test_resamples_solved_side_by_side_are_each_minimal(kind, n, tau):
+    random = np.random.default_rng(9)
+    x, y = draw(kind, random, n, 3)
+    x -= x.mean(axis=0).round()
+    design = build_design(x, y)
+    counts = random.poisson(1, (6, n)).astype(float)
+    counts[:, design.company < 8] += 1  # keeps the columns independent
+    with np.errstate(all="ignore"):
+        positions = solve_resamples(design, tau, design.position(highs(x, y, tau)[1]), counts)
+    for position, weights in zip(positions, counts, strict=True):
+        ours = quantile_loss(x, y, design.coefficients(position), tau, weights)
+        assert ours == approx(highs(x, y, tau, weights)[0], rel=1e-9, abs=1e-9)
+
+
+def test_a_full_sheet_fits_exactly_in_under_a_gigabyte():
+    x, y = KINDS["skewed"](np.random.default_rng(10), 1_048_576, 10)
+    tracemalloc.start()
+    coefficients = LADRegCoeff(x, y)[:, 0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak + x.nbytes + y.nbytes < 1e9
+
+    terms = with_ones(x)
+    residuals = y - terms @ coefficients
+    through = np.argsort(np.abs(residuals))[:11]
+    assert np.abs(residuals[through]).max() < 1e-10
+    residuals[through] = 0
+    assert np.abs(np.linalg.solve(terms[through].T, np.sign(residuals) @ terms)).max() <= 1
