@@ -1,0 +1,1 @@
+"""Thin adapters, generated from the declarations: Excel, LibreOffice and xlwings Lite."""

@@ -1,0 +1,12 @@
+"""Start xlwings' COM server for our add-in, under the class id that the DLL gives."""
+
+import sys
+
+# xlwings loads these if it can. No worksheet function needs them, and the first call would wait.
+UNNEEDED = "pandas", "matplotlib", "PIL"
+
+if __name__ == "__main__":
+    sys.modules.update(dict.fromkeys(UNNEEDED))  # type: ignore[arg-type]
+    from xlwings.com_server import serve
+
+    serve(sys.argv[1])

@@ -1,0 +1,1 @@
+"""LibreOffice Calc: a shim in LibreOffice's own Python pipes each call to a worker in ours."""

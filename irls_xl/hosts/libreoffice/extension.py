@@ -1,0 +1,123 @@
+"""Build irls_xl.oxt from the declarations. It names the Python that builds it as its worker."""
+
+import json
+import sys
+from importlib import resources
+from xml.sax.saxutils import escape
+
+from ... import __version__
+from ...saving import zipped
+from ...sheet.declare import DECLARATIONS, Declaration
+from . import shim
+
+FILE_NAME = "irls_xl.oxt"
+IDENTIFIER = "org.irlsxl.addin"
+SERVICE = "org.irlsxl.Functions"  # stored in every .ods that uses a function: never change it
+RANGE = "sequence< sequence< any > >"  # a matrix of doubles would turn text into 0
+
+KNOWN_TYPES = """module com { module sun { module star {
+  module uno { interface XInterface; };
+  module beans { interface XPropertySet; };
+}; }; };
+"""
+MANIFEST = """<?xml version="1.0" encoding="UTF-8"?>
+<m:manifest xmlns:m="http://openoffice.org/2001/manifest">
+ <m:file-entry m:full-path="functions.idl"
+  m:media-type="application/vnd.sun.star.uno-typelibrary;type=RDB"/>
+ <m:file-entry m:full-path="functions.components"
+  m:media-type="application/vnd.sun.star.uno-components"/>
+ <m:file-entry m:full-path="CalcAddIns.xcu"
+  m:media-type="application/vnd.sun.star.configuration-data"/>
+</m:manifest>
+"""
+# Listed here, the component need not be loaded at install time, which fails in a shared install.
+COMPONENTS = f"""<?xml version="1.0" encoding="UTF-8"?>
+<components xmlns="http://openoffice.org/2010/uno-components">
+ <component loader="com.sun.star.loader.Python" uri="./component.py">
+  <implementation name="{SERVICE}">
+   <service name="com.sun.star.sheet.AddIn"/>
+   <service name="{SERVICE}"/>
+  </implementation>
+ </component>
+</components>
+"""
+DESCRIPTION = f"""<?xml version="1.0" encoding="UTF-8"?>
+<description xmlns="http://openoffice.org/extensions/description/2006"
+ xmlns:xlink="http://www.w3.org/1999/xlink">
+ <identifier value="{IDENTIFIER}"/>
+ <version value="{__version__}"/>
+ <display-name><name lang="en">irls_xl: LAD and robust regression</name></display-name>
+ <extension-description><src lang="en" xlink:href="description.txt"/></extension-description>
+</description>
+"""
+
+
+def build() -> dict[str, bytes]:
+    sources = resources.files(shim)
+    members: dict[str, bytes | str] = {
+        "META-INF/manifest.xml": MANIFEST,
+        "description.xml": DESCRIPTION,
+        "description.txt": f"Worker: {json.dumps(sys.executable)}",  # `doctor` reads this back
+        "functions.idl": _interface(),
+        "functions.components": COMPONENTS,
+        "CalcAddIns.xcu": _configuration(),
+        "settings.json": _settings(),
+        "component.py": sources.joinpath("component.py").read_bytes(),
+    }
+    for name in "__init__.py", "blanks.py", "pipe.py":
+        members[f"pythonpath/irls_xl_shim/{name}"] = sources.joinpath(name).read_bytes()
+    return {FILE_NAME: zipped(members)}
+
+
+def _settings() -> str:
+    functions = {
+        name: {
+            "help": declaration.help,
+            "explains": declaration.explains,
+            "parameters": [{"name": p.name, "help": p.help} for p in declaration.parameters],
+        }
+        for name, declaration in DECLARATIONS.items()
+    }
+    return json.dumps({"python": sys.executable, "service": SERVICE, "functions": functions})
+
+
+def _interface() -> str:
+    """LibreOffice reads this source as a type library. Only `any` can be left out of a call."""
+    methods = ""
+    for name, declaration in DECLARATIONS.items():
+        given = [f"[in] {'any' if p.optional else RANGE} {p.name}" for p in declaration.parameters]
+        parameters = ", ".join(["[in] com::sun::star::beans::XPropertySet document", *given])
+        methods += f"  {RANGE} {name}({parameters});\n"
+    return (
+        f"{KNOWN_TYPES}module org {{ module irlsxl {{ interface XFunctions {{\n{methods}}}; }}; }};"
+    )
+
+
+def _configuration() -> str:
+    functions = "".join(map(_function_node, DECLARATIONS.values()))
+    return f"""<?xml version="1.0" encoding="UTF-8"?>
+<oor:component-data xmlns:oor="http://openoffice.org/2001/registry"
+ oor:name="CalcAddIns" oor:package="org.openoffice.Office">
+<node oor:name="AddInInfo"><node oor:name="{SERVICE}" oor:op="replace">
+<node oor:name="AddInFunctions">
+{functions}</node></node></node></oor:component-data>
+"""
+
+
+def _function_node(declaration: Declaration) -> str:
+    parameters = "".join(_node(p.name, p.help) for p in declaration.parameters)
+    inner = (
+        '<prop oor:name="Category"><value>Add-In</value></prop>'
+        f"{_text('CompatibilityName', declaration.name)}"
+        f'<node oor:name="Parameters">{parameters}</node>'
+    )
+    return _node(declaration.name, declaration.help, inner) + "\n"
+
+
+def _node(name: str, description: str, inner: str = "") -> str:
+    texts = _text("DisplayName", name) + _text("Description", description)
+    return f'<node oor:name="{name}" oor:op="replace">{texts}{inner}</node>'
+
+
+def _text(key: str, text: str) -> str:
+    return f'<prop oor:name="{key}"><value xml:lang="en-US">{escape(text)}</value></prop>'

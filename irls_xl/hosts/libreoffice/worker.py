@@ -1,0 +1,36 @@
+"""Answer LibreOffice's calls from standard input. That pipe closes when LibreOffice ends."""
+
+import os
+import pickle
+import struct
+from typing import Any
+
+from ...sheet.errors import DIV0, NUM, VALUE, CellError, remember
+from ..calling import evaluate
+from .shim.pipe import PROTOCOL
+
+ERROR_NUMBERS = {VALUE: 519, NUM: 503, DIV0: 532, "#N/A": 32767, "#REF!": 524, "#NAME?": 525}
+
+
+def error_cell(code: str) -> Any:
+    """Calc shows a NaN as the error whose number is in its lowest bits."""
+    bits = 0x7FF8000000000000 | ERROR_NUMBERS.get(code, ERROR_NUMBERS[VALUE])
+    return struct.unpack("<d", struct.pack("<Q", bits))[0]
+
+
+def serve() -> None:
+    # The answers get a copy of standard output, so that no stray print can garble them.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
+        name, arguments, earlier_failure = pickle.load(requests)
+        if earlier_failure:
+            remember(CellError(VALUE, earlier_failure))
+        rows = evaluate(name, arguments, lambda error: error_cell(error.code))
+        pickle.dump(tuple(map(tuple, rows)), answers, PROTOCOL)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,8 @@
+"""The worksheet functions for the stock xlwings add-in: give `irls_xl.udfs` as its UDF module.
+
+The stock wrappers cannot return a real error, so a failure shows as its code and its message.
+"""
+
+from .hosts.excel.decorate import make_udfs
+
+globals().update(make_udfs(show_error=str, pack=lambda rows: rows))
