@@ -1,0 +1,1 @@
+"""The `irls-xl` command."""

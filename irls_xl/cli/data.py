@@ -1,0 +1,25 @@
+"""What `fit` and `workbook` share: the file, the family and the notes about them."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from ..core.families import Family
+from ..files.load import Loaded, Request, load
+from ..sheet.arguments import make_family, option
+from ..sheet.diagnosis import list_rows
+from .main import MARKS
+
+
+def family_of(options: Namespace) -> Family:
+    return make_family(option("family", options.family, "lad"), option("param", options.param))
+
+
+def load_file(options: Namespace) -> Loaded:
+    columns = options.y, options.x, options.weights
+    spelling = MARKS.get(options.decimal), options.dates, options.encoding
+    loaded = load(Request(options.file, *columns, options.sheet, *spelling))
+    skipped = loaded.row_numbers[loaded.table.rows.skipped].tolist()
+    if not skipped:
+        return loaded
+    cause = "a blank or a zero weight" if options.weights else "a blank"
+    return replace(loaded, notes=[*loaded.notes, f"Skipped for {cause}: {list_rows(skipped)}."])

@@ -1,0 +1,20 @@
+"""Tables for a terminal."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, float):
+        return "n/a" if math.isnan(value) else f"{value:.6g}"
+    return str(value)
+
+
+def print_table(lines: Sequence[Sequence[Any]]) -> None:
+    """The first column to the left, the others to the right."""
+    texts = [list(map(shown, line)) for line in lines]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    for label, *cells in texts:
+        right = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        print("  ".join([label.ljust(widths[0]), *right]).rstrip())
