@@ -1,0 +1,90 @@
+"""Drive a headless LibreOffice. Runs in a Python that has UNO; see calc.py for the other end.
+
+Each line of standard input is a JSON list: a method of Driver and its arguments.
+"""
+
+import json
+import sys
+import time
+
+import uno
+from com.sun.star.beans import PropertyValue
+from com.sun.star.connection import NoConnectException
+
+
+def properties(**values):
+    return tuple(PropertyValue(Name=name, Value=value) for name, value in values.items())
+
+
+class Driver:
+    def __init__(self, pipe):
+        local = uno.getComponentContext()
+        resolver = local.ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
+        for _ in range(600):
+            try:
+                context = resolver.resolve(f"uno:pipe,name={pipe};urp;StarOffice.ComponentContext")
+                break
+            except NoConnectException:
+                time.sleep(0.1)
+        self.desktop = context.ServiceManager.createInstance("com.sun.star.frame.Desktop")
+        self.book = None
+
+    def open(self, path=None):
+        if self.book is not None:
+            self.book.close(True)
+        url = uno.systemPathToFileUrl(path) if path else "private:factory/scalc"
+        self.book = self.desktop.loadComponentFromURL(url, "_blank", 0, properties(Hidden=True))
+        return list(self.book.Sheets.ElementNames)
+
+    def save(self, path, kind):
+        self.book.storeToURL(uno.systemPathToFileUrl(path), properties(FilterName=kind))
+
+    def recalculate(self):
+        started = time.perf_counter()
+        self.book.calculateAll()
+        return time.perf_counter() - started
+
+    def cells(self, address):
+        sheet, _, place = address.rpartition("!")
+        return self.book.Sheets[sheet or 0].getCellRangeByName(place)
+
+    def put(self, address, rows):
+        """None leaves a cell blank; text that starts with = is a formula."""
+        texts = [["" if cell is None else str(cell) for cell in row] for row in rows]
+        self.cells(address).setFormulaArray(texts)
+
+    def put_array(self, address, formula):
+        self.cells(address).setArrayFormula(formula)
+
+    def name(self, name, address):
+        self.book.NamedRanges.addNewByName(name, address, self.cells("A1").CellAddress, 0)
+
+    def clear(self, address):
+        self.cells(address).clearContents(1023)
+
+    def formula(self, address):
+        return self.cells(address).getFormula()
+
+    def get(self, address):
+        """An error comes back as {"error": its text}."""
+        cells = self.cells(address)
+        return [
+            [
+                {"error": cells.getCellByPosition(j, i).String} if value is None else value
+                for j, value in enumerate(row)
+            ]
+            for i, row in enumerate(cells.getDataArray())
+        ]
+
+    def quit(self):
+        self.desktop.terminate()
+
+
+driver = Driver(sys.argv[1])
+for line in sys.stdin:
+    method, *arguments = json.loads(line)
+    try:
+        answer = {"value": getattr(driver, method)(*arguments)}
+    except Exception as error:
+        answer = {"failure": repr(error)}
+    print(json.dumps(answer), flush=True)

@@ -1,0 +1,61 @@
+"""Runs a generated main.py as xlwings Lite would, with stand-ins for its two decorators.
+
+The same file runs in CPython and in Pyodide. It reads main.py and calls.json from the current
+folder, and prints the answers as JSON.
+"""
+
+import inspect
+import json
+import runpy
+import sys
+import types
+from pathlib import Path
+
+
+def arg(name, **options):
+    def decorate(function):
+        assert name in inspect.signature(function).parameters
+        function.__dict__.setdefault("options", {})[name] = options
+        return function
+
+    return decorate
+
+
+def func(name):
+    def decorate(function):
+        function.excel_name = name
+        return function
+
+    return decorate
+
+
+def receive(value, options):
+    """What Lite hands over: see the notes on Lite in docs/install-lite.md."""
+    if value is None:
+        return None
+
+    def clean(cell):
+        if isinstance(cell, dict):
+            return cell["error"] if options.get("err_to_str") else None
+        return None if cell == "" else cell
+
+    assert options["ndim"] == 2
+    return [list(map(clean, row)) for row in (value if isinstance(value, list) else [[value]])]
+
+
+sys.modules["xlwings"] = types.SimpleNamespace(func=func, arg=arg)
+runpy.run_path("main.py")
+main = runpy.run_path("main.py")  # Lite runs it again after each edit
+functions = {f.excel_name: f for f in main.values() if hasattr(f, "excel_name")}
+answers = []
+for name, given in json.loads(Path("calls.json").read_text()):
+    function = functions[name]
+    names = list(inspect.signature(function).parameters)
+    given += [None] * (len(names) - len(given))
+    answers.append(function(*map(receive, given, (function.options[n] for n in names))))
+helps = {
+    name: [f.__doc__, *(f.options[n]["doc"] for n in inspect.signature(f).parameters)]
+    for name, f in functions.items()
+}
+source = sys.modules["irls_xl"].__file__
+print(json.dumps({"answers": answers, "helps": helps, "source": source, "platform": sys.platform}))

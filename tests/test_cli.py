@@ -1,0 +1,132 @@
+"""The command line, in this environment and installed as a user would install it."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import matplotlib.image
+import openpyxl
+import pytest
+from pytest import approx
+from reference import EXACT, PASSES, X, Y
+from tools import copy_project
+
+from irls_xl.cli.main import main
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{a:g},{b:g},{c:g}\n" for (a, b), (c,) in zip(X, Y, strict=True)]
+    Path("prices.csv").write_text("=1+1,$Quality$,Price\n" + "".join(rows))
+
+
+def run(capsys, command, code=0):
+    assert main(command.split()) == code
+    printed = capsys.readouterr()
+    return printed.err if code else printed.out
+
+
+def test_the_demo_keeps_an_edited_workbook(capsys):
+    assert "exact   7.666667  4.333333  2.777778" in run(capsys, "demo")
+    Path("irls_course.xlsx").write_bytes(b"mine")
+    assert "Kept irls_course.xlsx" in run(capsys, "demo")
+    assert Path("irls_course.xlsx").read_bytes() == b"mine"
+
+
+def test_fit_prints_the_report_beside_least_squares(capsys):
+    lines = run(capsys, "fit prices.csv --y price").splitlines()
+    assert lines[2].split()[-3:] == ["upper", "least", "squares"]
+    assert (lines[3].split()[1], lines[3].split()[-1]) == ("7.66667", "1.7514")
+    assert "objective         44.1111" in lines
+    assert "The rows that pull hardest on least squares:" in lines
+
+
+def test_json_is_strict_and_a_plot_is_drawn(capsys):
+    result = json.loads(run(capsys, "fit prices.csv --y Price --json --plot p.png"))
+    assert list(result["coefficients"].values()) == approx(EXACT)
+    assert list(result["least_squares"].values()) == approx(PASSES[0][0])
+    assert matplotlib.image.imread("p.png").shape[:2] == (462, 1430)
+    Path("two.csv").write_text("x,y\n1,2\n3,8\n")
+    assert json.loads(run(capsys, "fit two.csv --y y --json"))["std_err"]["x"] is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_long_bootstrap_shows_progress_in_a_terminal_only():
+    import termios
+
+    command = [sys.executable, "-m", "irls_xl", "fit", "prices.csv", "--y", "Price"]
+    command += ["--family", "huber", "--nboots", "1500"]
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs) as process:
+        os.close(theirs)
+        assert b"bootstrap" in os.read(ours, 4096)
+        process.kill()
+    os.close(ours)
+    command[-1] = "300"
+    assert not subprocess.run(command, capture_output=True, check=True).stderr
+
+
+def test_workbook_keeps_headings_as_text_and_never_overwrites_unasked(capsys):
+    run(capsys, "workbook prices.csv --y Price -o out.xlsx")
+    cell = openpyxl.load_workbook("out.xlsx").worksheets[0]["A3"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
+    before = Path("out.xlsx").read_bytes()
+    assert "--force" in run(capsys, "workbook prices.csv --y Price --family t -o out.xlsx", 1)
+    command = "workbook prices.csv --y Price --family t --no-addin -o out.xlsx --force"
+    assert "only the family lad" in run(capsys, command, 1)
+    assert "is the data file" in run(capsys, "workbook out.xlsx --y Price -o out.xlsx --force", 1)
+    assert Path("out.xlsx").read_bytes() == before
+
+
+def test_a_failed_write_leaves_nothing_behind(capsys):
+    Path("taken.xlsx").mkdir()
+    assert "taken.xlsx" in run(capsys, "workbook prices.csv --y Price -o taken.xlsx --force", 1)
+    assert sorted(os.listdir()) == ["prices.csv", "taken.xlsx"]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("workbook big.csv --y y", "at most 5,000 rows"),
+        ("fit absent.csv --y y", "absent.csv: No such file"),
+        ("fit prices.csv --y Price --family hubert", "one of lad"),
+        ("fit prices.csv --y Price --family quantile --param 75", "below 1"),
+        ("fit prices.csv --y Price --x Price", "named twice"),
+        ("fit prices.csv --y Price --plot prices.csv", "must end in .png"),
+        ("fit prices.csv --y Price --encoding nonsense", "encoding"),
+        ("build lite", "main.py exists"),
+    ],
+)
+def test_refusals(capsys, command, message):
+    Path("big.csv").write_text("x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(5001)))
+    Path("main.py").write_text("print('mine')")
+    assert message in run(capsys, command, 1)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_runs_when_installed_outside_the_checkout(tmp_path, source):
+    project, pip = copy_project(tmp_path / "project"), [sys.executable, "-m", "pip", "-q"]
+    if source == "wheel":
+        subprocess.run([*pip, "wheel", "--no-deps", project], check=True)
+        [target] = Path().glob("*.whl")
+    else:
+        git = ["git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+        for step in ["init", "-q"], ["add", "."], ["commit", "-qm", "test"]:
+            subprocess.run([*git, *step], check=True)
+        target = f"git+{project.as_uri()}"
+    subprocess.run([*pip, "install", "--no-deps", "--target", "site", target], check=True)
+
+    # -S leaves out the editable install, so only this copy and the dependencies can be found.
+    path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
+    options = {"env": os.environ | {"PYTHONPATH": path}, "text": True}
+    command = [sys.executable, "-S", next(Path("site").glob("*/irls-xl*"))]
+    printed = subprocess.check_output([*command, "demo"], **options)
+    assert ("25      7.666665" in printed, "44.1111" in printed) == (True, True)
+    assert openpyxl.load_workbook("irls_course.xlsx").sheetnames[0] == "LAD pass by pass"
+    for host in "excel", "libreoffice", "lite":
+        assert "Wrote" in subprocess.check_output([*command, "build", host], **options)

@@ -1,0 +1,142 @@
+"""The extension in a real, headless LibreOffice Calc."""
+
+import os
+import re
+import signal
+import sys
+import time
+
+import pytest
+from calc import Calc, irls_xl
+from pytest import approx
+from reference import EXACT, PASSES, X, Y, close_to, flat
+
+from irls_xl.books.area import Area
+from irls_xl.books.examples import example_formula, example_result
+from irls_xl.hosts.libreoffice import doctor
+from irls_xl.hosts.libreoffice.shim.pipe import Worker, WorkerError
+from irls_xl.sheet.declare import DECLARATIONS
+
+FIT = "=LADRegCoeff(A4:B14;C4:C14{})"
+NO_INTERCEPT = 77 / 16
+
+
+def start_sheet(calc):
+    calc.open()
+    calc.put("A3:C14", [["Color", "Quality", "Price"], *map(list.__add__, X, Y)])
+    return calc
+
+
+@pytest.fixture
+def sheet(calc):
+    return start_sheet(calc)
+
+
+def typed(sheet, formula, address="E1"):
+    sheet.put(address, [[formula]])
+    return sheet.get(address)[0][0]
+
+
+@pytest.mark.parametrize("name", [name for name in DECLARATIONS if name != "IRLSLastError"])
+def test_every_function_agrees_with_python(sheet, name):
+    expected = example_result(DECLARATIONS[name])
+    formula = example_formula(DECLARATIONS[name]).replace(";", "|").replace(",", ";")
+    address = f"{Area(0, 4, len(expected), len(expected[0]))}"
+    sheet.put_array(address, formula)
+    assert sheet.get(address) == close_to(expected, 1e-6)
+
+
+def test_the_classic_sheet_typed_with_the_plain_formula(sheet):
+    sheet.put("E4:E14", [[1]] * 11)
+    for number in range(26):
+        weights, fit = Area(3, 4 + number, 11), Area(15, 4 + number, 3)
+        if number:
+            a, b, c = (f"{fit.cell(row, -1):$row}" for row in range(3))
+            formulas = [[f"=1/ABS($C{r}-({a}+$A{r}*{b}+$B{r}*{c}))"] for r in range(4, 15)]
+            sheet.put(f"{weights}", formulas)
+        sheet.put_array(f"{fit}", f"=WRegCoeff($A4:$B14;$C4:$C14;{weights})")
+    assert flat(sheet.get("AD16:AD18")) == approx(PASSES[25][0], abs=1e-9)
+
+
+def test_a_failure_is_a_real_error_that_can_be_explained(sheet):
+    assert typed(sheet, FIT.format(";;-1")) == {"error": "#NUM!"}
+    assert "iter must be" in typed(sheet, "=IRLSLastError(ISERROR(E1))", "F1")
+    sheet.put("B6", [["eight"]])
+    assert typed(sheet, FIT.format("")) == {"error": "#VALUE!"}
+    assert typed(sheet, '=IFERROR(LADRegCoeff(A4:B14;C4:C14);"caught")') == "caught"
+    assert 'row 3, column 2 of x holds the text "eight"' in typed(
+        sheet, "=IRLSCheck(A4:B14;C4:C14)"
+    )
+
+
+def test_an_error_cell_is_never_data(sheet):
+    sheet.put("C6", [["=1/0"]])
+    assert "error" in typed(sheet, FIT.format(""))
+
+
+def test_headings_blanks_and_errors_inside_a_result(sheet):
+    sheet.put_array("E1:E3", "=LADRegCoeff(A1:B99;C1:C99)")
+    sheet.put_array("F1:F13", "=LADRegWeights(A3:B15;C3:C15;;0)")
+    sheet.put_array("G1:H2", "=RegCoeff(A4:A5;C4:C5)")
+    assert flat(sheet.get("E1:E3")) == approx(EXACT)
+    assert sheet.get("F1:F13") == [[""], *[[1]] * 11, [""]]
+    assert sheet.get("G2:H2") == [[approx(6.75), {"error": "#NUM!"}]]
+
+
+@pytest.mark.parametrize("reference", ["Z1", "$Sheet1.$Z$1", "switch"])
+def test_a_blank_option_keeps_the_intercept_and_false_drops_it(sheet, reference):
+    sheet.name("switch", "$Sheet1.$Z$1")
+    assert typed(sheet, FIT.format(f";{reference}")) == approx(EXACT[0])
+    options = ["FALSE()", f"{reference};Z2", "0;Z2", f"{reference};0"]
+    for column, option in zip("FGHI", options, strict=True):
+        sheet.put_array(f"{column}1:{column}2", FIT.format(f";{option}"))
+    for _ in range(2):
+        expected = [EXACT[0], NO_INTERCEPT, EXACT[0], NO_INTERCEPT, PASSES[0][0][0]]
+        assert flat(sheet.get("E1:I1")) == approx(expected)
+        sheet.recalculate()
+    sheet.put("Z1", [["=FALSE()"]])
+    assert flat(sheet.get("E1:H1")) == approx([NO_INTERCEPT] * 4)
+
+
+def test_a_blank_that_cannot_be_told_from_false_is_an_error(sheet):
+    sheet.put("F1", [[FIT.format(";FALSE()")]])
+    assert typed(sheet, FIT.format(";Z1;ROUND(F1)")) == {"error": "#VALUE!"}
+    assert "cannot tell from FALSE" in typed(sheet, "=IRLSLastError()", "G1")
+
+
+def test_the_worker_starts_late_survives_a_crash_and_a_hang_and_ends(calc_folder, tmp_path):
+    assert irls_xl(tmp_path, "install", "libreoffice").returncode == 0
+    with Calc(tmp_path, IRLS_XL_TIMEOUT="5") as sheet:
+        start_sheet(sheet)
+        assert not sheet.workers()
+        assert typed(sheet, FIT.format("")) == approx(EXACT[0])
+        os.kill(*sheet.workers(), signal.SIGKILL)
+        assert typed(sheet, FIT.format(";0")) == approx(NO_INTERCEPT)
+        os.kill(*sheet.workers(), signal.SIGSTOP)
+        assert typed(sheet, FIT.format("")) == {"error": "#VALUE!"}
+        assert "gave up after 5 seconds" in typed(sheet, "=IRLSLastError()")
+        assert len(sheet.workers()) == 1
+    for _ in range(100):
+        if sheet.workers():
+            time.sleep(0.1)
+    assert not sheet.workers()
+
+    assert "worker starts and answers" in irls_xl(tmp_path, "doctor").stdout
+    assert irls_xl(tmp_path, "install", "libreoffice").returncode == 0
+    assert "Removed" in irls_xl(tmp_path, "uninstall", "libreoffice").stdout
+    assert "is not installed" in irls_xl(tmp_path, "doctor").stdout
+
+
+def test_a_missing_python_is_named(tmp_path):
+    python = str(tmp_path / "gone")
+    with pytest.raises(WorkerError, match=re.escape(f"could not start {python}")):
+        Worker(python).call("LADRegCoeff", [X, Y])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+def test_doctor_says_what_to_do_about_an_old_libreoffice(tmp_path, monkeypatch):
+    (tmp_path / "soffice").write_text("#!/bin/sh\necho LibreOffice 7.4.7.2 40\n")
+    (tmp_path / "soffice").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    finding = next(doctor.examine())
+    assert ("7.4" in finding.text, "Upgrade to 25.2" in finding.cure) == (True, True)

@@ -1,0 +1,93 @@
+"""The main.py for xlwings Lite, in real Pyodide and in CPython, with stand-in decorators."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from cases import CASES
+from pytest import approx
+from reference import EXACT, PASSES, X, Y, close_to, flat, quantile_loss
+from tools import PROJECT, TOOLS
+
+from irls_xl.books.examples import example_arguments, example_result
+from irls_xl.cli.main import main
+from irls_xl.sheet.declare import DECLARATIONS
+
+SCRIPT = Path(__file__).with_name("lite_run.py")
+NEED_SCIPY = {"IRLSReport", "IRLSResiduals"}  # PyPI has no scipy for Pyodide
+
+
+@pytest.fixture(params=["cpython", "pyodide"])
+def lite(request, tmp_path):
+    command = [sys.executable, "-I", SCRIPT]
+    if request.param == "pyodide":
+        if not shutil.which("node") or not (TOOLS / "pyodide").exists():
+            pytest.skip("needs Node.js and Pyodide; .ci/install sets them up")
+        command = ["node", SCRIPT.with_name("lite_pyodide.cjs"), TOOLS / "pyodide", SCRIPT]
+    assert main(["build", "lite", "--out", str(tmp_path)]) == 0
+
+    def run(calls):
+        (tmp_path / "calls.json").write_text(json.dumps(calls))
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[-3000:]
+        result = json.loads(done.stdout)
+        assert (result["platform"] == "emscripten") == (request.param == "pyodide")
+        assert PROJECT not in Path(result["source"]).parents
+        return result
+
+    run.lacks = NEED_SCIPY if request.param == "pyodide" else set()
+    return run
+
+
+def as_excel_sends(cells):
+    """A range of the hard cases: rows, with "" for a blank and a date as its serial number."""
+
+    def sent(cell):
+        if isinstance(cell, dict) and "date" in cell:
+            return 45351 + int(cell["date"].removeprefix("2024-03-"))
+        return (
+            cell.get("currency", cell) if isinstance(cell, dict) else "" if cell is None else cell
+        )
+
+    return cells and [list(map(sent, row if isinstance(row, list) else [row])) for row in cells]
+
+
+def test_the_worked_example_a_blank_an_error_and_an_omitted_argument(lite):
+    calls = [
+        ("LADRegCoeff", [X, Y]),
+        ("LADRegCoeff", [[*X, ["", 1]], [*Y, [999]], None, 25]),
+        ("LADRegCoeff", [X, Y, ""]),
+        ("LADRegCoeff", [X, [[{"error": "#N/A"}], *Y[1:]]]),
+        ("LADRegCoeff", [X, [[{"error": "#SPILL!"}], *Y[1:]]]),
+        ("IRLSLastError", []),
+    ]
+    exact, pass_25, blank_option, not_available, spill, message = lite(calls)["answers"]
+    assert flat(exact) == flat(blank_option) == approx(EXACT, abs=1e-12)
+    assert flat(pass_25) == approx(PASSES[25][0], abs=1e-9)
+    assert (not_available, spill) == ([["#N/A"]], [["#VALUE!"]])
+    assert message == [["#SPILL! row 1 of y holds the error #SPILL!"]]
+
+
+def test_the_hard_cases(lite):
+    calls = []
+    for case in CASES:
+        x, y, weights = (as_excel_sends(case.get(key)) for key in ("x", "y", "weights"))
+        calls.append(("IRLSCoeff", [x, y, case["family"], case.get("param"), None, weights]))
+    for case, rows in zip(CASES, lite(calls)["answers"], strict=True):
+        expect = case["expect"]
+        if "sum_abs" in expect:
+            assert 2 * quantile_loss(case["x"], case["y"], rows) == approx(expect["sum_abs"])
+        else:
+            assert [flat(rows)] == close_to([expect.get("coef") or [expect["error"]]], 1e-9)
+
+
+def test_every_function_has_its_name_help_and_result(lite):
+    runnable = [d for n, d in DECLARATIONS.items() if n not in {*lite.lacks, "IRLSLastError"}]
+    result = lite([(d.name, example_arguments(d)) for d in runnable])
+    for declaration, rows in zip(runnable, result["answers"], strict=True):
+        assert rows == close_to(example_result(declaration), 1e-6)
+    expected = {n: [d.help, *(p.help for p in d.parameters)] for n, d in DECLARATIONS.items()}
+    assert result["helps"] == expected

@@ -1,0 +1,99 @@
+"""A Windows of its own under Wine, whose user has a space and an accent in the name."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from tools import TOOLS, copy_project
+
+USER = "José Test"
+BASE_PYTHON = TOOLS / "windows-python" / "python.exe"
+
+
+def missing():
+    if not shutil.which("wine") or not BASE_PYTHON.exists():
+        return "needs Wine and Windows Python; .ci/install sets them up"
+    return None
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+class Windows:
+    def __init__(self, folder):
+        self.folder = folder
+        self.profile = folder / "prefix" / "drive_c" / "users" / USER
+        self.home = self.profile / ".irls_xl"
+        self.xlstart = self.profile / "AppData/Roaming/Microsoft/Excel/XLSTART"
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PIP_", "PYTHON"))}
+        self.environment = inherited | {
+            "WINEPREFIX": str(folder / "prefix"),
+            "WINEDEBUG": "-all",
+            # numpy 2 crashes on Wine's own C runtime.
+            "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d;winemenubuilder.exe=d;ucrtbase=n,b",
+            "WINEPATH": windows_path(BASE_PYTHON.parent),
+            "USER": USER,
+            "LC_ALL": "C.UTF-8",
+            "PYTHONIOENCODING": "utf-8",
+            "PIP_NO_INDEX": "1",
+            "PIP_COMPILE": "0",
+            "PIP_FIND_LINKS": windows_path(TOOLS / "windows-wheels"),
+        }
+        # Kept running, and away from our pipes, Wine's services need not start for each command.
+        (folder / "prefix").mkdir(exist_ok=True)
+        quiet = {
+            "env": self.environment,
+            "stdout": subprocess.DEVNULL,
+            "stderr": subprocess.DEVNULL,
+        }
+        subprocess.call(["wineserver", "-p"], **quiet)
+        subprocess.call(["wine", "winecfg", "-v", "win10"], **quiet)
+
+    def run(self, *command, cwd=None, stdin="", **settings):
+        """Returns the exit code and all that was printed."""
+        done = subprocess.run(
+            ["wine", *map(str, command)],
+            env=self.environment | settings,
+            cwd=cwd or self.folder,
+            input=stdin + "\n",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            timeout=900,
+        )
+        return done.returncode, done.stdout
+
+    def install(self, **settings):
+        """Run the double-click installer from a download, then delete the download."""
+        download = copy_project(self.folder / "my downloads" / "irls xl")
+        script = windows_path(download / "install" / "install_excel.bat")
+        try:
+            return self.run("cmd", "/c", script, **settings)
+        finally:
+            shutil.rmtree(download)
+
+    @property
+    def python(self):
+        [environment] = self.home.glob("env-*")
+        return environment / "Scripts" / "python.exe"
+
+    def irls_xl(self, *arguments):
+        return self.run(self.python, "-I", "-m", "irls_xl", *arguments)
+
+    def com(self, calls, cwd=None):
+        """Each call is a module, a name and arguments. Each answer is a value and its seconds."""
+        request, answers = self.folder / "calls.json", self.folder / "answers.json"
+        request.write_text(json.dumps(calls))
+        client = Path(__file__).with_name("wine_client.py")
+        code, output = self.run(
+            self.python, *map(windows_path, (client, request, answers)), cwd=cwd
+        )
+        assert code == 0, output
+        return json.loads(answers.read_text())
+
+    def close(self):
+        subprocess.call(["wineserver", "-k"], env=self.environment)
