@@ -1,0 +1,16 @@
+"""python -m benchmarks PART... prints each part's tables as Markdown."""
+
+import argparse
+from importlib import import_module
+
+from . import use_one_thread
+
+PARTS = ["solvers", "jobs", "scale", "hosts", "simulation"]
+
+parser = argparse.ArgumentParser("python -m benchmarks")
+parser.add_argument("parts", nargs="+", choices=PARTS)
+parser.add_argument("--seed", type=int, default=2027)
+options = parser.parse_args()
+use_one_thread()
+for part in options.parts:
+    import_module(f".{part}", __package__).run(options.seed)
