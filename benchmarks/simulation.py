@@ -1,6 +1,7 @@
 """Do the intervals cover, are the flags rare on clean data, and does every family converge?"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 from numpy.random import Generator
@@ -36,8 +37,13 @@ def coverage(random: Generator, family: str, n: int, unequal: bool) -> str:
 
 
 def false_alarms(random: Generator, family: str, n: int) -> str:
-    sets = (sample(random, random.normal(size=n)) for _ in range(RUNS))
-    return f"{100 * np.mean([IRLSResiduals(x, y, family)[:, 3].any() for x, y in sets]):.1f}"
+    flagged = []
+    for _ in range(RUNS):
+        with suppress(CellError):  # how often a fit fails is measured by `convergence`
+            flagged.append(
+                IRLSResiduals(*sample(random, random.normal(size=n)), family)[:, 3].any()
+            )
+    return f"{100 * np.mean(flagged):.1f}"
 
 
 def convergence(random: Generator) -> Iterator[str]:

@@ -163,6 +163,15 @@ def test_eleven_rows_converge_to_a_fixed_point(name):
             assert np.median(np.abs(e)) == approx(stats.norm.ppf(0.75))
 
 
+@pytest.mark.parametrize("seed", [90, 232, 328, 742])
+def test_bisquare_fits_whose_scale_swings_or_rests_at_a_saddle_converge(seed):
+    x, y = noisy(seed, 11)
+    scale = facts(x, y, "bisquare")["scale"]
+    e = (y - with_ones(x) @ xl.IRLSCoeff(x, y, "bisquare")[:, 0]) / scale
+    assert sm.robust.norms.TukeyBiweight().psi(e) @ with_ones(x) == approx(0, abs=1e-6)
+    assert np.median(np.abs(e)) == approx(stats.norm.ppf(0.75))
+
+
 def test_running_out_of_passes_is_an_error(monkeypatch):
     monkeypatch.setattr(fitting, "MOST_PASSES", 3)
     with pytest.raises(xl.CellError, match=r"#NUM! .* did not converge"):

@@ -37,6 +37,6 @@ def test_hard_case(case):
         assert facts["scale"] == approx(expect["scale"], rel=1e-9, abs=0)
     if "sum_abs" in expect:
         assert facts["objective"] == approx(expect["sum_abs"])
-        assert facts["unique minimum"] == "no: one of many"
+        assert lines[-2][:3] == ["unique minimum", "no", "one of many"]
     for _, _, error, _, _, p, *_ in terms:
         assert error > 1e-9 * abs(terms[-1][1]) or (math.isnan(error) and math.isnan(p))

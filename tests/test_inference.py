@@ -42,14 +42,15 @@ def test_the_lad_report():
     assert lines[0] == ["term", "coeff", "std err", "df", "t stat", "p-value", "lower", "upper"]
     assert [line[0] for line in lines[1:4]] == ["Intercept", "Color", "Quality"]
     assert [line[2] for line in lines[1:4]] == flat(xl.LADRegCoeffSE(X, Y))
+    assert lines[9][:4] == ["standard errors", "bootstrap", "500 resamples", "seed 1"]
     assert {line[0]: line[1] for line in lines[4:]} == {
         "objective": approx(LEAST_SUM),
         "scale": approx(LEAST_SUM / 11),
         "pseudo R squared": approx(1 - LEAST_SUM / sum(abs(price - 49) for price in PRICE)),
         "rows used": 11,
         "rows skipped": 1,
-        "standard errors": "bootstrap, 500 resamples, seed 1",
-        "converged": "yes, exact",
+        "standard errors": "bootstrap",
+        "converged": "yes",
         "unique minimum": "yes",
         "family": "lad",
     }

@@ -28,7 +28,6 @@ STYLES: dict[str, dict[str, Any]] = {
         "text_wrap": True,
     },
     "label": {"bold": True, "align": "right"},
-    "left": {"align": "left", "indent": 1},
     "code": {"font_name": "Courier New", "font_size": 10},
     "input": {"bg_color": "#FFF2CC", "border": 1, "border_color": "#D9D9D9", "align": "right"},
     "number": {"num_format": "0.0000", "align": "right", "shrink": True},  # shrinks, never ####
@@ -39,7 +38,7 @@ STYLES["result"] = STYLES["number"] | {"bold": True, "bg_color": "#E2EFDA"}
 
 
 class Book:
-    def __init__(self, add_in: bool, four_decimals: bool = True) -> None:
+    def __init__(self, add_in: bool, show_tiny: bool = False) -> None:
         """`add_in` chooses the edition: our functions, or built-in formulas only."""
         self.add_in = add_in
         self._buffer = io.BytesIO()
@@ -48,10 +47,21 @@ class Book:
         if add_in:  # recalculating on opening would give #NAME? where the add-in is missing
             self.writer.calc_on_load = False
             self.writer.calc_id = 191029  # that of current Excel, which recalculates older files
-        self.styles = {name: self.writer.add_format(style) for name, style in STYLES.items()}
-        if not four_decimals:
-            for name in "number", "result":
-                self.styles[name].set_num_format("General")
+        self._show_tiny = show_tiny
+        self._looks: dict[tuple[str, str], Any] = {}
+
+    def look(self, style: str, value: Any = "") -> Any:
+        """The format for a cell. Four decimals give way where they do not suit the value."""
+        digits = ""
+        if style in ("number", "result") and not isinstance(value, str):
+            if abs(value) >= 1e8 or (self._show_tiny and 0 < abs(value) < 0.01):
+                digits = "0.00E+00"
+            elif abs(value) >= 1000:
+                digits = "0.0"
+        if (style, digits) not in self._looks:
+            changed = {"num_format": digits} if digits else {}
+            self._looks[style, digits] = self.writer.add_format(STYLES[style] | changed)
+        return self._looks[style, digits]
 
     def to_bytes(self, vba_project: bytes | None = None) -> bytes:
         if vba_project is not None:
@@ -78,7 +88,7 @@ class Sheet:
         """Constants. Text is always stored as text, even if it starts with =."""
         for cell, value in _cells(area, values):
             write = self.writer.write_string if isinstance(value, str) else self.writer.write_number
-            write(cell.top, cell.left, value, self.book.styles[style])
+            write(cell.top, cell.left, value, self.book.look(style, value))
 
     def fill(
         self, area: Area, formula: Callable[[int, int], str], values: Any, style: str = "number"
@@ -86,7 +96,9 @@ class Sheet:
         """An ordinary formula in each cell; `formula` is given the cell's row and column."""
         for cell, value in _cells(area, values):
             text = formula(cell.top - area.top, cell.left - area.left)
-            self.writer.write_formula(cell.top, cell.left, text, self.book.styles[style], value)
+            self.writer.write_formula(
+                cell.top, cell.left, text, self.book.look(style, value), value
+            )
 
     def formula(self, cell: Area, formula: str, value: Any, style: str = "number") -> None:
         self.fill(cell, lambda *_: formula, value, style)
@@ -103,7 +115,7 @@ class Sheet:
             place = cell.top - area.top, cell.left - area.left
             name = style if isinstance(style, str) else style(*place)
             if place == (0, 0):
-                look = self.book.styles[name]
+                look = self.book.look(name, value)
                 self.writer.write_array_formula(*area.corners, formula, look, value)
             else:
                 self.put(cell, value, name)
@@ -117,7 +129,7 @@ class Sheet:
 
     def note(self, area: Area, text: str) -> None:
         """A paragraph across the area. A single row grows to hold it."""
-        self.writer.merge_range(*area.corners, "", self.book.styles["note"])
+        self.writer.merge_range(*area.corners, "", self.book.look("note"))
         self.put(area.cell(0), text, "note")
         if area.height == 1:
             lines = sum(len(textwrap.wrap(part, 12 * area.width)) for part in text.split("\n"))

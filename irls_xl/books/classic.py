@@ -37,6 +37,9 @@ def write_lesson(book: Book) -> Classic:
     classic = write_classic(book, "LAD pass by pass", PRICES, Lad(), LESSON)
     classic.sheet.note(at("A19:C32"), MARGIN_NOTE)
     add_convergence_chart(classic.sheet, at("N21:T33"), classic)
+    classic.sheet.writer.set_print_scale(58)  # two pages side by side, with the data on both
+    classic.sheet.writer.repeat_columns(0, 3)
+    classic.sheet.writer.set_v_pagebreaks([20])
     return classic
 
 
@@ -46,17 +49,8 @@ def write_classic(book: Book, name: str, data: Data, family: Family, explanation
     block = write_passes(sheet, at("A4"), data, family)
     layout = block.layout
     sheet.put(layout.data, data.values, "input")
-    sheet.note(Area(1, layout.weights.left, 1, 12), explanation)
-    results = _write_results(sheet, block, data)
-
-    if len(data.y) <= 40 and width <= 4:  # two pages side by side, the data on both
-        sheet.writer.set_print_scale(58)
-        sheet.writer.repeat_columns(0, width)
-        sheet.writer.set_v_pagebreaks([layout.weights.left + 16])
-    else:
-        sheet.writer.set_print_scale(60)
-        sheet.writer.repeat_rows(2)
-    return Classic(sheet, layout, results)
+    sheet.note(Area(1, layout.weights.left, 1, 9), explanation)
+    return Classic(sheet, layout, _write_results(sheet, block, data))
 
 
 def add_convergence_chart(sheet: Sheet, area: Area, classic: Classic) -> None:

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from ..core.families import Family, Lad
 from ..sheet.cells import number
 from ..sheet.errors import NUM, VALUE, CellError, error_code
@@ -42,10 +40,12 @@ def own_data_book(data: Data, family: Family, add_in: bool) -> Book:
     # A heading such as 2024 would be read back as data.
     names = [f"[{n}]" if math.isfinite(number(n)) or error_code(n) else n for n in data.names]
     data = Data(names, data.values)
-    spreads, sizes = np.ptp(data.values, axis=0), np.abs(data.values).max(axis=0)
-    book = Book(add_in, four_decimals=bool(spreads.min() > 0.5 and sizes.max() < 1000))
+    book = Book(add_in, show_tiny=True)
     explanation = LESSON if isinstance(family, Lad) else OTHER_FAMILIES.format(family.name)
     classic = write_classic(book, "Pass by pass", data, family, explanation)
+    classic.sheet.writer.fit_to_pages(2 + len(names) // 8, 0)
+    classic.sheet.writer.print_across()
+    classic.sheet.writer.repeat_rows(2)
 
     sheet = Sheet(book, "Report", "Report")
     sheet.widen(0, min(max(18, *map(len, names)) + 2, 50))

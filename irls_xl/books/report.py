@@ -1,11 +1,26 @@
 """IRLSReport on a sheet."""
 
+from collections.abc import Callable
+
 from ..sheet.family_functions import IRLSReport
+from ..sheet.report import Lines
 from .area import Area
 from .book import Sheet
 from .classic import Classic
 from .data import Data
 from .passes import family_arguments
+
+
+def table_style(lines: Lines) -> Callable[[int, int], str]:
+    """The style of each cell in a labelled table."""
+
+    def style(row: int, column: int) -> str:
+        if row == 0 or column == 0:
+            return "label" if row else "heading"
+        counts = lines[0][column] == "df" or lines[row][0].startswith("rows ")
+        return "plain" if counts and not isinstance(lines[row][column], str) else "number"
+
+    return style
 
 
 def write_report(sheet: Sheet, corner: Area, classic: Classic, data: Data) -> Area:
@@ -15,13 +30,7 @@ def write_report(sheet: Sheet, corner: Area, classic: Classic, data: Data) -> Ar
     lines = IRLSReport(x, y, family.name, family.param)
     area = corner.sized(len(lines), len(lines[0]))
 
-    def style(row: int, column: int) -> str:
-        if row == 0 or column == 0:
-            return "label" if row else "heading"
-        if row > len(data.terms):
-            return "left"
-        return "plain" if column == 3 else "number"
-
+    style = table_style(lines)
     if sheet.book.add_in:
         with_headings = (a.row(-1).sized(a.height + 1, a.width) for a in (layout.x, layout.y))
         ranges = ",".join(f"'{classic.sheet.name}'!{a}" for a in with_headings)

@@ -80,6 +80,7 @@ def _write_fit(
     block = write_passes(workings, corner, data, Lad())
     workings.link(block.layout.data, cells, data.values, sheet=sheet.name)
     workings.writer.set_print_scale(58)
+    workings.writer.print_across()
     workings.writer.set_h_pagebreaks([39])
     sheet.link(
         result, block.layout.coefficients.column(PASSES), block.last, "result", workings.name

@@ -37,6 +37,7 @@ def write_lesson(book: Book) -> None:
     for index, (title, note, data) in enumerate(CASES):
         _write_case(sheet, Area(2 + index * height, 0), title, note, data)
     sheet.writer.set_print_scale(62)
+    sheet.writer.print_across()
     sheet.writer.set_h_pagebreaks([2 + height])
     sheet.writer.set_v_pagebreaks([17])
 

@@ -74,7 +74,12 @@ def _pulling_rows(loaded: Loaded, result: Fit) -> list[dict[str, Any]]:
 def _print_text(
     loaded: Loaded, terms: report.Lines, facts: dict[str, Any], pulling: list[dict[str, Any]]
 ) -> None:
-    print(f"{loaded.y_name}, fitted by {facts['family']}", *loaded.notes, "", sep="\n")
+    print(
+        f"{loaded.y_name}, fitted by {facts['family'].replace(',', '')}",
+        *loaded.notes,
+        "",
+        sep="\n",
+    )
     print_table([[*report.COLUMNS, "least squares"], *terms])
     print()
     for label, value in facts.items():

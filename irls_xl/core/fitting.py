@@ -99,13 +99,16 @@ def _converge(
 ) -> tuple[Pass, int]:
     """The pass at which IRLS comes to rest in a minimum, and its number."""
     loop = passes(design, family, position, sigma, hurry=True)
-    before = next(loop)
+    before, saddle_scale = next(loop), math.nan
     for number in range(1, MOST_PASSES + 1):
         now = next(loop)
         if _at_rest(design, family, before, now):
             way_down = None if family.convex else _way_down(design, family, now, sigma is None)
-            if way_down is None:
+            # A median scale can hold the fit at a saddle: pushed off, it comes back, and has
+            # nowhere else to rest. That is then the estimate.
+            if way_down is None or math.isclose(now.scale, saddle_scale, rel_tol=1e-6):
                 return now, number
+            saddle_scale = math.nan if isinstance(family, Likelihood) or sigma else now.scale
             loop = passes(design, family, now.position + way_down, sigma)
             now = next(loop)
         before = now

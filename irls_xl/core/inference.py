@@ -40,7 +40,7 @@ def standard_errors(
     """By the family's own method, or by a bootstrap whenever `resamples` is given."""
     design, family = result.design, result.family
     if design.n == design.m:
-        return Errors(np.full(design.m, np.nan), "none: no degrees of freedom")
+        return Errors(np.full(design.m, np.nan), "none, df is 0")
     rough = isinstance(family, Power) and family.power < 2
     if resamples is None and rough and design.n <= MOST_BOOTSTRAP_ROWS:
         resamples = bootstrap.DEFAULT_RESAMPLES

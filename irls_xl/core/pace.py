@@ -20,7 +20,9 @@ class ScaleDamper:
         gap = target - scale
         if pass_number >= UNDAMPED_PASSES:
             swung = gap * np.sign(self.last_gap) < 0
-            self.share = max(self.share / 2, 0.01) if swung else min(self.share * 1.02, 1.0)
+            # Too much damping makes slow swings of its own, so it is allowed only by stages.
+            least = 0.3 / 3 ** min(pass_number // 1000, 3)
+            self.share = max(self.share / 2, least) if swung else min(self.share * 1.02, 1.0)
         self.last_gap = gap
         return target if self.share == 1 else scale + self.share * gap
 

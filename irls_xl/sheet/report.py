@@ -40,18 +40,22 @@ def facts(table: Table, result: Fit, error_method: str) -> dict[str, Any]:
         "rows used": result.design.n,
         "rows skipped": len(table.rows.skipped),
         "standard errors": error_method,
-        "converged": f"yes, in {result.passes} passes" if result.passes else "yes, exact",
+        "converged": f"yes, {result.passes} passes" if result.passes else "yes, exact",
         "unique minimum": _uniqueness(result),
-        "family": family.name + (f" ({family.param:g})" if family.takes else ""),
+        "family": family.name + (f", {family.param:g}" if family.takes else ""),
     }
 
 
 def report_lines(terms: Lines, summary: dict[str, Any]) -> Lines:
-    padding = [""] * (len(COLUMNS) - 2)
-    return [[*COLUMNS], *terms, *([label, value, *padding] for label, value in summary.items())]
+    """The report as a sheet shows it. A phrase is split over cells, since text cannot overflow."""
+    lines: Lines = [[*COLUMNS], *terms]
+    for label, value in summary.items():
+        cells = [label, *(value.split(", ") if isinstance(value, str) else [value])]
+        lines.append(cells + [""] * (len(COLUMNS) - len(cells)))
+    return lines
 
 
 def _uniqueness(result: Fit) -> str:
     if result.unique is None:
-        return "not known: a local minimum"
-    return "yes" if result.unique else "no: one of many"
+        return "unknown, local minimum"
+    return "yes" if result.unique else "no, one of many"
