@@ -122,6 +122,13 @@ def test_ambiguous_numbers_name_the_option_that_settles_them(fit):
     assert fit(content, "--decimal", "comma")["coefficients"]["x"] == approx(1250)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_large_file_in_each_encoding(fit, encoding):
+    rows = "".join(f"{i};{i / 2};Süd\r\n" for i in range(250_000)).replace(".", ",")
+    result = fit(f"Título\r\nAño;Price;Shop\r\n{rows}".encode(encoding), "--family", "ols")
+    assert (result["coefficients"]["Año"], result["rows_used"]) == (approx(0.5), 250_000)
+
+
 def test_another_code_page_can_be_named(fit):
     content = "Вес,Цена\n1,2\n2,4\n3,6\n".encode("cp1251")  # noqa: RUF001
     assert fit(content, "--encoding", "cp1251", y="цена")["coefficients"]["Вес"] == 2  # noqa: RUF001

@@ -2,14 +2,16 @@
 
 import json
 import math
+import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ..core import inference
-from ..core.bootstrap import DEFAULT_SEED
+from ..core.bootstrap import DEFAULT_SEED, Progress
 from ..core.families import Normal
 from ..core.fitting import Fit, fit
 from ..files.load import Loaded
@@ -33,13 +35,7 @@ def run(options: Namespace) -> None:
     design = loaded.table.design(not options.no_intercept)
     result, squares = fit(design, family), fit(design, Normal())
 
-    # Shown only in a terminal, and only once the bootstrap has taken a while.
-    with tqdm(desc="bootstrap", unit=" resamples", delay=0.5, leave=False, disable=None) as bar:
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with _progress_bar() as progress:
         terms, method = report.coefficient_lines(
             loaded.table, result, alpha, resamples, seed, progress
         )
@@ -50,6 +46,23 @@ def run(options: Namespace) -> None:
 
         save_plot(options.plot, loaded, result, squares)
     (_print_json if options.json else _print_text)(loaded, terms, facts, pulling)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress | None]:
+    """Shown only in a terminal, and only once the bootstrap has taken a while."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="bootstrap", unit=" resamples", delay=0.5, leave=False) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield progress
 
 
 def _pulling_rows(loaded: Loaded, result: Fit) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ import numpy as np
 from . import bootstrap, sandwich
 from .basics import EPSILON, NORMAL_QUARTILE, Array, Mask, length, median
 from .design import build_design
-from .families import Lad, Power
+from .families import Power
 from .fitting import Fit, fit
 
 MOST_BOOTSTRAP_ROWS = 10_000  # beyond this a sandwich is as good, and far quicker
@@ -76,16 +76,23 @@ def pseudo_r_squared(result: Fit) -> float:
     The families with a scale are compared with the median, which needs none.
     """
     design, family, scale = result.design, result.family, result.scale
-    without = design.y
-    if design.intercept:
-        location = build_design(design.x[:, :0], design.y, design.weights)
-        without = fit(location, family if family.scale_free else Lad()).residuals
-    if not without.any():
+    without = design.y - _location(result) if design.intercept else design.y
+    if np.abs(without).max() <= 16 * EPSILON * np.abs(design.y).max():
         return math.nan
     if not scale:
         return math.nan if result.residuals.any() else 1.0
     losses = [design.case_weights @ family.rho(r / scale) for r in (result.residuals, without)]
     return float(1 - losses[0] / losses[1])
+
+
+def _location(result: Fit) -> float:
+    """A best fit with no predictors."""
+    design, family = result.design, result.family
+    tau = family.tau if isinstance(family, Power) else 0.5
+    if tau is None:
+        alone = build_design(design.x[:, :0], design.y, design.weights)
+        return float(fit(alone, family).coefficients[0])
+    return float(np.quantile(design.y, tau, method="inverted_cdf", weights=design.weights))
 
 
 def residual_table(result: Fit) -> Array:

@@ -1,5 +1,6 @@
 """Read a CSV or tab-separated file."""
 
+import codecs
 import csv
 import io
 import re
@@ -17,25 +18,24 @@ from .numbers import marks_in
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 NO_MARK = "\x01"  # as the decimal mark, this leaves every number but a whole one as text
-TOP_CHARACTERS = 1_000_000
+TOP_BYTES = 1_000_000
+SAMPLE_ROWS = 100
 
 
 def read_text(path: Path, y_name: str, decimal: str | None, encoding: str | None) -> Contents:
-    raw = path.read_bytes()
     decoded = from_bytes(
-        raw, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
+        _top_bytes(path), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
     ).best()
     if decoded is None:
         raise UserError("this is not text in a known encoding. Name it with --encoding")
-    top = str(decoded)[:TOP_CHARACTERS]
-    readings = {separator: _top_rows(top, separator) for separator in SEPARATORS}
+    readings = {separator: _top_rows(str(decoded), separator) for separator in SEPARATORS}
     separator = max(SEPARATORS, key=lambda s: heading_row(readings[s], y_name)[1])
     rows = readings[separator]
     index, count = heading_row(rows, y_name)
     if not count:
         raise no_such_column(y_name, [row for rows in readings.values() for row in rows])
 
-    headings, sample = [tidy(cell) for cell in rows[index]], rows[index + 1 :]
+    headings, sample = [tidy(cell) for cell in rows[index]], rows[index + 1 :][:SAMPLE_ROWS]
     marks = {decimal} if decimal else marks_in(cell for row in sample for cell in row)
     if not marks and separator == ",":
         marks = {"."}
@@ -43,13 +43,20 @@ def read_text(path: Path, y_name: str, decimal: str | None, encoding: str | None
         marks = {","}
     mark = next(iter(marks)) if len(marks) == 1 else NO_MARK
     width = max(len(row) for row in rows[index:])
-    body = _read_body(raw, decoded.encoding, separator, index + 1, width, mark)
+    body = _read_body(path, codecs.lookup(decoded.encoding).name, separator, index + 1, width, mark)
 
     # A cell beyond the headings means that the row has slipped, as an unquoted 1,234 does.
     beyond = body.iloc[:, len(headings) :].notna().to_numpy().any(axis=1)
     if beyond.any():
         raise _too_many_cells(index + 2 + int(beyond.argmax()), separator)
     return Contents(headings, body.iloc[:, : len(headings)], index + 2, marks)
+
+
+def _top_bytes(path: Path) -> bytes:
+    """The whole of a small file. Of a large one the first lines, cut between two characters."""
+    with path.open("rb") as file:
+        top, rest_of_line = file.read(TOP_BYTES), file.readline()
+    return top + rest_of_line[: len(rest_of_line) // 2 * 2]  # UTF-16 needs an even length
 
 
 def _top_rows(text: str, separator: str) -> list[list[str]]:
@@ -63,13 +70,15 @@ def _top_rows(text: str, separator: str) -> list[list[str]]:
 
 
 def _read_body(
-    raw: bytes, encoding: str, separator: str, skipped: int, width: int, mark: str
+    path: Path, encoding: str, separator: str, skipped: int, width: int, mark: str
 ) -> pd.DataFrame:
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(
-                io.BytesIO(raw),
+                path,
+                compression=None,
                 encoding=encoding,
+                encoding_errors="replace",  # such a cell is text, and never taken for a number
                 sep=separator,
                 decimal=mark,
                 skiprows=skipped,

@@ -128,7 +128,7 @@ def _numbers(array: Any) -> Array:
 
 def _convert(rows: Sequence[Sequence[object]], shape: tuple[int, int]) -> Array:
     # Floats, which are nearly all cells, skip the call.
-    numbers = (cell if type(cell) is float else number(cell) for row in rows for cell in row)
+    numbers = (cell if cell.__class__ is float else number(cell) for row in rows for cell in row)
     return np.fromiter(numbers, float, shape[0] * shape[1]).reshape(shape)
 
 
@@ -139,9 +139,11 @@ def _from_rows(rows: Sequence[Any], label: str) -> Grid:
         return Grid(_convert([rows], shape), lambda i, _: rows[i], _places(shape, label))
     shape = len(rows), len(rows[0])
     check_size(*shape, label)
-    kinds = set(map(type, rows))
-    nested = all(issubclass(kind, list | tuple | np.ndarray) for kind in kinds)
-    if not nested or set(map(len, rows)) != {shape[1]}:
+    try:
+        lengths = set(map(len, rows))
+    except TypeError:  # a bare value among the rows
+        lengths = set()
+    if lengths != {shape[1]}:
         raise CellError(VALUE, f"the rows of {label} do not all have the same length")
     return Grid(_convert(rows, shape), lambda i, j: rows[i][j], _places(shape, label))
 

@@ -32,7 +32,7 @@ class Rows:
         return self.first + np.flatnonzero(~self.used[self.first : self.last + 1])
 
     def pick(self, values: NDArray[Any]) -> NDArray[Any]:
-        return values if self.used is None else values[self.used]
+        return values if self.used is None else values.compress(self.used, axis=0)
 
     def spread(self, values: Array) -> Array:
         """Per-row results with a line for every input row, blank where it was skipped."""
