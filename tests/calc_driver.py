@@ -33,7 +33,8 @@ class Driver:
         if self.book is not None:
             self.book.close(True)
         url = uno.systemPathToFileUrl(path) if path else "private:factory/scalc"
-        self.book = self.desktop.loadComponentFromURL(url, "_blank", 0, properties(Hidden=True))
+        options = properties(Hidden=True, AsTemplate=True)  # a copy, which leaves no lock file
+        self.book = self.desktop.loadComponentFromURL(url, "_blank", 0, options)
         return list(self.book.Sheets.ElementNames)
 
     def save(self, path, kind):

@@ -173,6 +173,20 @@ def test_empty_options_take_their_defaults_and_any_other_number_is_true():
     assert flat(xl.LADRegCoeff(X, Y, iter=25)) == approx(PASSES[25][0])
 
 
+def test_one_blank_cell_is_no_weights_but_is_a_row_to_predict_for():
+    assert flat(xl.IRLSCoeff(X, Y, None, None, None, [[None]])) == approx(EXACT)
+    assert np.isnan([xl.RegPredC(None, [1, 2]), xl.IRLSWeight("")]).all()
+
+
+def test_a_failed_formula_in_place_of_a_range_passes_its_error_on():
+    fails("#REF!", "the weights holds", xl.WRegCoeff, X, Y, "#REF!")
+
+
+def test_only_the_ratios_of_the_weights_matter():
+    for size in 1e-310, 1e308:
+        assert flat(xl.QuantRegCoeff(X, Y, 0.5, True, [size] * 11)) == approx(EXACT)
+
+
 def test_predictions_from_every_shape_of_coefficients():
     for coefficients in [1, 2, 3], [[1, 2, 3]], [[1, "#NUM!"], [2, 9], [3, 9]]:
         assert xl.RegPredC([[10, 100], [1, 1]], coefficients).tolist() == [[321], [6]]

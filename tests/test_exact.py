@@ -79,6 +79,15 @@ def test_problems_that_use_a_band_reach_the_highs_objective(kind):
         assert_minimal(x, y, tau, random.lognormal(size=n) if k == 6 else None)
 
 
+@pytest.mark.parametrize("kind", ALL_KINDS)
+def test_many_quantiles_in_any_order_are_each_minimal(kind):
+    x, y = draw(kind, np.random.default_rng(11), 1500, 3)
+    x -= x.mean(axis=0).round()
+    taus = [0.7, 0.02, 0.5, 0.6, 0.55, 0.7, 0.65, 0.4]
+    for tau, column in zip(taus, QuantRegCoeff(x, y, taus).T, strict=True):
+        assert quantile_loss(x, y, column, tau) == approx(highs(x, y, tau)[0], rel=1e-9, abs=1e-9)
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_the_tie_rule_matches_enumeration_in_any_order_and_units(seed):
     random = np.random.default_rng(seed)

@@ -172,6 +172,15 @@ def test_bisquare_fits_whose_scale_swings_or_rests_at_a_saddle_converge(seed):
     assert np.median(np.abs(e)) == approx(stats.norm.ppf(0.75))
 
 
+def test_a_start_from_which_no_row_counts_is_an_error():
+    with pytest.raises(xl.CellError, match="every bisquare weight is zero"):
+        xl.IRLSLocation(Y, "bisquare", None, 1, 1000)
+
+
+def test_a_quantile_next_to_zero_is_the_lower_envelope():
+    assert flat(xl.QuantRegCoeff(X, Y, 1e-300)) == approx(highs(X, Y, 0.001)[1])
+
+
 def test_running_out_of_passes_is_an_error(monkeypatch):
     monkeypatch.setattr(fitting, "MOST_PASSES", 3)
     with pytest.raises(xl.CellError, match=r"#NUM! .* did not converge"):

@@ -12,20 +12,17 @@ import numpy as np
 from .basics import (
     EPSILON,
     Array,
-    DependentPredictor,
     FitError,
     Indices,
     Mask,
     blocks,
     length,
     median,
-    qr_triangle,
     thinned,
     typical_size,
 )
+from .orthogonal import orthogonalise
 
-# A predictor counts as dependent when what it adds is within 100 times its own rounding error.
-MOST_BLUR = 1e-2
 FLOOR_FACTOR = 1e-12
 
 
@@ -55,7 +52,8 @@ class Design:
         """The weights with a mean of 1, since only their ratios matter to a fit."""
         if self.weights is None:
             return np.ndarray(self.n, buffer=np.ones(1), strides=(0,))  # n ones, stored once
-        return self.weights / self.weights.mean()
+        shares = self.weights / self.weights.max()  # so that their sum cannot overflow
+        return shares / shares.mean()
 
     @cached_property
     def company(self) -> Array:
@@ -74,6 +72,12 @@ class Design:
         """A quick, rough and robust spread of y, never zero."""
         size = typical_size(thinned(self.y, 31) - self.y_centre)
         return size or float(np.abs(self.y - self.y_centre).mean()) or 1.0
+
+    @cached_property
+    def y_has_ties(self) -> bool:
+        """Whether a small sample of y repeats itself."""
+        sample = thinned(self.y, 50).tolist()
+        return len(set(sample)) < 0.9 * len(sample)
 
     @cached_property
     def floor(self) -> float:
@@ -164,27 +168,7 @@ def build_design(
             f"too few rows: {n} usable row{'s' * (n != 1)}, {m} coefficient{'s' * (m != 1)}"
         )
     x_centre = _centre(x, intercept)
-    columns = np.empty((m, n))
-    runs = blocks(n, m)
-    gram = np.zeros((m, m))
-    for run in runs:
-        part = columns[:, run]
-        part[:intercept] = 1.0
-        np.subtract(x[run].T, x_centre[:, None], out=part[intercept:])
-        gram += part.copy() @ part.T  # the copy avoids a routine that is slow on few columns
-    sizes, triangle = _cholesky(gram / n) or _householder(columns)
-    unmix = np.linalg.inv(triangle).T
-
-    noise = np.ones(m)
-    noise[intercept:] += np.abs(x_centre) / sizes[intercept:]
-    blurs = np.abs(unmix) @ noise * EPSILON
-    blur = float(blurs.max())
-    if not blur < MOST_BLUR:
-        raise DependentPredictor(int(np.argmin(blurs < MOST_BLUR)) - intercept)
-
-    mixing = unmix / sizes
-    for run in runs:
-        columns[:, run] = mixing @ columns[:, run]
+    columns, mixing, sizes, blur = orthogonalise(x, x_centre, intercept)
     y_centre = float(_centre(y, intercept))
     return Design(x, y, weights, intercept, x_centre, y_centre, columns, mixing, sizes, blur)
 
@@ -196,30 +180,3 @@ def _centre(values: Array, intercept: bool) -> Array:
     sample = thinned(values, 31).copy()
     sample.sort(axis=0)
     return sample[len(sample) // 2]
-
-
-def _cholesky(gram: Array) -> tuple[Array, Array] | None:
-    """Sizes and triangular factor the quick way, or None where that would lose digits."""
-    sizes = np.sqrt(gram.diagonal())
-    if not 1e-140 < sizes.min() <= sizes.max() < 1e140:
-        return None
-    try:
-        lower = np.linalg.cholesky(gram / sizes / sizes[:, None])
-    except np.linalg.LinAlgError:
-        return None
-    return (sizes, lower.T) if lower.diagonal().min() > 1e-3 else None
-
-
-def _householder(columns: Array) -> tuple[Array, Array]:
-    """Sizes and triangular factor by QR, for nearly dependent columns and extreme units."""
-    m, n = columns.shape
-    triangle: Array = np.empty((0, m))
-    for run in blocks(n, m):
-        triangle = qr_triangle(triangle, columns[:, run].T)
-    lengths = length(triangle.T)
-    lengths[lengths == 0] = 1.0
-    triangle /= lengths
-    # An exact zero on the diagonal becomes a huge blur, which names the predictor.
-    diagonal = triangle.diagonal()
-    np.fill_diagonal(triangle, np.where(np.abs(diagonal) < EPSILON, EPSILON, diagonal))
-    return lengths / np.sqrt(n), triangle

@@ -124,7 +124,9 @@ class Quantile(Power):
 
     @property
     def tau(self) -> float:
-        return self.param
+        # Further out, not one row of a full sheet is beyond the fit, so it no longer changes,
+        # but its slopes would be lost in rounding.
+        return min(max(self.param, 1e-7), 1 - 1e-7)
 
     def rho(self, e: Array) -> Array:
         return e * (self.param - (e < 0))

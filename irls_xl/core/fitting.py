@@ -70,7 +70,7 @@ def fit(
         return Fit(design, family, design.coefficients(position), sigma, unique=True)
     else:
         last, iterations = _converge(design, family, position, sigma)
-    check_scale(design, family, last)
+    check_pass(design, family, last)
     scale = sigma if family.scale_free else last.scale
     unique = _is_unique(design, family, last)
     return Fit(design, family, design.coefficients(last.position), scale, iterations, unique)
@@ -82,9 +82,12 @@ def pass_number(
     return next(islice(passes(design, family, position, sigma), number, None))
 
 
-def check_scale(design: Design, family: Family, last: Pass) -> None:
-    """A scale of zero is an exact fit only if more rows lie on it than chance would put there."""
+def check_pass(design: Design, family: Family, last: Pass) -> None:
+    """Refuse a pass that rests on no rows, or on too few to mean anything."""
     n, m = design.n, design.m
+    if not last.weights.any():
+        raise FitError(f"every {family.name} weight is zero. Use a nearer start or a larger scale")
+    # A scale of zero is an exact fit only if more rows lie on it than any fit can pass through.
     if last.scale == 0 and n > m:
         rows = np.count_nonzero(on_fit(design, last.position, last.residuals))
         if 2 * (rows - m) <= n - m:

@@ -36,7 +36,7 @@ def passes(
 
     `hurry` is for callers who want only the limit: it may take longer steps than the recipe.
     """
-    cases = design.weights
+    cases = None if design.weights is None else design.case_weights
     weights: Array = np.ones(design.n)
     residuals = design.residuals_at(position)
     free_scale = sigma is None and not family.scale_free
@@ -58,7 +58,7 @@ def passes(
         else:  # the limit of every family: only the rows on the fit count
             weights = 1.0 * on_fit(design, position, residuals)
 
-        all_weights = weights if cases is None else weights * design.case_weights
+        all_weights = weights if cases is None else weights * cases
         step = weighted_fit(design.columns, residuals, all_weights).step
         if hurry and isinstance(family, Power):
             step *= newton_stride(design, family, residuals, step)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ..core.families import FAMILIES, OTHER_NAMES, Family
-from .cells import Cells, number, read_grid
+from .cells import Cells, number, read_grid, single_cell
 from .errors import NUM, VALUE, CellError
 
 MOST_ITERATIONS = 10_000
@@ -18,19 +18,25 @@ MOST_RESAMPLES = 100_000
 class Argument:
     help: str
     read: Callable[[Any, str], Any] | None = None  # None for a range, which is passed on as it is
+    blank_is_data: bool = False  # a single blank cell is then a row to skip, not an omission
 
     def value(self, cells: Cells, name: str) -> Any:
         """What the function receives. None means that the argument was left empty."""
-        if cells is None or (isinstance(cells, str) and not cells.strip()):
+        if not self.blank_is_data and _is_one_blank(cells):
             return None
         if self.read is None:
-            return cells
+            return [[None]] if cells is None else cells
         grid = read_grid(cells, name)
         if grid.values.size != 1:
             raise CellError(VALUE, f"{name} must be one value, not a range of {grid.values.size}")
         if math.isnan(grid.values[0, 0]):
             return None
         return self.read(grid.cell(0, 0), name)
+
+
+def _is_one_blank(cells: Cells) -> bool:
+    cell = single_cell(cells)
+    return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
 def _any_number(cell: Any, name: str) -> float:
@@ -98,11 +104,13 @@ ARGUMENTS = {
     "Rx": Argument("The predictors, one column each. Headings may be included."),
     "Ry": Argument("The values to explain, in one column. Rows with a blank are skipped."),
     "Rw": Argument("Case weights, 0 or more, one for each row. A weight of 2 counts a row twice."),
-    "Rx0": Argument("The predictors' values to predict for, one row for each prediction."),
+    "Rx0": Argument(
+        "The predictors' values to predict for, one row for each prediction.", blank_is_data=True
+    ),
     "Rc": Argument(
         "The coefficients, intercept first if any: a column, a row or a WRegCoeff block."
     ),
-    "Re": Argument("Standardised residuals: residual divided by scale."),
+    "Re": Argument("Standardised residuals: residual divided by scale.", blank_is_data=True),
     "tau": Argument("The quantile, above 0 and below 1, or a range of them. 0.5 is LAD."),
     "cell": Argument("The cell that shows the error, so that this formula is calculated after it."),
     "con": Argument("TRUE fits an intercept; FALSE does not.", _switch),

@@ -81,6 +81,13 @@ def _as_grid(cells: Cells, label: str) -> Grid:
     return Grid(values, array.item, _places(array.shape, label))
 
 
+def single_cell(cells: Cells) -> Any:
+    """The cell itself, where a host has wrapped one cell as a range."""
+    while isinstance(cells, list | tuple) and len(cells) == 1:
+        cells = cells[0]
+    return cells
+
+
 def check_size(rows: int, columns: int, label: str) -> None:
     if max(rows, columns) > MOST_ROWS:
         raise CellError(NUM, f"{label} has {max(rows, columns):,} rows; the limit is {MOST_ROWS:,}")

@@ -1,6 +1,6 @@
 """The worksheet functions that say what went wrong."""
 
-from .cells import Cells
+from .cells import Cells, single_cell
 from .declare import SENTENCE, cell_errors, worksheet_function
 from .errors import CellError, error_code, latest_messages
 from .table import Table, read_table
@@ -25,9 +25,7 @@ def IRLSCheck(Rx: Cells, Ry: Cells, con: bool = True, Rw: Cells = None) -> str:
 def IRLSLastError(cell: Cells = None) -> str:
     """The message behind the latest error from one of these functions. Use it where the cause
     lies in an option; IRLSCheck explains the ranges."""
-    while isinstance(cell, list | tuple) and cell:
-        cell = cell[0]
-    code = error_code(cell)
+    code = error_code(single_cell(cell))
     return latest_messages.get(code, "No irls_xl function has failed in that way so far.")
 
 

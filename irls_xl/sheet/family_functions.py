@@ -7,9 +7,11 @@ import numpy as np
 from ..core import inference
 from ..core.basics import Array, median
 from ..core.bootstrap import DEFAULT_SEED
-from ..core.fitting import check_scale, fit, objective
+from ..core.exact.solver import solve_many
+from ..core.families import Quantile
+from ..core.fitting import check_pass, fit, objective
 from ..core.irls import passes, start_of
-from .arguments import make_family
+from .arguments import make_family, within
 from .cells import MOST_COLUMNS, Cells, check_size, read_grid
 from .declare import worksheet_function
 from .errors import NUM, CellError
@@ -26,9 +28,9 @@ def QuantRegCoeff(Rx: Cells, Ry: Cells, tau: Cells, con: bool = True, Rw: Cells 
     taus.refuse(~np.isfinite(taus.values))
     if not 0 < len(taus.values) <= MOST_COLUMNS:
         raise CellError(NUM, f"tau has {len(taus.values):,} values; give 1 to {MOST_COLUMNS:,}")
-    families = [make_family("quantile", value) for value in taus.values[:, 0].tolist()]
-    design = read_table(Rx, Ry, Rw).design(con)
-    return np.array([fit(design, family).coefficients for family in families]).T
+    checked = [Quantile(within(value, "tau", high=1)).tau for value in taus.values[:, 0].tolist()]
+    fits = solve_many(read_table(Rx, Ry, Rw).design(con), checked)
+    return np.array([one.coefficients for one in fits]).T
 
 
 @worksheet_function("m x 1", f'{XY}, "huber"')
@@ -102,7 +104,7 @@ def IRLSTrace(
     design = table.design(con)
     weights, below = [], []
     for step in islice(passes(design, loss, start_of(design, loss)), iter + 1):
-        check_scale(design, loss, step)
+        check_pass(design, loss, step)
         weights.append(step.weights if table.weights is None else step.weights * table.weights)
         value = objective(design, loss, step.residuals, step.scale)
         below.append([*design.coefficients(step.position), value])

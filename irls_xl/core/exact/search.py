@@ -21,14 +21,17 @@ MOST_REPAIRS = 4
 FEW_TERMS = 5  # up to here, vertices are so few that the descent needs no help
 
 
-def find_vertex(design: Design, tau: float) -> Proof:
+def find_vertex(design: Design, tau: float, guess: Array | None = None) -> Proof:
     """Any one minimiser, with its proof. Each round that fails keeps more rows in play."""
     n, m = design.n, design.m
     shaking = SHAKE * design.y_size
     spare = 4 * m + math.isqrt(n * m) // 3 + 20
     large = n > 3 * spare + 20 * m + 200
-    start = _fit_sample(design, tau, shaking) if large else np.zeros(m)
-    problem = pose(design, design.case_weights, tau, start)
+    if not large:
+        guess = np.zeros(m)
+    elif guess is None or n > 50_000 or design.y_has_ties:  # then a sample is the better guess
+        guess = _fit_sample(design, tau, shaking)
+    problem = pose(design, design.case_weights, tau, guess)
 
     for _ in range(MOST_ROUNDS):
         forces = np.empty(n)

@@ -67,5 +67,6 @@ def _walk(effects: Array, rates: Array, slack: Array) -> dict[int, int]:
         slack -= distances.min() * rates[edge]
         shares = rates[:, row] / rates[edge, row]
         shares[edge] = 2.0  # the edge itself turns round: it now leads away from that row
-        effects -= np.outer(shares, effects[edge])
-        rates -= np.outer(shares, rates[edge])
+        touched = np.flatnonzero(np.abs(shares) > 1e-13)  # few, where groups are separate
+        effects[touched] -= np.outer(shares[touched], effects[edge])
+        rates[touched] -= np.outer(shares[touched], rates[edge])

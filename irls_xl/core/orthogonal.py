@@ -1,0 +1,62 @@
+"""Mix the centred predictors into orthogonal columns, and notice any that adds nothing."""
+
+import numpy as np
+
+from .basics import EPSILON, Array, DependentPredictor, blocks, length, qr_triangle
+
+# A predictor counts as dependent when what it adds is within 100 times its own rounding error.
+MOST_BLUR = 1e-2
+
+
+def orthogonalise(x: Array, x_centre: Array, intercept: bool) -> tuple[Array, Array, Array, float]:
+    """The `columns`, `mixing`, `sizes` and `blur` of a Design."""
+    n, m = len(x), x.shape[1] + intercept
+    columns = np.empty((m, n))
+    runs = blocks(n, m)
+    gram = np.zeros((m, m))
+    for run in runs:
+        part = columns[:, run]
+        part[:intercept] = 1.0
+        np.subtract(x[run].T, x_centre[:, None], out=part[intercept:])
+        gram += part.copy() @ part.T  # the copy avoids a routine that is slow on few columns
+    sizes, triangle = _cholesky(gram / n) or _householder(columns)
+    unmix = np.linalg.inv(triangle).T
+
+    noise = np.ones(m)
+    noise[intercept:] += np.abs(x_centre) / sizes[intercept:]
+    blurs = np.abs(unmix) @ noise * EPSILON
+    blur = float(blurs.max())
+    if not blur < MOST_BLUR:
+        raise DependentPredictor(int(np.argmin(blurs < MOST_BLUR)) - intercept)
+
+    mixing = unmix / sizes
+    for run in runs:
+        columns[:, run] = mixing @ columns[:, run]
+    return columns, mixing, sizes, blur
+
+
+def _cholesky(gram: Array) -> tuple[Array, Array] | None:
+    """Sizes and triangular factor the quick way, or None where that would lose digits."""
+    sizes = np.sqrt(gram.diagonal())
+    if not 1e-140 < sizes.min() <= sizes.max() < 1e140:
+        return None
+    try:
+        lower = np.linalg.cholesky(gram / sizes / sizes[:, None])
+    except np.linalg.LinAlgError:
+        return None
+    return (sizes, lower.T) if lower.diagonal().min() > 1e-3 else None
+
+
+def _householder(columns: Array) -> tuple[Array, Array]:
+    """Sizes and triangular factor by QR, for nearly dependent columns and extreme units."""
+    m, n = columns.shape
+    triangle: Array = np.empty((0, m))
+    for run in blocks(n, m):
+        triangle = qr_triangle(triangle, columns[:, run].T)
+    lengths = length(triangle.T)
+    lengths[lengths == 0] = 1.0
+    triangle /= lengths
+    # An exact zero on the diagonal becomes a huge blur, which names the predictor.
+    diagonal = triangle.diagonal()
+    np.fill_diagonal(triangle, np.where(np.abs(diagonal) < EPSILON, EPSILON, diagonal))
+    return lengths / np.sqrt(n), triangle
