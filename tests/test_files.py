@@ -129,6 +129,12 @@ def test_a_large_file_in_each_encoding(fit, encoding):
     assert (result["coefficients"]["Año"], result["rows_used"]) == (approx(0.5), 250_000)
 
 
+def test_one_mistyped_cell_does_not_turn_thousands_into_decimals(fit):
+    content = 'x,Price\n1,"1,250"\n2,"2,500"\n3,"3,75"\n4,"5,000"\n'
+    assert "can be read in two ways" in fit(content)
+    assert 'cell B4 (row 4 of "Price") holds the text "3,75"' in fit(content, "--decimal", "point")
+
+
 def test_another_code_page_can_be_named(fit):
     content = "Вес,Цена\n1,2\n2,4\n3,6\n".encode("cp1251")  # noqa: RUF001
     assert fit(content, "--encoding", "cp1251", y="цена")["coefficients"]["Вес"] == 2  # noqa: RUF001

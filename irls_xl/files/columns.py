@@ -19,7 +19,8 @@ SAMPLE = 2000  # distinct texts that show whether a column is numbers at all
 
 @dataclass(frozen=True)
 class Spelling:
-    marks: set[str]  # the decimal marks that the file may use; empty if that is not known
+    marks: set[str]  # the decimal marks that the file gives signs of
+    decimal: str | None  # the decimal mark, if the user has said
     order: str | None  # of day and month, if the user has said
 
 
@@ -43,12 +44,22 @@ def read_column(cells: "pd.Series[Any]", spelling: Spelling, thorough: bool) -> 
     codes, distinct = pd.factorize(cells.to_numpy(object))
     values = np.array([_plain(cell) for cell in distinct] + [np.nan])  # code -1 is a blank
     doubt = None
-    for read, options, settled, advice in [
-        (read_number, ".,", spelling.marks, "--decimal point or --decimal comma"),
-        (_serial, ORDERS, {spelling.order or ""}, "--dates dmy or --dates mdy"),
+    for read, options, signs, advice in [
+        (
+            read_number,
+            spelling.decimal or ".,",
+            spelling.marks,
+            "--decimal point or --decimal comma",
+        ),
+        (
+            _serial,
+            [spelling.order] if spelling.order else ORDERS,
+            set(),
+            "--dates dmy or --dates mdy",
+        ),
     ]:
         left = [i for i in np.flatnonzero(np.isinf(values)) if isinstance(distinct[i], str)]
-        values[left], unsure = _best_reading(list(distinct[left]), read, options, settled)
+        values[left], unsure = _best_reading(list(distinct[left]), read, options, signs)
         if unsure is not None:
             row = int(np.argmax(codes == left[unsure]))
             doubt = row, f'"{distinct[left[unsure]]}" can be read in two ways. Give {advice}'
@@ -75,13 +86,19 @@ def _best_reading(
     texts: Sequence[str],
     read: Callable[[str, str], float | None],
     options: Sequence[str],
-    settled: set[str],
+    signs: set[str],
 ) -> tuple[Array, int | None]:
-    """Read under the option that suits most texts. If two suit alike, also a text that differs."""
+    """Read under the option that suits most texts, or else the one that the file shows `signs` of.
+
+    Also returns the place of a text whose value is in doubt, if there is one.
+    """
     readings = {o: np.array([read(text, o) for text in texts], float) for o in options}
     counts = {option: np.isfinite(values).sum() for option, values in readings.items()}
-    best = [option for option in options if counts[option] == max(counts.values())]
-    best = [option for option in best if option in settled] or best
-    first, last = readings[best[0]], readings[best[-1]]
-    differs = np.flatnonzero(np.abs(first - last) > 0)
-    return np.where(np.isnan(first), NOT_A_NUMBER, first), int(differs[0]) if len(differs) else None
+    ranked = sorted(options, key=lambda option: (counts[option], option in signs))
+    best, other = ranked[-1], ranked[0]
+    two_ways = np.flatnonzero(np.abs(readings[best] - readings[other]) > 0)
+    lead = counts[best] - counts[other]
+    # Against the signs in the rest of the file, one mistyped cell must not turn a column round.
+    sure = lead >= len(two_ways) if other in signs else lead > 0 or best in signs
+    values = np.where(np.isnan(readings[best]), NOT_A_NUMBER, readings[best])
+    return values, None if sure or not len(two_ways) else int(two_ways[0])

@@ -17,7 +17,7 @@ class Contents:
     headings: list[str]  # "" for a column without one
     body: pd.DataFrame  # the rows below them; cells that are not plainly numbers are still text
     first_row: int  # the row number that a spreadsheet would show for the body's first row
-    marks: set[str] = field(default_factory=set)  # the decimal marks that the file gives away
+    marks: set[str]  # the decimal marks that the file gives away
     notes: list[str] = field(default_factory=list)
 
 

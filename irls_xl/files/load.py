@@ -1,6 +1,7 @@
 """From a file and some column names to the table that a fit needs."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -41,7 +42,7 @@ class Loaded:
 def load(request: Request) -> Loaded:
     contents = _without_footer(_read(request))
     headings, body = contents.headings, contents.body
-    spelling = Spelling(contents.marks or {request.decimal or ""}, request.dates)
+    spelling = Spelling(contents.marks, request.decimal, request.dates)
     names = [request.y, *([request.weights] if request.weights else []), *(request.x or [])]
     named = [_find(name, headings) for name in names]
     if len(set(named)) < len(named):
@@ -56,17 +57,11 @@ def load(request: Request) -> Loaded:
         raise UserError(f'there is nothing below the heading "{headings[named[0]]}"')
     notes, x = list(contents.notes), named[1 + bool(request.weights) :]
     if request.x is None:
-        others = [i for i in range(len(headings)) if i not in named]
-        x = [i for i in others if headings[i] and column(i).is_numeric]
-        unused = [i for i in others if i not in x and (headings[i] or column(i).is_numeric)]
-        left_out = [
-            f"{headings[i]} (not numbers)" if headings[i] else f"column {_letters(i)} (no heading)"
-            for i in unused
-        ]
-        notes += [f"Left out: {', '.join(left_out)}."] * bool(left_out)
+        x, left_out = _other_columns(headings, named, column)
+        notes += [f"Left out: {left_out}."] * bool(left_out)
         if not x:
             raise UserError(
-                " ".join([f"no numeric column besides {request.y}.", *notes]).strip(".")
+                f"no numeric column besides {request.y}. Left out: {left_out or 'none'}"
             )
 
     def grid(indexes: list[int]) -> Grid:
@@ -85,6 +80,21 @@ def load(request: Request) -> Loaded:
     table = read_table(grid(x), grid(named[:1]), grid(named[1:2]) if request.weights else None)
     numbers = contents.first_row + np.arange(len(body))
     return Loaded(table, headings[named[0]], numbers, notes)
+
+
+def _other_columns(
+    headings: list[str], named: list[int], column: Callable[[int], Column]
+) -> tuple[list[int], str]:
+    """The numeric columns that were not named, and a list of those left out."""
+    numeric, left_out = [], []
+    for index in sorted(set(range(len(headings))) - set(named)):
+        if column(index).is_numeric and headings[index]:
+            numeric.append(index)
+        elif column(index).is_numeric:
+            left_out.append(f"column {_letters(index)} (no heading)")
+        elif headings[index]:
+            left_out.append(f"{headings[index]} (not numbers)")
+    return numeric, ", ".join(left_out)
 
 
 def _read(request: Request) -> Contents:

@@ -37,8 +37,8 @@ def read_text(path: Path, y_name: str, decimal: str | None, encoding: str | None
 
     headings, sample = [tidy(cell) for cell in rows[index]], rows[index + 1 :][:SAMPLE_ROWS]
     marks = {decimal} if decimal else marks_in(cell for row in sample for cell in row)
-    if not marks and separator == ",":
-        marks = {"."}
+    if separator == "," and not decimal:
+        marks.add(".")
     if not marks and separator == ";" and not any("." in cell for row in sample for cell in row):
         marks = {","}
     mark = next(iter(marks)) if len(marks) == 1 else NO_MARK

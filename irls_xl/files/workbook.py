@@ -46,6 +46,6 @@ def _read_sheets(sheets: list[Any], y_name: str, sheet_name: str | None) -> Cont
             check_size(len(lines), len(headings), "the sheet")
             body = pd.DataFrame(lines, dtype=object).reindex(columns=range(len(headings)))
             notes = [f'Read the sheet "{sheet.title}"; --sheet picks another.'] * (len(wanted) > 1)
-            return Contents(headings, body, index + 2, notes=notes)
+            return Contents(headings, body, index + 2, {"."}, notes)
         seen += top
     raise no_such_column(y_name, seen)
