@@ -51,10 +51,10 @@ def m_estimator(family: str) -> Job:
 
 
 def run(seed: int) -> None:
-    large = [(10_000, 2), (10_000, 12), (150_000, 5)]
+    large = [(10_000, 2), (20_000, 15), (120_000, 6)]
     jobs: list[tuple[str, Job, list[tuple[int, int]]]] = [
-        ("500 resamples", bootstrap, [(1000, 2), (1000, 12), (3000, 5), (10_000, 2), (10_000, 12)]),
-        ("19 quantiles", quantiles, [(1000, 4), *large]),
+        ("500 resamples", bootstrap, [(1000, 2), (1000, 15), (2500, 6), (10_000, 3), (10_000, 15)]),
+        ("19 quantiles", quantiles, [(2000, 5), *large]),
         ("Huber", m_estimator("huber"), large),
         ("bisquare", m_estimator("bisquare"), large),
     ]

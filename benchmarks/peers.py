@@ -82,7 +82,7 @@ def race(terms: Array, y: Array, taus: list[float], ours: Array) -> list[Timing]
 
     def limit() -> float:
         """A peer that takes twice as long as the leader is out of the race."""
-        return 0.5 + 2 * min((timing.seconds for timing in finishers), default=30)
+        return 0.2 + 2 * min((timing.seconds for timing in finishers), default=30)
 
     listed = f"c({', '.join(map(str, taus))})"
     for name, solve in python.items():
@@ -130,7 +130,7 @@ def in_r(name: str, code: str, terms: Array, y: Array, limit: float = 600) -> Ti
         terms.T.tofile(Path(folder, "x"))
         y.tofile(Path(folder, "y"))
         print(folder, *terms.shape, limit, code, sep="\t", file=process.stdin, flush=True)
-        timer = threading.Timer(4 * limit + 2, process.kill)  # R cannot interrupt its Fortran
+        timer = threading.Timer(4 * limit + 3, process.kill)  # R cannot interrupt its Fortran
         timer.start()
         line = next((line for line in process.stdout if line.startswith("answer")), None)
         timer.cancel()

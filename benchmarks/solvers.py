@@ -17,8 +17,8 @@ from .timing import ms, print_table, timed, times
 
 SHAPES = [
     *((11, k) for k in (1, 2)),
-    *((120, k) for k in (2, 8)),
-    *((n, k) for n in (1000, 4000, 10_000, 40_000, 200_000, 1_000_000) for k in (1, 4, 12, 50)),
+    *((150, k) for k in (2, 8)),
+    *((n, k) for n in (1000, 5000, 10_000, 60_000, 250_000, 1_000_000) for k in (1, 5, 15, 50)),
 ]
 PLOT = Path(__file__).parents[1] / "docs" / "speed.png"
 
@@ -71,9 +71,9 @@ def run(seed: int) -> None:
     print_table("The fastest peer's time over ours", headings, (line(*s) for s in SHAPES))
     groups = [
         ("10,000 and up", "any", [c.ratio() for c in cases if c.n >= 10_000]),
-        ("1,000 to 4,000", "R", [c.ratio("R") for c in cases if 1000 <= c.n < 10_000]),
-        ("1,000 to 4,000", "Python", [c.ratio("Python") for c in cases if 1000 <= c.n < 10_000]),
-        ("11 to 120", "Python", [c.ratio("Python") for c in cases if c.n < 1000]),
+        ("1,000 to 5,000", "R", [c.ratio("R") for c in cases if 1000 <= c.n < 10_000]),
+        ("1,000 to 5,000", "Python", [c.ratio("Python") for c in cases if 1000 <= c.n < 10_000]),
+        ("11 to 150", "Python", [c.ratio("Python") for c in cases if c.n < 1000]),
     ]
     rows = [
         [

@@ -20,12 +20,13 @@ class WeightedFit:
 def weighted_gram(columns: Array, weights: Array) -> Array:
     """The sum over rows of weight * x x'."""
     m, n = columns.shape
-    if columns.size <= 100_000:
-        return np.dot(columns * weights, columns.T)
-    gram = np.zeros((m, m))
-    for run in blocks(n, m):
-        gram += (columns[:, run] * weights[run]) @ columns[:, run].T
-    return gram
+    if columns.size > 100_000 and n > 4 * m:
+        parts = (weighted_gram(columns[:, run], weights[run]) for run in blocks(n, m))
+        return sum(parts, np.zeros((m, m)))
+    if m >= 24 and weights.min() >= 0:  # a symmetric product is half the work
+        rooted = columns * np.sqrt(weights)
+        return np.dot(rooted, rooted.T)
+    return np.dot(columns * weights, columns.T)
 
 
 def weighted_fit(columns: Array, residuals: Array, weights: Array) -> WeightedFit:

@@ -14,7 +14,7 @@ from ..basics import Array, Indices
 from ..wls import weighted_gram
 
 MOST_NEWTON_STEPS = 12
-LONELY = 40  # rows with less company than this stay in every band
+LONELY = 70  # rows with less company than this stay in every band
 SAFETY = 3.5  # rows kept for each row that is on the wrong side
 RIDGE = 0.01  # keeps a Newton step short in a direction that has no rows near the fit
 
@@ -29,17 +29,20 @@ class Band:
     rows: Indices | None = None  # where these rows are in the design; None if they are all of it
 
     def nearest(self, count: int) -> tuple[Indices, float]:
-        """About `count` rows nearest to the fit, each in its own units, and how far they reach."""
+        """About `count` rows nearest to the fit, each in its own units, and a window's width.
+
+        The window is about as wide as those rows reach, but stays inside a cluster of ties.
+        """
         distances = np.abs(self.residuals)
         distances *= self.company
         # A sample with some 100 rows inside the band finds its width well enough.
         stride = count // 200 * 2 + 1
         sample = distances[::stride].copy()
         rank = min(count // stride, len(sample) - 1)
-        sample.partition(rank)
+        sample.partition([rank // 4, rank])
         inside = distances <= sample[rank]
         inside |= self.company < LONELY
-        return inside.nonzero()[0], float(sample[rank])
+        return inside.nonzero()[0], float(min(sample[rank], 6 * sample[rank // 4]))
 
     def keep(self, kept: Indices, forces: Array, pull: Array) -> "Band":
         """Only the `kept` rows, with the pull of all others frozen into the tilt."""
@@ -88,8 +91,9 @@ def close_in(band: Band, spare: int, all_forces: Array) -> Band:
             break
 
         # The density of rows at the fit is the objective's curvature.
-        curvature = weighted_gram(near.columns, near.weights * near.company)
-        curvature.flat[:: m + 1] += RIDGE * curvature.trace() / m
+        in_window = np.abs(near.residuals) * near.company <= width
+        curvature = weighted_gram(near.columns, near.weights * near.company * in_window)
+        curvature.flat[:: m + 1] += RIDGE * curvature.trace() / m or 1.0
         step = np.linalg.solve(curvature, pull) * width
         slope = pull @ step
         band.residuals -= np.dot(step, band.columns)

@@ -7,26 +7,26 @@ not slow them. The result is only a starting point for the descent.
 
 import numpy as np
 
-from ..basics import Array, typical_size
+from ..basics import Array
 from ..wls import weighted_gram
 from .band import Band
 
 MOST_STEPS = 50
 SIDES = np.array([[-1.0], [1.0]])
 MOST_OF_THE_WAY = 0.99
-FAR = 1e6  # typical residuals; only the side of a row beyond this matters, not its distance
+FAR = 1e3  # typical residuals; only the side of a row beyond this matters, not its distance
 
 
-def approach(band: Band, undecided: int, force: float) -> Array:
+def approach(band: Band, undecided: int, force: float, size: float) -> Array:
     """The step after which only `undecided` rows are not clearly above or below the fit.
 
     Every row starts with `force` times its weight, which should about cancel the tilt.
+    `size` is that of a typical residual.
     """
     columns, weights = band.columns, band.weights
     m, n = columns.shape
     # Row 0 is the part of each residual above the fit, and how much more its force could pull
     # up. Row 1 is the same downwards. At the minimum every product parts * room is zero.
-    size = typical_size(band.residuals)
     parts = np.minimum(np.maximum(-SIDES * band.residuals, 0.0), FAR * size) + size
     room = weights * (1 + SIDES * force)
     clear = 0.2 * room[0] * room[1]
@@ -55,7 +55,8 @@ def approach(band: Band, undecided: int, force: float) -> Array:
         room += room_length * room_change
         total += parts_length * step
         pull = pull * (1 - room_length)
-        shrink = 0.3 - 0.2 * min(parts_length, room_length)  # aim lower after a long step
+        shorter = min(parts_length, room_length)
+        shrink = 0.02 if shorter > 0.95 else 0.3 - 0.2 * shorter  # aim lower after a long step
         if np.count_nonzero(room[0] * room[1] > clear) <= undecided or room_length < 1e-4:
             break
     return total if np.isfinite(total).all() else np.zeros(m)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..basics import Array, FitError, Indices
+from ..basics import Array, FitError, Indices, typical_size
 from ..design import Design
 from .band import Band, close_in, noise, shake
 from .descent import descend
@@ -67,7 +67,8 @@ def _solve_band(problem: Problem, band: Band, forces: Array, shaking: float) -> 
         size = len(band.residuals)
         if m > FEW_TERMS and size > 4 * m and astray > m:
             force = problem.balance if band.rows is None else 0.0
-            band.residuals -= np.dot(approach(band, m + m // 10 + 1, force), band.columns)
+            step = approach(band, m + m // 10 + 1, force, typical_size(band.residuals))
+            band.residuals -= np.dot(step, band.columns)
         descent = descend(band.columns, band.residuals, band.weights, band.tilt, problem.tolerance)
         if not descent.settled:
             return None
@@ -107,4 +108,5 @@ def _fit_sample(design: Design, tau: float, shaking: float) -> Array:
     weights = design.case_weights[rows] * np.maximum(company, rows_per_term)
     y = shake(design.y[rows] - design.y_centre, shaking)
     sample = Band(columns, y, weights, company, tilt_of(columns, weights, tau))
-    return approach(sample, min(3 * math.isqrt(len(rows) * m), len(rows) // 6), 1 - 2 * tau)
+    undecided = min(3 * math.isqrt(len(rows) * m), len(rows) // 6)
+    return approach(sample, undecided, 1 - 2 * tau, design.y_size)
