@@ -81,7 +81,8 @@ def prove(problem: Problem, through: Indices, forces: Array) -> Proof:
     agreement *= residuals
     worst = agreement.min(-1)
     if np.count_nonzero(worst < -rounding):  # rows of high leverage carry more rounding error
-        agreement /= design.reach()
+        doubtful = (agreement < -rounding[..., None]).nonzero()
+        agreement[doubtful] /= design.reach(doubtful[-1])
         worst = agreement.min(-1)
     holds = (slopes.max(-1) <= 2 * problem.tolerance) & (worst >= -rounding)
     level = slopes >= -2 * problem.tolerance

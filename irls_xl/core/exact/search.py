@@ -18,6 +18,7 @@ from .proof import Problem, Proof, pose, prove, tilt_of
 SHAKE = 1e-10  # of a typical y
 MOST_ROUNDS = 40
 MOST_REPAIRS = 4
+MANY_ROWS = 200_000  # beyond this, a wider band costs less than a second look at every row
 FEW_TERMS = 5  # up to here, vertices are so few that the descent needs no help
 
 
@@ -26,6 +27,8 @@ def find_vertex(design: Design, tau: float, guess: Array | None = None) -> Proof
     n, m = design.n, design.m
     shaking = SHAKE * design.y_size
     spare = 4 * m + math.isqrt(n * m) // 3 + 20
+    if n > MANY_ROWS:
+        spare += n // 150
     large = n > 3 * spare + 20 * m + 200
     if not large:
         guess = np.zeros(m)
@@ -77,7 +80,8 @@ def _solve_band(problem: Problem, band: Band, forces: Array, shaking: float) -> 
         proof = prove(problem, rows[descent.through], forces)
         if proof.holds:
             return proof
-        crossed = proof.residuals * np.sign(forces) < -shaking
+        crossed = (proof.residuals < -shaking) & (forces > 0)
+        crossed |= (proof.residuals > shaking) & (forces < 0)
         crossed[rows] = False
         if not (astray := int(np.count_nonzero(crossed))):
             return proof
