@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -115,6 +116,8 @@ def test_the_demo_runs_when_installed_outside_the_checkout(tmp_path, source):
         subprocess.run([*pip, "wheel", "--no-deps", project], check=True)
         [target] = Path().glob("*.whl")
     else:
+        if not shutil.which("git"):
+            pytest.skip("needs git")
         git = ["git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.com"]
         for step in ["init", "-q"], ["add", "."], ["commit", "-qm", "test"]:
             subprocess.run([*git, *step], check=True)

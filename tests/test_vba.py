@@ -147,7 +147,7 @@ def test_no_workbook_has_a_say_in_what_runs(modules):
     app = ExcelApplication()
     app.add_module(modules["irls_xl_launcher"], name="irls_xl_launcher")
     command = app.run("XLPyCommand", r"C:\a b\python.exe")
-    assert command == r'"C:\a b\python.exe" -I -m irls_xl.hosts.excel.server $(CLSID)'
+    assert command == r'"C:\a b\python.exe" -E -P -m irls_xl.hosts.excel.server $(CLSID)'
 
 
 @pytest.mark.parametrize("name", [name for name in DECLARATIONS if name != "IRLSLastError"])

@@ -17,9 +17,9 @@ HOME = ".irls_xl"  # in the user's profile: the settings, the DLLs and the priva
 SETTINGS = "irls_xl.conf"
 SERVER_MODULE = "irls_xl.hosts.excel.served"
 # Users' .xlsm files hold that name and this command, so both must keep working.
-# -I keeps the current folder, which may be a stranger's, and PYTHONPATH off the import path.
+# -E and -P keep PYTHONPATH and the current folder, which may be a stranger's, off the import path.
 # The DLL fills in $(CLSID).
-SERVER_ARGUMENTS = "-I -m irls_xl.hosts.excel.server $(CLSID)"
+SERVER_ARGUMENTS = "-E -P -m irls_xl.hosts.excel.server $(CLSID)"
 STATISTICAL = 4  # the function wizard's category
 
 

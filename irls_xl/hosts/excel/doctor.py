@@ -39,7 +39,9 @@ def _fault(python: str | None) -> Finding | None:
         return Finding(f"The settings file {home() / addin.SETTINGS} is missing.", REINSTALL)
     if not Path(python).exists():
         return Finding(f"The add-in's Python is missing: {python}", REINSTALL)
-    asked = subprocess.run([python, "-I", "-c", ASK_VERSION], capture_output=True, encoding="mbcs")
+    asked = subprocess.run(
+        [python, "-E", "-P", "-c", ASK_VERSION], capture_output=True, encoding="mbcs"
+    )
     if asked.returncode:
         reason = asked.stderr.strip().rpartition("\n")[2]
         return Finding(f"The add-in's Python cannot load irls_xl: {reason}", REINSTALL)

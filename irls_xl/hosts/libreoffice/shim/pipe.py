@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 PROTOCOL = 4  # which every LibreOffice's Python can read
-WORKER_ARGUMENTS = ["-I", "-m", "irls_xl.hosts.libreoffice.worker"]
+WORKER_ARGUMENTS = ["-E", "-P", "-m", "irls_xl.hosts.libreoffice.worker"]
 DEFAULT_TIMEOUT = 120  # seconds for one call
 # LibreOffice points these at its own Python and libraries, which would break ours.
 NOT_PASSED_ON = "PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"
