@@ -9,7 +9,7 @@ PARTS = ["solvers", "jobs", "scale", "hosts", "simulation"]
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("parts", nargs="+", choices=PARTS)
-parser.add_argument("--seed", type=int, default=7001)
+parser.add_argument("--seed", type=int, default=7002)
 options = parser.parse_args()
 use_one_thread()
 for part in options.parts:

@@ -1,0 +1,49 @@
+"""Write functions.md from the declarations: python docs/make_reference.py"""
+
+from pathlib import Path
+
+from irls_xl.books.data import PRICES
+from irls_xl.books.examples import example_formula, example_result
+from irls_xl.hosts.calling import Rows
+from irls_xl.sheet.declare import DECLARATIONS, Declaration
+
+PAGE = Path(__file__).with_name("functions.md")
+INTRODUCTION = """# Worksheet functions
+
+<!-- Written by make_reference.py from the declarations. Edit those, not this page. -->
+
+There are n rows and m coefficients: the intercept, unless `con` is FALSE, and then one for each
+predictor. An argument in [brackets] may be left out or left empty, also in the middle:
+`LADRegCoeff(X, Y, , 25)`. See also [cells and errors](cells.md) and [statistics](statistics.md).
+
+The examples use this data, with the headings in A3:C3 and the numbers in A4:C14. It comes from
+Charles Zaiontz's "LAD regression using IRLS" at real-statistics.com.
+
+"""
+
+
+def aligned(rows: Rows) -> str:
+    texts = [[c if isinstance(c, str) else f"{round(c, 9) + 0:.5g}" for c in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    return "".join("  ".join(map(str.rjust, row, widths)).rstrip() + "\n" for row in texts)
+
+
+def section(declaration: Declaration) -> str:
+    arguments = "".join(f"- `{p.name}`: {p.help}\n" for p in declaration.parameters)
+    result = "" if declaration.name == "IRLSLastError" else aligned(example_result(declaration))
+    return (
+        f"\n## {declaration.name}\n\n`{declaration.usage}` returns {declaration.shape}.\n\n"
+        f"{declaration.help}\n\n{arguments}\n```\n{example_formula(declaration)}\n{result}```\n"
+    )
+
+
+def page() -> str:
+    data = aligned([[*PRICES.names], *PRICES.values.tolist()])
+    links = " · ".join(f"[{name}](#{name.lower()})" for name in DECLARATIONS)
+    return f"{INTRODUCTION}```\n{data}```\n\n{links}\n" + "".join(
+        map(section, DECLARATIONS.values())
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")

@@ -1,0 +1,31 @@
+"""The docs say what the code does."""
+
+import doctest
+import re
+
+import pytest
+from tools import PROJECT
+
+from docs import make_reference
+
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+def test_the_reference_shows_what_each_example_returns():
+    """If this fails: python docs/make_reference.py"""
+    assert make_reference.PAGE.read_text(encoding="utf-8") == make_reference.page()
+
+
+def test_the_python_examples_run():
+    text = (PROJECT / "docs" / "python.md").read_text(encoding="utf-8").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0)
+    result = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
+    assert result.attempted > 5
+    assert not result.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
+    for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+    assert page == PAGES[0] or f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8")
