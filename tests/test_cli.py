@@ -60,7 +60,7 @@ def test_a_long_bootstrap_shows_progress_in_a_terminal_only():
     import termios
 
     command = [sys.executable, "-m", "irls_xl", "fit", "prices.csv", "--y", "Price"]
-    command += ["--family", "huber", "--nboots", "1500"]
+    command += ["--family", "lp", "--param", "1.5", "--nboots", "100000"]
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs) as process:
@@ -68,7 +68,7 @@ def test_a_long_bootstrap_shows_progress_in_a_terminal_only():
         assert b"bootstrap" in os.read(ours, 4096)
         process.kill()
     os.close(ours)
-    command[-1] = "300"
+    command[-1] = "5000"
     assert not subprocess.run(command, capture_output=True, check=True).stderr
 
 

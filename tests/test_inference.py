@@ -99,6 +99,11 @@ def test_a_rare_dummy_has_no_standard_error_and_the_others_do(family, n, rows):
     assert np.isnan(numbers[3]).tolist() == [False, True, False, True, True, True, True]
 
 
+def test_too_few_rows_to_resample_give_no_errors():
+    random = np.random.default_rng(0)
+    assert np.isnan(xl.LADRegCoeffSE(random.normal(size=(45, 40)), random.normal(size=45))).all()
+
+
 def test_many_rare_dummies_leave_the_other_errors_standing():
     x, y = normal_data(80)
     errors = xl.LADRegCoeffSE(np.column_stack([x, np.eye(80)[:, :15]]), y)[:, 0]

@@ -25,6 +25,8 @@ def main(arguments: list[str] | None = None) -> int:
             return getattr(import_module(f".{module}", __package__), function)(options) or 0
     except (CellError, UserError) as error:
         reason = error.message if isinstance(error, CellError) else str(error)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        return 0
     except OSError as error:
         reason = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except KeyboardInterrupt:

@@ -38,16 +38,22 @@ def standard_errors(
 ) -> Array:
     """Each coefficient's standard deviation over the resamples; NaN if too often lost."""
     design = full.design
-    results, lost = [], np.zeros(design.m)
+    results, lost, done = [], np.zeros(design.m), 0
     for draws in draw(design, resamples, seed):
         counts = draws.counts
         dependent = draws.lost.any(axis=1)
         counts[dependent] = np.maximum(counts[dependent], STAND_IN)
-        changes = _refit(full, counts, iterations)
+        changes = np.full(draws.lost.shape, np.nan)
+        if not draws.lost.all():
+            for which, change in _refits(full, counts, iterations):
+                changes[which] = change
+                if progress:
+                    progress(done + which.stop, resamples)
+        done += len(counts)
         lost += (draws.lost_at_first | np.isnan(changes)).sum(axis=0)
         results.append(np.where(draws.lost, np.nan, changes))
-        if progress:
-            progress(sum(map(len, results)), resamples)
+        if (lost > MOST_LOST * resamples).all():  # no further draw can change that
+            return np.full(design.m, np.nan)
     changes = np.concatenate(results)
     usable = np.isfinite(changes).sum(axis=0)
     deviations = np.nan_to_num(changes - np.nansum(changes, axis=0) / usable)
@@ -101,19 +107,21 @@ def _lost(design: Design, columns: Array, counts: Array) -> Mask:
     return np.zeros((len(counts), design.m), bool)
 
 
-def _refit(full: Fit, counts: Array, iterations: int | None) -> Array:
-    """How each resample's coefficients differ from the full sample's; NaN where it has no fit."""
+def _refits(full: Fit, counts: Array, iterations: int | None) -> Iterator[tuple[slice, Array]]:
+    """Some resamples, and how their coefficients differ from the full sample's.
+
+    A resample that has no fit is passed over.
+    """
     design, family = full.design, full.family
     weights = counts if design.weights is None else counts * design.case_weights
     if iterations is None and isinstance(family, Power) and family.tau is not None:
         position = design.position(full.coefficients)
-        return design.changes(solve_resamples(design, family.tau, position, weights) - position)
+        steps = solve_resamples(design, family.tau, position, weights) - position
+        yield slice(len(counts)), design.changes(steps)
+        return
 
-    changes = np.full((len(counts), design.m), np.nan)
     start = full.coefficients if iterations is None else None
     for index, row_weights in enumerate(weights):
         with suppress(FitError):
-            changes[index] = fit(
-                design.resample(row_weights), family, iterations, start=start
-            ).coefficients
-    return changes - full.coefficients
+            refit = fit(design.resample(row_weights), family, iterations, start=start)
+            yield slice(index, index + 1), refit.coefficients - full.coefficients
