@@ -143,6 +143,13 @@ def test_a_scale_that_collapses_on_noise_is_an_error(name, n, k):
         xl.IRLSCoeff(random.normal(size=(n, k)), random.normal(size=n), name)
 
 
+@pytest.mark.parametrize("unit", [1, 3, 0.7, 11, 1.3])
+def test_a_scale_that_collapses_slowly_is_not_taken_for_converged(unit):
+    x, y = [0, 1, 0, 1, 0, 0, 0, 1, 1], np.array([2, 1, 1, 0, 2, 2, 0, 0, 1]) * unit
+    with pytest.raises(xl.CellError, match="too few rows for this family"):
+        xl.IRLSCoeff(x, y, "cauchy")
+
+
 @pytest.mark.parametrize("name", ["huber", "bisquare", "cauchy", "t"])
 def test_a_scale_that_collapses_on_a_real_line_is_an_exact_fit(name):
     x = np.arange(20.0)

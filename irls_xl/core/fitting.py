@@ -135,6 +135,8 @@ def _is_unique(design: Design, family: Family, last: Pass) -> bool | None:
 def _at_rest(design: Design, family: Family, before: Pass, now: Pass) -> bool:
     if not now.scale:
         return not before.scale
+    if now.scale < 0.9999 * before.scale:  # a collapsing scale takes tiny steps too
+        return False
     size = float(np.abs(now.residuals).mean()) if family.scale_free else now.scale
     allowed = TOLERANCE * size + least_scale(design, now.position) / 16
     if max(np.abs(now.position - before.position).max(), abs(now.scale - before.scale)) > allowed:

@@ -47,7 +47,8 @@ def passes(
     damper = ScaleDamper()
 
     for number in count():
-        if free_scale and scale <= least_scale(design, position):
+        # Rounding can halt a slow collapse just short of the least scale.
+        if free_scale and scale <= 16 * least_scale(design, position):
             scale = 0.0
         yield Pass(weights, position, residuals, scale)
 
