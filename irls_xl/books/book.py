@@ -13,7 +13,7 @@ import xlsxwriter
 from ..sheet.errors import NUM
 from .area import Area
 
-NAVY, ORANGE, GREEN, GREY = "#1F3864", "#D55E00", "#009E73", "#7F7F7F"
+NAVY, ORANGE, GREEN = "#1F3864", "#D55E00", "#009E73"
 COLUMN_WIDTH = 10.7  # 80 pixels
 STYLES: dict[str, dict[str, Any]] = {
     "plain": {},

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..core.families import Family
 from ..files.load import Loaded, Request, load
 from ..sheet.arguments import make_family, option
-from ..sheet.diagnosis import list_rows
+from ..sheet.diagnosis import why_skipped
 from .main import MARKS
 
 
@@ -21,5 +21,4 @@ def load_file(options: Namespace) -> Loaded:
     skipped = loaded.row_numbers[loaded.table.rows.skipped].tolist()
     if not skipped:
         return loaded
-    cause = "a blank or a zero weight" if options.weights else "a blank"
-    return replace(loaded, notes=[*loaded.notes, f"Skipped for {cause}: {list_rows(skipped)}."])
+    return replace(loaded, notes=[*loaded.notes, f"Skipped {why_skipped(loaded.table, skipped)}."])

@@ -33,7 +33,6 @@ class Family:
 
     name: ClassVar[str]
     takes: ClassVar[Param | None] = None
-    objective_name: ClassVar[str] = "sum of rho"
     convex: ClassVar[bool] = True
     # Whether the scale drops out of the fit, as it does when the loss is a power of |e|.
     scale_free: ClassVar[bool] = False
@@ -95,13 +94,11 @@ class Power(Family):
 
 class Lad(Power):
     name = "lad"
-    objective_name = "sum of absolute residuals"
 
 
 class Lp(Power):
     name = "lp"
     takes = Param("p", 1.0, 1.0, 2.0, ends_allowed=True)
-    objective_name = "sum of |residual|^p"
 
     @property
     def power(self) -> float:
@@ -110,7 +107,6 @@ class Lp(Power):
 
 class Normal(Power):
     name = "ols"
-    objective_name = "sum of squared residuals"
 
     @property
     def power(self) -> float:
@@ -120,7 +116,6 @@ class Normal(Power):
 class Quantile(Power):
     name = "quantile"
     takes = Param("tau", 0.5, 0.0, 1.0)
-    objective_name = "sum of quantile losses"
 
     @property
     def tau(self) -> float:
@@ -170,8 +165,6 @@ class Bisquare(Family):
 
 class Likelihood(Family):
     """An error density exp(-rho(e)) times a constant, with the scale fitted alongside."""
-
-    objective_name = "negative log-likelihood"
 
     @property
     def log_peak(self) -> float:

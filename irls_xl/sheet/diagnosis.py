@@ -35,12 +35,14 @@ def describe(table: Table) -> str:
         names = ", ".join(table.terms(intercept=False)[:MOST_ROWS_LISTED])
         parts.append(f"row {table.rows.heading + 1} holds the headings ({names})")
     if len(skipped := table.rows.skipped):
-        cause = "a blank" if table.weights is None else "a blank or a zero weight"
-        parts.append(f"{len(skipped):,} skipped for {cause}: {list_rows((skipped + 1).tolist())}")
+        parts.append(f"{len(skipped):,} skipped {why_skipped(table, (skipped + 1).tolist())}")
     return "; ".join(parts) + "."
 
 
-def list_rows(numbers: list[int]) -> str:
+def why_skipped(table: Table, numbers: list[int]) -> str:
+    """The cause and the skipped rows, by whatever `numbers` the user knows them."""
+    cause = "a blank" if table.weights is None else "a blank or a zero weight"
     listed = ", ".join(map(str, numbers[:MOST_ROWS_LISTED]))
     more = len(numbers) - MOST_ROWS_LISTED
-    return f"row{'s' * (len(numbers) > 1)} {listed}" + (f" and {more:,} more" if more > 0 else "")
+    rest = f" and {more:,} more" if more > 0 else ""
+    return f"for {cause}: row{'s' * (len(numbers) > 1)} {listed}{rest}"
