@@ -9,6 +9,7 @@ import numpy as np
 
 from .basics import Array, Indices, blocks
 
+MANY_COLUMNS = 24
 MOST_PRODUCTS = 2_000_000  # numbers kept to make many Gram matrices at once
 
 
@@ -77,11 +78,16 @@ def solve_gram(gram: Array, right_side: Array, ridge: float) -> Array:
     return np.linalg.solve(gram, right_side[..., None])[..., 0]
 
 
+def outer_sum(dense: Array) -> Array:
+    """The sum over rows of x x'."""
+    # Given one array twice, numpy works out half of the product, which is slower on few columns.
+    return (dense if len(dense) >= MANY_COLUMNS else dense.copy()) @ dense.T
+
+
 def _gram(dense: Array, weights: Array) -> Array:
     m, n = dense.shape
     if dense.size > 100_000 and n > 4 * m:
         return sum((_gram(dense[:, run], weights[run]) for run in blocks(n, m)), np.zeros((m, m)))
-    if m >= 24 and weights.min() >= 0:  # a symmetric product is half the work
-        rooted = dense * np.sqrt(weights)
-        return np.dot(rooted, rooted.T)
+    if m >= MANY_COLUMNS and weights.min() >= 0:
+        return outer_sum(dense * np.sqrt(weights))
     return np.dot(dense * weights, dense.T)

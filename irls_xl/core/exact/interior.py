@@ -14,26 +14,32 @@ from .band import Band
 SIDES = np.array([[-1.0], [1.0]])
 
 
-def approach(band: Band, undecided: int, first_dual: float, size: float) -> Array:
+def approach(
+    band: Band, undecided: int, first_dual: float, size: float, finest: float = 0.0
+) -> Array:
     """The step after which only `undecided` rows are not clearly above or below the fit.
 
-    Every dual value starts at `first_dual` times its row's weight, which should about cancel the
-    linear term. `size` is that of a typical residual.
+    Dual values of `first_dual` times the weights should about cancel the linear term. `size` is
+    that of a typical residual. Rows within `finest` of the fit may stay undecided.
     """
-    columns, weights = band.columns, band.weights
-    m, n = columns.m, columns.n
+    columns, weights, leverage = band.columns, band.weights, band.leverage
     # Row 0 is the part of each residual above the fit, and the slack of its dual value below its
     # upper bound. Row 1 is the same downwards. At the minimum every product of the two is zero.
     parts = np.minimum(np.maximum(-SIDES * band.residuals, 0.0), settings.FAR * size) + size
-    slacks = weights * (1 + SIDES * first_dual)
-    decided = 0.2 * slacks[0] * slacks[1]
-    gradient = band.linear - first_dual * columns.project(weights)
-    total = np.zeros(m)
+    leanings = (1 + SIDES * first_dual) / np.sqrt(parts)  # a far row starts nearer to its bound
+    slacks = leanings * (2 * weights / (leanings[0] + leanings[1]))
+    decided = 0.2 * (1 - first_dual**2) * weights**2
+    least_gap = finest * weights.sum() / columns.n
+    gradient = band.gradient(weights - slacks[0])
+    total = np.zeros(columns.m)
     centring = 0.1  # the share of the duality gap that a step aims to keep
     for _ in range(settings.MOST_INTERIOR_STEPS):
+        gap = np.vdot(parts, slacks) / parts.size
+        if gap < least_gap:
+            break
         ratios = parts / slacks
         row_weights = 1 / (ratios[0] + ratios[1])
-        aims = centring * np.vdot(parts, slacks) / (2 * n) / slacks - parts
+        aims = centring * gap / slacks - parts
         target = aims[1] - aims[0]
         try:
             step = columns.solve(row_weights, columns.project(row_weights * target) - gradient)
@@ -51,9 +57,17 @@ def approach(band: Band, undecided: int, first_dual: float, size: float) -> Arra
         gradient = gradient * (1 - dual_length)
         shorter = min(primal_length, dual_length)
         centring = 0.02 if shorter > 0.95 else 0.3 - 0.2 * shorter  # aim lower after a long step
-        if np.count_nonzero(slacks[0] * slacks[1] > decided) <= undecided or dual_length < 1e-4:
+        doubts = slacks[0] * slacks[1] / decided
+        left = np.count_nonzero(doubts > 1)
+        if left <= undecided or dual_length < 1e-4:
             break
-    return total if np.isfinite(total).all() else np.zeros(m)
+        staying = settings.rows_staying(left, columns.m)
+        if columns.n > 2 * staying + 300:  # the others keep their dual values from here on
+            doubts *= leverage
+            kept = (doubts >= np.partition(doubts, -staying)[-staying]).nonzero()[0]
+            columns, leverage, decided = columns.take(kept), leverage[kept], decided[kept]
+            parts, slacks = parts.take(kept, axis=1), slacks.take(kept, axis=1)
+    return total if np.isfinite(total).all() else np.zeros(columns.m)
 
 
 def _safe_length(values: Array, change: Array) -> float:

@@ -35,6 +35,7 @@ class Proof:
     position: Array
     residuals: Array
     dual: Array  # of every row; 0 for the basis
+    strays: Indices  # the rows off the fit whose dual value is not their weight, with their sign
     gradient: Array  # without the basis
     edges: Array  # edge j raises the fit by 1 at row basis[j] and by 0 at the others
     basis_dual: Array  # the values that make the gradient zero
@@ -74,23 +75,23 @@ def prove(problem: Problem, basis: Indices, dual: Array) -> Proof:
     falls = (np.abs(basis_dual) - basis_weights) / lengths
     tolerance = 2 * problem.tolerance  # the descent's own, and as much again for these sums
 
-    # Second: every other row lies on the side that its dual value claims.
+    # Second: a row whose dual value is not its weight, with its residual's sign, is on the fit.
     rounding = tolerances.zero_residual(design, position, step, lengths)
-    agreement = np.sign(dual)
-    agreement *= residuals
-    worst = agreement.min(-1)
-    if np.count_nonzero(worst < -rounding):  # rows of high leverage carry more rounding error
-        doubtful = (agreement < -rounding[..., None]).nonzero()
-        agreement[doubtful] /= design.row_norms(doubtful[-1])
-        worst = agreement.min(-1)
+    differs = dual != np.copysign(weights, residuals)
+    np.put_along_axis(differs, basis, False, -1)
+    places = differs.nonzero()
+    excused = np.abs(residuals[places]) <= rounding[places[:-1]] * design.row_norms(places[-1])
+    excused &= np.abs(dual[places]) <= weights[places]
+    differs[places] = ~excused
 
     balanced, level = falls.max(-1) <= tolerance, falls >= -tolerance
-    holds = balanced & (worst >= -rounding)
+    holds = balanced & ~differs.any(-1)
     return Proof(
         basis,
         position,
         residuals,
         dual,
+        places[-1][~excused],
         gradient,
         edges,
         basis_dual,

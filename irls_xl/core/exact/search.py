@@ -9,6 +9,7 @@ from ..basics import Array, FitError, Indices, noise, thinned, typical_size
 from ..design import Design
 from . import settings
 from .band import Band, close_in
+from .crowd import has_crowd, thin_out
 from .descent import descend
 from .interior import approach
 from .perturbing import perturb, typical_y
@@ -23,11 +24,18 @@ def find_vertex(design: Design, tau: float, guess: Array | None = None) -> Proof
     perturbation = settings.PERTURBATION * typical_y(design)
     band_size = settings.least_band(n, m, levels=m - len(design.columns.dense))
     use_band = settings.worth_a_band(n, m, band_size)
+    has_ties = use_band and _has_ties(design.y)
+    # Sorting out a crowd would double the sample's steps, and is seldom needed.
+    finest = settings.FINEST_GUESS * typical_y(design) if has_ties else perturbation / 3
     if not use_band:
         guess = np.zeros(m)
-    elif guess is None or n > settings.MOST_ROWS_FOR_A_GUESS or _has_ties(design.y):
-        guess = _fit_sample(design, tau, perturbation)
+    elif guess is None or n > settings.MOST_ROWS_FOR_A_GUESS or has_ties:
+        guess = _fit_sample(design, tau, has_ties, finest)
     problem = pose(design, design.case_weights, tau, guess)
+    if use_band and has_crowd(problem.residuals, 30 * finest, m):
+        if proof := _solve_on_crowd(problem, 30 * finest, perturbation):
+            return proof
+        problem = pose(design, design.case_weights, tau, _fit_sample(design, tau, True, 0.0))
 
     for _ in range(MOST_ROUNDS):
         dual = np.empty(n)
@@ -42,9 +50,8 @@ def find_vertex(design: Design, tau: float, guess: Array | None = None) -> Proof
             return proof
 
         # The perturbation itself moved some rows across. Go on from this vertex with a smaller one.
-        residuals = proof.residuals
+        residuals, misplaced = proof.residuals, np.abs(proof.residuals[proof.strays])
         residuals[np.abs(residuals) <= proof.rounding * design.row_norms()] = 0.0
-        misplaced = np.abs(residuals[residuals * np.sign(dual) < 0])
         if len(misplaced):  # a long edge magnifies it, so it may have to shrink again and again
             perturbation = 1e-4 * min(perturbation, misplaced.min())
         problem = replace(problem, start=proof.position, residuals=residuals)
@@ -59,6 +66,13 @@ def all_rows(problem: Problem, perturbation: float) -> Band:
 def _has_ties(y: Array) -> bool:
     sample = thinned(y, 50).tolist()
     return len(set(sample)) < 0.9 * len(sample)
+
+
+def _solve_on_crowd(problem: Problem, width: float, perturbation: float) -> Proof | None:
+    dual = np.empty(problem.design.n)
+    band = thin_out(all_rows(problem, perturbation), width, dual)
+    proof = _solve_band(problem, band, dual, perturbation) if band else None
+    return proof if proof and proof.holds else None
 
 
 def _solve_band(problem: Problem, band: Band, dual: Array, perturbation: float) -> Proof | None:
@@ -79,10 +93,8 @@ def _solve_band(problem: Problem, band: Band, dual: Array, perturbation: float) 
         proof = prove(problem, rows[descent.basis], dual)
         if proof.holds:
             return proof
-        crossed = (proof.residuals < -perturbation) & (dual > 0)
-        crossed |= (proof.residuals > perturbation) & (dual < 0)
-        crossed[rows] = False
-        newcomers = crossed.nonzero()[0]
+        crossed = proof.strays[np.abs(proof.residuals[proof.strays]) > perturbation]
+        newcomers = crossed[~np.isin(crossed, rows, kind="table")]
         if proof.balanced and not len(newcomers):
             return proof
         # Going on from the proof's vertex also sheds the rounding error that pivots pile up.
@@ -102,7 +114,7 @@ def _band_at(problem: Problem, proof: Proof, rows: Indices, perturbation: float)
     return Band(columns, residuals, problem.weights[rows], design.leverage[rows], linear, rows)
 
 
-def _fit_sample(design: Design, tau: float, perturbation: float) -> Array:
+def _fit_sample(design: Design, tau: float, has_ties: bool, finest: float) -> Array:
     """The rough fit of a sample of the rows.
 
     A row's chance of being drawn grows with its leverage, so no rare dummy is missed.
@@ -112,7 +124,7 @@ def _fit_sample(design: Design, tau: float, perturbation: float) -> Array:
     rows = (noise(n) < rows_per_term * design.leverage).nonzero()[0]
     columns, leverage = design.columns.take(rows), design.leverage[rows]
     weights = design.case_weights[rows] * np.maximum(1 / leverage, rows_per_term)
-    y = perturb(design.y[rows] - design.y_centre, perturbation)
+    y = perturb(design.y[rows] - design.y_centre, settings.PERTURBATION * typical_y(design))
     sample = Band(columns, y, weights, leverage, linear_term(columns, weights, tau))
-    undecided = min(3 * math.isqrt(len(rows) * m), len(rows) // 6)
-    return approach(sample, undecided, 1 - 2 * tau, typical_y(design))
+    undecided = min(4 * math.isqrt(len(rows) * m), len(rows) // (6 if has_ties else 3))
+    return approach(sample, undecided, 1 - 2 * tau, 1.5 * typical_y(design), finest)

@@ -18,6 +18,12 @@ ROWS_PER_MISPLACED = 3.5  # kept for each row that is on the wrong side
 RIDGE = 0.01  # keeps a Newton step short in a direction that has no rows near the fit
 RESAMPLE_BANDS = 4, 12, 36  # tried in turn, in units of sqrt(n m) rows
 
+# A crowd of rows on the fit
+LEAST_CROWD = 0.03  # of the rows
+FINEST_GUESS = 3e-6  # of a typical y, where y has ties
+CROWD_PER_TERM = 10  # rows of it that stay in the band
+MOST_BALANCING_STEPS = 8
+
 # Interior steps
 MOST_INTERIOR_STEPS = 50
 MOST_OF_THE_WAY = 0.99  # to the boundary, in one step
@@ -47,6 +53,10 @@ def worth_a_band(n: int, m: int, band_size: int) -> bool:
 def sample_rows_per_term(n: int, m: int) -> float:
     return 0.7 * (n / m) ** (2 / 3) + 20
 
+
+def rows_staying(undecided: int, m: int) -> int:
+    """How many rows the interior steps go on with."""
+    return 2 * undecided + 4 * m
 
 def first_crossings(n: int) -> int:
     """How many rows the first line search puts in order."""

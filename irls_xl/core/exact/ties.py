@@ -19,7 +19,8 @@ def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
     level = proof.level.nonzero()[0]
     leaving_sides = np.sign(proof.basis_dual[level])
     directions = proof.edges[level] * -leaving_sides[:, None]
-    sides = np.sign(proof.dual)
+    # 0 for a row whose dual value is within its bounds, which may leave the fit on neither side.
+    sides = np.trunc(proof.dual / design.case_weights)
     sides[proof.basis[level]] = leaving_sides
 
     effects = np.roll(directions @ design.mixing * design.sizes, -design.intercept, axis=1)
@@ -28,10 +29,11 @@ def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
 
     # Each row has some slack before it changes side, and each level edge uses it up at some rate.
     rates = design.columns.combine(directions)
-    rates *= sides
     rates /= design.row_norms()
     least = NEGLIGIBLE_RATE * np.linalg.norm(directions, axis=1, keepdims=True)
     rows = np.flatnonzero(((rates > least) | (rates < -least)).any(axis=0))
+    above, below = rows[sides[rows] >= 0], rows[sides[rows] <= 0]
+    rows, rates = np.hstack([above, below]), np.hstack([rates[:, above], -rates[:, below]])
     slack = np.abs(proof.residuals[rows]) / design.row_norms(rows)
     # Unequal scraps of slack, too small to matter, keep the walk from cycling at ties.
     scrap = proof.rounding / 64 or 1e-30 * typical_y(design)
@@ -40,7 +42,7 @@ def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
     ends = []
     for sign in (1.0, -1.0):
         basis = proof.basis.copy()
-        for edge, place in _walk(sign * effects, rates[:, rows], slack.copy()).items():
+        for edge, place in _walk(sign * effects, rates.copy(), slack.copy()).items():
             basis[level[edge]] = rows[place]
         ends.append(basis)
     return ends
@@ -62,7 +64,7 @@ def _level_by_level(
         return []
     ways = np.zeros(len(columns.heights))
     ways[levels] = np.sign(directions[edges, places])
-    slack = np.where(sides * ways[columns.levels] > 0, np.abs(proof.residuals), np.inf)
+    slack = np.where(sides * ways[columns.levels] >= 0, np.abs(proof.residuals), np.inf)
     least = columns.least_by_level(slack)
     if np.isinf(least[levels]).any():
         return []

@@ -1,5 +1,6 @@
 """Decide which rows of some ranges are data."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -62,9 +63,14 @@ class Rows:
 def is_all_data(data: list[Grid], weights: Grid | None) -> bool:
     """Whether every cell is a number, and every weight above 0."""
     for grid in data:
-        if np.count_nonzero(np.isfinite(grid.values)) < grid.values.size:
+        if not _all_finite(grid.values):
             return False
     return weights is None or bool(((weights.values > 0) & (weights.values < np.inf)).all())
+
+
+def _all_finite(values: Array) -> bool:
+    flat = values.ravel("K")
+    return math.isfinite(flat @ flat) or bool(np.isfinite(flat).all())  # the first is quicker
 
 
 def find_rows(data: list[Grid], weights: Grid | None = None) -> Rows:

@@ -41,16 +41,16 @@ def summary_rows(
     """The rows that are not data. `values` has y first, and NaN where there is no number."""
     rows, grains = np.arange(len(values)), grains_of(values)
     found: list[int] = []
-    for order in rows, rows[::-1], rows[1:], rows[-2::-1]:  # a grand total may come first
-        found = max(found, order[_subtotals(values[order], grains)].tolist(), key=len)
+    for way in np.s_[:], np.s_[::-1], np.s_[1:], np.s_[-2::-1]:  # a grand total may come first
+        found = max(found, rows[way][_subtotals(values[way], grains)].tolist(), key=len)
     rest = np.delete(rows, found)
     for order in rest, rest[::-1]:
         if block := _block_at_end(values, order, place, unlikely):
             return sorted(found + block)
         # Beside subtotals, a grand total need not be exact: it may leave out a small group.
-        sums = np.nansum(values[order[:-1]], axis=0)
-        if len(found) > 1 and np.allclose(values[order[-1]], sums, SLACK, 0):
-            return sorted([*found, int(order[-1])])
+        last, others = int(order[-1]), order[:-1]
+        if len(found) > 1 and np.allclose(values[last], np.nansum(values[others], 0), SLACK, 0):
+            return sorted([*found, last])
     return sorted(found)
 
 
@@ -99,31 +99,33 @@ def _block_at_end(
 
 def _subtotals(values: Array, grains: Array) -> list[int]:
     """Going down, the rows that are the sum of all rows since the last such row."""
-    y = zero_for_gaps(values[:, 0]).tolist()
-    found, lucks = [], []
-    start, running = 0, 0.0
-    for row, cell in enumerate(y):
-        if row - start > LONGEST_GROUP:
-            break
-        luck = math.inf
-        if row == start + 1 and cell and np.array_equal(values[row], values[start], equal_nan=True):
-            luck = 1.0  # a group of one, or else a repeated row
-        elif row > start + 1 and abs(cell - running) < SLACK * abs(cell):
-            luck = luck_of(values[row], values[start:row], grains)
-        running += cell
-        if luck <= 1:
-            found.append(row)
-            lucks.append(luck)
-            start, running = row + 1, 0.0
-            if len(lucks) == MOST_WEAK_GROUPS and math.prod(lucks) > VERY_UNLIKELY:
-                return []
-    fills_table = len(y) - start <= 1
+    found, lucks, start = [], [], 0
+    while first := _first_subtotal(values[start : start + LONGEST_GROUP + 1], grains):
+        row, luck = first
+        found.append(start + row)
+        lucks.append(luck)
+        start += row + 1
+        if len(lucks) == MOST_WEAK_GROUPS and math.prod(lucks) > VERY_UNLIKELY:
+            return []
+    fills_table = len(values) - start <= 1
     if fills_table and math.prod(sorted(lucks)[1:]) < UNLIKELY:  # even without the best of them
         return found
     sure = [row for row, luck in zip(found, lucks, strict=True) if luck < VERY_UNLIKELY]
-    if len(sure) == 1 and sure[0] >= len(y) - LONGEST_BLOCK:
+    if len(sure) == 1 and sure[0] >= len(values) - LONGEST_BLOCK:
         return []  # a total, which may have statistics beside it
     return sure
+
+
+def _first_subtotal(values: Array, grains: Array) -> tuple[int, float] | None:
+    """The first row that is the sum of all before it, and the luck that this would take."""
+    y = zero_for_gaps(values[:, 0])
+    if len(y) > 1 and y[1] and np.array_equal(values[1], values[0], equal_nan=True):
+        return 1, 1.0  # a group of one, or else a repeated row
+    is_near = np.abs(y[2:] - y.cumsum()[1:-1]) < SLACK * np.abs(y[2:])
+    for row in (is_near.nonzero()[0] + 2).tolist():
+        if (luck := luck_of(values[row], values[:row], grains)) <= 1:
+            return row, luck
+    return None
 
 
 def _is_statistic(row: Array, data: Array) -> bool:
