@@ -9,7 +9,8 @@ import numpy as np
 
 from .basics import Array, Indices, blocks
 
-MANY_COLUMNS = 24
+TINY = float(np.finfo(float).tiny)
+MANY_COLUMNS = 24  # from here it pays to leave out products that are known
 MOST_PRODUCTS = 2_000_000  # numbers kept to make many Gram matrices at once
 
 
@@ -19,6 +20,7 @@ class Columns:
     def __init__(self, dense: Array) -> None:
         self.dense = dense  # a line for each column, so that each is contiguous in memory
         self.m, self.n = dense.shape
+        self.k = self.m  # how many of them are dense
 
     def combine(self, step: Array) -> Array:
         """x . step for each row: what the step does to the fitted values."""
@@ -74,7 +76,7 @@ def solve_gram(gram: Array, right_side: Array, ridge: float) -> Array:
     """The `ridge` is a share of the mean of the diagonal. It changes `gram`."""
     if ridge:
         diagonal = np.einsum("...ii->...i", gram)
-        diagonal += ridge * diagonal.mean(axis=-1, keepdims=True) + np.finfo(float).tiny
+        diagonal += ridge / gram.shape[-1] * diagonal.sum(axis=-1, keepdims=True) + TINY
     return np.linalg.solve(gram, right_side[..., None])[..., 0]
 
 

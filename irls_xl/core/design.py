@@ -24,6 +24,7 @@ from .basics import (
 from .columns import Columns
 from .grouping import grouped_coordinates
 from .orthogonal import orthogonalise
+from .rough_columns import rough_coordinates
 
 FLOOR_FACTOR = 1e-12
 
@@ -70,11 +71,10 @@ class Design:
     @cached_property
     def leverage(self) -> Array:
         """The diagonal of the hat matrix: 1/k for a row in a group of k."""
-        squares = self.columns.squared_norms()
+        shares = self.columns.squared_norms() * (1 / self.n)
         if not self.intercept:
-            squares += EPSILON  # so that even a row of zeros can be divided by
-        squares *= 1 / self.n
-        return squares
+            shares += EPSILON / self.n  # so that even a row of zeros can be divided by
+        return shares
 
     def columns_of(self, x: Array) -> Array:
         """Other rows of predictors, in the coordinates of `columns`."""
@@ -170,14 +170,20 @@ def predict(x: Array, coefficients: Array) -> Array:
 
 
 def build_design(
-    x: Array, y: Array, weights: Array | None = None, intercept: bool = True
+    x: Array, y: Array, weights: Array | None = None, intercept: bool = True, rough: bool = False
 ) -> Design:
-    """Check that the coefficients can be told apart, and change to well-behaved coordinates."""
+    """Check that the coefficients can be told apart, and change to well-behaved coordinates.
+
+    A `rough` design is quicker to make, but serves for nothing except exact fits.
+    """
     n, m = len(y), x.shape[1] + intercept
     if n < m:
         raise FitError(f"too few rows: {counted(n, 'usable row')}, {counted(m, 'coefficient')}")
     x_centre = _centre(x, intercept)
-    new = grouped_coordinates(x, x_centre, intercept) or orthogonalise(x, x_centre, intercept)
+    new = grouped_coordinates(x, x_centre, intercept)
+    if rough and not new:
+        new = rough_coordinates(x, x_centre, intercept)
+    new = new or orthogonalise(x, x_centre, intercept)
     y_centre = float(_centre(y, intercept))
     return Design(
         x,

@@ -17,7 +17,7 @@ class GroupedColumns(Columns):
         super().__init__(dense)
         self.levels = levels  # of each row
         self.heights = heights  # of each level's column, on its own rows
-        self.k, self.m = len(dense), len(dense) + len(heights)
+        self.m = self.k + len(heights)
 
     def combine(self, step: Array) -> Array:
         values = (step[..., self.k :] * self.heights).take(self.levels, axis=-1)

@@ -1,10 +1,11 @@
-"""Predictions and tests of terms, for the sheet, pandas and the command line alike."""
+"""Coefficients, predictions and tests of terms, for the sheet, pandas and the command line alike."""
 
 import numpy as np
 
 from ..core.basics import Array, counted
 from ..core.design import predict
-from ..core.fitting import Fit
+from ..core.family import Family
+from ..core.fitting import Fit, fit
 from ..core.inference import ranges
 from ..core.inference.joint_tests import FTest, all_zero
 from ..core.inference.uncertainty import Uncertainty
@@ -16,6 +17,11 @@ from .table import Table
 PREDICTION_COLUMNS = ["predicted", "lower", "upper", "outside"]
 TEST_COLUMNS = ["term", "df", "F", "p-value"]
 ALL_TERMS = "all terms"
+
+
+def coefficient_column(table: Table, family: Family, iterations: int | None) -> Array:
+    is_exact = family.tau is not None and iterations is None
+    return fit(table.design(rough=is_exact), family, iterations).coefficients[:, None]
 
 
 def predictions(

@@ -9,6 +9,7 @@ from ..core.fitting import fit, fit_quantiles, trace
 from ..core.inference.bootstrap import DEFAULT_SEED
 from ..core.inference.uncertainty import uncertainty
 from . import recent
+from .answers import coefficient_column
 from .arguments import make_family, read_taus
 from .cells import Cells, check_size, read_grid
 from .declare import worksheet_function
@@ -24,7 +25,7 @@ from .table import read_table, read_values
 def QuantRegCoeff(Rx: Cells, Ry: Cells, tau: Cells, con: bool = True, Rw: Cells = None) -> Array:
     """Exact quantile regression coefficients, intercept first, in a column for each tau."""
     taus = read_taus(tau)
-    fits = fit_quantiles(read_table(Rx, Ry, Rw, con).design(), taus)
+    fits = fit_quantiles(read_table(Rx, Ry, Rw, con).design(rough=True), taus)
     return np.array([one.coefficients for one in fits]).T
 
 
@@ -40,8 +41,7 @@ def IRLSCoeff(
 ) -> Array:
     """The coefficients for any family, intercept first. Without iter it runs until it has
     converged, or gives #NUM!."""
-    design = read_table(Rx, Ry, Rw, con).design()
-    return fit(design, make_family(family, param), iter).coefficients[:, None]
+    return coefficient_column(read_table(Rx, Ry, Rw, con), make_family(family, param), iter)
 
 
 @worksheet_function("a labelled table, m + 10 rows by 8", "A3:B14, C3:C14")

@@ -12,6 +12,7 @@ from ..core.inference.bootstrap import DEFAULT_SEED
 from ..core.inference.goodness import pseudo_r_squared
 from ..core.inference.uncertainty import uncertainty
 from . import recent
+from .answers import coefficient_column
 from .arguments import make_family
 from .cells import Cells
 from .declare import worksheet_function
@@ -27,7 +28,7 @@ def LADRegCoeff(Rx: Cells, Ry: Cells, con: bool = True, iter: int | None = None)
     """Least absolute deviations (LAD) coefficients, intercept first. Without iter: the exact
     minimum. With iter: the result of that many IRLS passes; 25 matches the default of
     LADRegWeights and the Real Statistics recipe."""
-    return fit(read_table(Rx, Ry, con=con).design(), Lad(), iter).coefficients[:, None]
+    return coefficient_column(read_table(Rx, Ry, con=con), Lad(), iter)
 
 
 @worksheet_function("n x 1", f"{XY}, TRUE, 3", per_row=True)
@@ -76,9 +77,7 @@ def LpRegCoeff(
 ) -> Array:
     """The coefficients that minimise the sum of |residual|^p, intercept first. With iter: the
     result of that many IRLS passes."""
-    return fit(read_table(Rx, Ry, con=con).design(), make_family("lp", p), iter).coefficients[
-        :, None
-    ]
+    return coefficient_column(read_table(Rx, Ry, con=con), make_family("lp", p), iter)
 
 
 @worksheet_function("n x 1", f"{XY}, TRUE, 1.5", per_row=True)

@@ -39,7 +39,8 @@ class Band:
         stride = count // 200 * 2 + 1
         sample = distances[::stride].copy()
         rank = min(count // stride, len(sample) - 1)
-        sample.partition([rank // 4, rank])
+        sample.partition(rank)
+        sample[: rank + 1].sort()
         inside = distances <= sample[rank]
         inside |= self.leverage > settings.HIGH_LEVERAGE
         return inside.nonzero()[0], float(min(sample[rank], 6 * sample[rank // 4]))

@@ -70,15 +70,15 @@ def prove(problem: Problem, basis: Indices, dual: Array) -> Proof:
     edges = inverse.mT
     gradient = problem.linear - design.columns.project(dual)
     basis_dual = np.vecdot(edges, gradient[..., None, :])
-    basis_weights = weights[basis] if weights.ndim == 1 else np.take_along_axis(weights, basis, -1)
+    in_basis = basis if basis.ndim == 1 else (np.arange(len(basis))[:, None], basis)
     lengths = np.sqrt(np.vecdot(edges, edges))
-    falls = (np.abs(basis_dual) - basis_weights) / lengths
+    falls = (np.abs(basis_dual) - weights[in_basis]) / lengths
     tolerance = 2 * problem.tolerance  # the descent's own, and as much again for these sums
 
     # Second: a row whose dual value is not its weight, with its residual's sign, is on the fit.
     rounding = tolerances.zero_residual(design, position, step, lengths)
     differs = dual != np.copysign(weights, residuals)
-    np.put_along_axis(differs, basis, False, -1)
+    differs[in_basis] = False
     places = differs.nonzero()
     excused = np.abs(residuals[places]) <= rounding[places[:-1]] * design.row_norms(places[-1])
     excused &= np.abs(dual[places]) <= weights[places]

@@ -22,7 +22,7 @@ def find_vertex(design: Design, tau: float, guess: Array | None = None) -> Proof
     """Any one minimiser, with its proof. Each round that fails keeps more rows in play."""
     n, m = design.n, design.m
     perturbation = settings.PERTURBATION * typical_y(design)
-    band_size = settings.least_band(n, m, levels=m - len(design.columns.dense))
+    band_size = settings.least_band(n, m, levels=m - design.columns.k)
     use_band = settings.worth_a_band(n, m, band_size)
     has_ties = use_band and _has_ties(design.y)
     # Sorting out a crowd would double the sample's steps, and is seldom needed.

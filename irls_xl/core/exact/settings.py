@@ -51,7 +51,7 @@ def worth_a_band(n: int, m: int, band_size: int) -> bool:
 
 
 def sample_rows_per_term(n: int, m: int) -> float:
-    return 0.7 * (n / m) ** (2 / 3) + 20
+    return 0.6 * (n / m) ** (2 / 3) + 16
 
 
 def rows_staying(undecided: int, m: int) -> int:

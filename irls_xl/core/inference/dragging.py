@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..basics import FitError, Mask, mean
+from ..basics import FitError, Mask, mean, take_rows
 from ..design import build_design, predict
 from ..fitting import Fit, fit
 from ..memory import remembered
@@ -27,13 +27,12 @@ def dragging_rows(result: Fit) -> Mask:
     if family.withstands_x or not suspects.any():
         return nobody
 
-    rest, good = ~suspects, ~verdicts.flagged
+    rest, good = np.flatnonzero(~suspects), ~verdicts.flagged
     weights = None if design.weights is None else design.weights[rest]
     try:
-        without = fit(
-            build_design(design.x[rest], design.y[rest], weights, design.intercept), family
-        )
-        fitted = predict(design.x[good], without.coefficients)
+        x, y = take_rows(design.x, rest), design.y[rest]
+        without = build_design(x, y, weights, design.intercept, rough=family.tau is not None)
+        fitted = predict(design.x, fit(without, family).coefficients)[good]
     except FitError:  # the rest have no fit of this family, so the MM fit stands in
         fitted = verdicts.expected[good]
     shifts = (design.y - result.residuals)[good] - fitted

@@ -23,27 +23,29 @@ def may_hold_a_sum(y: Array, x: Iterable[Array]) -> bool:
     ends = _rows_at_ends(y)
     places = _places_of_sums(len(y), ends)
     cells = y[places[0]]
-    near = np.abs(_sums(y, places, ends) - cells) < SLACK * np.abs(cells)
+    gaps = np.abs(_sums(y, places, ends) - cells)
+    near = gaps < SLACK * np.abs(cells)
     if not np.count_nonzero(near):
         return False
-    places = places[:, near]
-    counts = places[2] - places[1]
-    typical = _sums(np.abs(y), places, ends) / counts
-    towers = np.abs(y[places[0]]) >= np.minimum(counts / 2, 4) * typical
-    # Each column brings this down by how unlikely its match is. Below 1, a search is worthwhile.
-    luck = 1 / np.where(towers, HOPELESS, UNLIKELY)
+    places, gaps = places[:, near], gaps[near]
+    luck = np.ones(len(gaps))  # each column brings this down by how unlikely its match is
     for column in chain([y], x):
         numbers = y if column is y else zero_for_gaps(column)
         third = len(y) // 3
         cells, grain = numbers[places[0]], grain_of(numbers[third:-third])
-        gaps = np.abs(_sums(numbers, places, ends) - cells)
-        near = (gaps <= rounding_of(counts, grain, cells)) | ~np.isfinite(column[places[0]])
+        if column is not y:
+            gaps = np.abs(_sums(numbers, places, ends) - cells)
+        near = gaps <= rounding_of(places[2] - places[1], grain, cells)
+        near |= ~np.isfinite(column[places[0]])
         if not np.count_nonzero(near):
             return False
         window = 2 * gaps + min(grain, 1)  # the middle third may be rounder than the rest
         luck *= np.divide(window, abs(cells), out=np.ones(len(gaps)), where=window < abs(cells))
-        places, counts, luck = places[:, near], counts[near], luck[near]
-    return bool((luck < 1).any())
+        places, luck = places[:, near], luck[near]
+    counts = places[2] - places[1]
+    typical = _sums(np.abs(y), places, ends) / counts
+    towers = np.abs(y[places[0]]) >= np.minimum(counts / 2, 4) * typical
+    return bool((luck < np.where(towers, HOPELESS, UNLIKELY)).any())
 
 
 def _rows_at_ends(y: Array) -> int:
@@ -54,11 +56,11 @@ def _rows_at_ends(y: Array) -> int:
     runs = min(len(y), LONGEST_GROUP + 2 * RUN) // RUN
     if runs < 16:
         return len(y)
-    last = 0
-    for end in y[: runs * RUN].reshape(runs, RUN), y[-runs * RUN :].reshape(runs, RUN)[::-1]:
-        sizes, before = np.abs(end) @ np.ones(RUN), (end @ np.ones(RUN)).cumsum()
-        within_reach = np.abs(before[:-1]) <= 2 * sizes[1:] + sizes[0]
-        last = max(last, int(within_reach.nonzero()[0].max(initial=0)))
+    both = np.concatenate([y[: runs * RUN], y[: -runs * RUN - 1 : -1]]).reshape(2, runs, RUN)
+    ones = np.ones(RUN)
+    sizes, before = np.abs(both) @ ones, (both @ ones).cumsum(axis=1)
+    within_reach = np.abs(before[:, :-1]) <= 2 * sizes[:, 1:] + sizes[:, :1]
+    last = int(within_reach.nonzero()[1].max(initial=0))
     return min(RUN << (last + 3).bit_length(), LONGEST_GROUP + 2)  # few sizes, for the cache below
 
 
