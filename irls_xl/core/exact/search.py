@@ -126,5 +126,5 @@ def _fit_sample(design: Design, tau: float, has_ties: bool, finest: float) -> Ar
     weights = design.case_weights[rows] * np.maximum(1 / leverage, rows_per_term)
     y = perturb(design.y[rows] - design.y_centre, settings.PERTURBATION * typical_y(design))
     sample = Band(columns, y, weights, leverage, linear_term(columns, weights, tau))
-    undecided = min(4 * math.isqrt(len(rows) * m), len(rows) // (6 if has_ties else 3))
+    undecided = min(4 * math.isqrt(len(rows) * m), len(rows) // 3) // (3 if has_ties else 1)
     return approach(sample, undecided, 1 - 2 * tau, 1.5 * typical_y(design), finest)
