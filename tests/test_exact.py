@@ -12,10 +12,13 @@ from tools import PROJECT
 
 from benchmarks.datasets import KINDS
 from irls_xl import CellError, IRLSLocation, IRLSReport, LADRegCoeff, QuantRegCoeff
+from irls_xl.core import rough_columns
 from irls_xl.core.design import build_design
 from irls_xl.core.exact import search, settings
 from irls_xl.core.exact.proof import pose, prove
 from irls_xl.core.exact.resamples import solve_resamples
+from irls_xl.core.exact.solver import solve
+from irls_xl.core.exact.ties import extreme_bases
 from irls_xl.core.grouped_columns import GroupedColumns
 
 BAD_SETTINGS = {
@@ -27,11 +30,14 @@ BAD_SETTINGS = {
     "RIDGE": 5.0,
     "RESAMPLE_BANDS": (0.1, 1),
     "MOST_INTERIOR_STEPS": 1,
+    "CROWD_PER_TERM": 1,
+    "FINEST_GUESS": 1e-3,
     "FEWEST_REPEATS": 0,
     "FURTHEST_NEIGHBOUR": 1.0,
     "least_band": lambda n, m, levels: m + 2,
     "worth_a_band": lambda n, m, band_size: n > 8 * m,
     "sample_rows_per_term": lambda n, m: 2,
+    "rows_staying": lambda undecided, m: m + 1,
     "first_crossings": lambda n: 1,
 }
 
@@ -146,6 +152,70 @@ def test_row_order_and_units_do_not_change_a_large_tied_fit(kind):
         assert moved.tolist() == approx(flat(LADRegCoeff(x, y)), abs=1e-8)
 
 
+def crowded(random, n, k):
+    """Whole slopes put a third of the rows on the fit. The last predictor is a group of `size`."""
+    x, size = random.integers(0, 9, (n, k)).astype(float), random.choice([2, 8, 60, 200])
+    x[:, -1] = random.permutation(n) < size
+    return x, np.round(x @ random.integers(-3, 4, k) + x[:, -1] / 2 + random.normal(size=n))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_crowd_on_the_fit_gives_the_same_answer_as_sorting_it_out(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    x, y = draw([crowded, crowded, mostly_zero][seed % 3], random, 3000, 6)
+    tau, weights = [0.5, 0.3, 0.68, 0.8][seed % 4], random.integers(1, 2 + seed % 2, 3000)
+    assert_minimal(x, y, tau, weights)
+    ours = flat(QuantRegCoeff(x, y, tau, True, weights))
+    monkeypatch.setattr(settings, "LEAST_CROWD", 2.0)
+    assert ours == approx(flat(QuantRegCoeff(x, y, tau, True, weights)), abs=1e-9)
+
+
+def test_a_frozen_crowd_holds_the_fit_from_both_sides():
+    """The edge upwards looks level, since two rows at 0 are frozen with a dual value of 0."""
+    y = np.array([-1.0, 0, 0, 0, 1, 1])
+    design = build_design(np.empty((6, 0)), y)
+    proof = prove(pose(design, np.ones(6), 0.5, np.zeros(1)), np.array([1]), np.sign(y))
+    assert proof.holds and proof.level.all()
+    assert [y[basis[0]] for basis in extreme_bases(design, proof)] == [0, 0]
+
+
+@pytest.mark.parametrize("kind", ALL_KINDS)
+@pytest.mark.parametrize("layout", ["C", "F", "gaps"])
+def test_columns_mixed_by_a_sample_give_the_same_answer(kind, layout, monkeypatch):
+    random = np.random.default_rng(len(layout))
+    x, y = draw(kind, random, 2000, 4)
+    x = np.repeat(x, 2, axis=1)[:, ::2] if layout == "gaps" else np.array(x, order=layout)
+    con, tau = layout != "F", 0.5 if layout == "C" else 0.8
+    expected = flat(QuantRegCoeff(x, y, tau, con))
+    monkeypatch.setattr(rough_columns, "FEWEST_CELLS", 0)
+    assert flat(QuantRegCoeff(x, y, tau, con)) == approx(expected, rel=1e-9, abs=1e-9)
+    assert_minimal(x, y, tau, con=con)
+
+
+@pytest.mark.parametrize("trouble", ["none", "dates", "code", "unit", "squares", "dependent"])
+def test_a_sample_mixes_the_columns_only_where_it_can_stand_for_all_rows(trouble):
+    random = np.random.default_rng(12)
+    x, y = KINDS["gaussian"](random, 20_000, 8)
+    if trouble == "dates":
+        x[:, 0] += 45_000
+    if trouble == "code":
+        x[1, 0] = 999_999_999  # not in the sample
+    if trouble == "unit":
+        x *= 1e-200
+    if trouble == "squares":
+        x[:, 1] = (2000 + x[:, 0]) ** 2
+    if trouble == "dependent":
+        x[:, 3] = x[:, 0] + x[:, 1]
+        with pytest.raises(CellError, match="predictor 4 is a combination"):
+            LADRegCoeff(x, y)
+        return
+    with np.errstate(all="ignore"):
+        columns = build_design(x, y, rough=True).columns
+        expected = solve(build_design(x, y)).coefficients
+    assert isinstance(columns, rough_columns.RoughColumns) == (trouble in ("none", "dates"))
+    assert flat(LADRegCoeff(x, y)) == approx(expected, rel=1e-10)
+
+
 def with_category(random, n, k, levels, whole=False):
     """The dummies stand between the other predictors."""
     dummies = np.eye(levels)[np.minimum(random.permutation(n) % (levels + 9), levels - 1)]
@@ -237,6 +307,15 @@ def test_the_proof_rejects_a_vertex_that_is_not_the_minimum():
     assert holds(2, [-1, -1, 0, 1, 1])
     assert not holds(1, [-1, 0, 1, 1, 1])  # true signs that do not balance
     assert not holds(1, [-1, 0, -1, 1, 1])  # signs that balance but are not true
+    assert not holds(1, [-1, 0, 0.2, 0.4, 0.4])  # true signs, but short of the weights
+
+
+def test_the_proof_allows_a_row_on_the_fit_any_dual_value_up_to_its_weight():
+    y = np.array([1.0, 1, 4, 8, 16])
+    problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.3, np.zeros(1))
+    assert prove(problem, np.array([0]), np.array([0, -0.5, 1, 1, 1])).holds
+    problem = pose(problem.design, np.ones(5), 0.5, np.zeros(1))
+    assert not prove(problem, np.array([0]), np.array([0, -2.5, 1, 1, 1])).holds
 
 
 @pytest.mark.parametrize("n", [3, 1001])

@@ -62,7 +62,7 @@ class RoughColumns(Columns):
         return Columns(dense)
 
     def rows(self, rows: Indices) -> Array:
-        return self.take(rows).dense.T
+        return self.take(rows.ravel()).dense.T.reshape(*rows.shape, self.m)
 
 
 def rough_coordinates(x: Array, x_centre: Array, intercept: bool) -> Coordinates | None:

@@ -43,6 +43,8 @@ def thin_out(band: Band, width: float, dual: Array) -> Band | None:
     is_kept |= band.leverage > settings.HIGH_LEVERAGE
     chances = settings.CROWD_PER_TERM * n / len(crowd) * band.leverage[crowd]
     is_kept[crowd[noise(len(crowd)) < chances]] = True
+    if np.count_nonzero(is_kept) <= columns.m:
+        return None
     return band.keep(is_kept.nonzero()[0], dual, gradient - columns.project(crowd_dual))
 
 

@@ -58,6 +58,7 @@ def rows_staying(undecided: int, m: int) -> int:
     """How many rows the interior steps go on with."""
     return 2 * undecided + 4 * m
 
+
 def first_crossings(n: int) -> int:
     """How many rows the first line search puts in order."""
     return n // 16 + 32
