@@ -18,6 +18,7 @@ import irls_xl as xl
 from benchmarks import coverage, power
 from irls_xl.cli.main import main
 from irls_xl.sheet.calling import evaluate
+from irls_xl.sheet.cells import MostlyNumbers
 
 CARS_FILE = PROJECT / "docs" / "cars93.csv"
 CARS = pd.read_csv(CARS_FILE).rename(columns={"Luggage.room": "Luggage"})
@@ -297,11 +298,30 @@ def test_the_matrix_functions_agree_with_statsmodels():
 
 def test_merge_keeps_text_and_blanks_and_passes_errors_on():
     left, right = [["a", "b"], [1, None], [2, "007"]], [["=c"], [5]]
-    assert in_a_sheet("MERGE", left, right) == [["a", "b", "=c"], [1, "", 5], [2, 7, ""]]
+    assert in_a_sheet("MERGE", left, right) == [["a", "b", "=c"], [1, "", 5], [2, "007", ""]]
     assert in_a_sheet("MERGE", left, [["#N/A"], [5]]) == [["#N/A"]]
     assert in_a_sheet("DESIGN", left) == [[""] * 3, [""] * 3, [1, 2, 7]]
     merged = xl.MERGE([["Color"], *([a] for a, _ in X)], [["Quality"], *([b] for _, b in X)])
     assert flat(xl.LADRegCoeff(merged, [["y"], *Y])) == approx([23 / 3, 13 / 3, 25 / 9])
+
+
+CODES = [[1.0, "007"], [2.0, "1E3"], [3.0, 7.0]]
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [
+        CODES,
+        np.array(CODES, object),
+        pd.DataFrame(CODES),
+        MostlyNumbers(np.array([[1.0, 0], [2, 0], [3, 7]]), {3: "007", 4: "1E3"}),
+    ],
+    ids=["rows", "array", "pandas", "packed"],
+)
+def test_merge_keeps_text_that_looks_like_a_number(codes):
+    merged = xl.MERGE(np.array([4.0, 6.0, 5.0]), codes)
+    assert merged == [[4, 1, "007"], [6, 2, "1E3"], [5, 3, 7]]
+    assert xl.DESIGN(merged).tolist() == [[1, 4, 1, 7], [1, 6, 2, 1000], [1, 5, 3, 7]]
 
 
 def test_one_row_of_two_coefficients_needs_con():

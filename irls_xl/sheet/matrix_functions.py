@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..core.basics import Array, length, mean
+from ..core.basics import Array, Mask, length, mean
 from ..core.wls import inverse_root
-from .cells import Cells, Grid, check_size, read_grid
+from .cells import Cells, Grid, MostlyNumbers, check_size, read_grid
 from .declare import worksheet_function
 from .errors import NUM, CellError, error_code
 from .reader.model import MOST_TERMS
@@ -33,7 +33,7 @@ def MERGE(R1: Cells, R2: Cells) -> Array | Lines:
     values = np.full((height, split + right.values.shape[1]), np.nan)
     values[: len(left.values), :split] = left.values
     values[: len(right.values), split:] = right.values
-    texts = _texts(left, 0) | _texts(right, split)
+    texts = _texts(R1, left, 0) | _texts(R2, right, split)
     if not texts:
         return values
     lines = values.tolist()
@@ -62,14 +62,28 @@ def WVIF(Rx: Cells, Rw: Cells, j: int) -> float:
     return _inflation(_predictors(Rx, Rw), j)
 
 
-def _texts(grid: Grid, first_column: int) -> dict[tuple[int, int], str]:
+def _texts(cells: Cells, grid: Grid, first_column: int) -> dict[tuple[int, int], str]:
+    """Every text by its place in the result, even one that reads as a number, such as "007"."""
     texts = {}
-    for row, column in np.argwhere(np.isinf(grid.values)).tolist():
+    not_numbers = np.isinf(grid.values)
+    rows, columns = np.nonzero(not_numbers | _may_be_text(cells, grid))
+    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
         cell = grid.cell(row, column)
-        if error_code(cell) or not isinstance(cell, str):
+        if isinstance(cell, str) and not error_code(cell):
+            texts[row, first_column + column] = cell
+        elif not_numbers[row, column]:
             raise grid.complaint(row, column)
-        texts[row, first_column + column] = cell
     return texts
+
+
+def _may_be_text(cells: Cells, grid: Grid) -> Mask:
+    """The filled cells, less those that are known to be numbers without a look at each."""
+    unknown = np.zeros(grid.values.size, bool)
+    if isinstance(cells, MostlyNumbers):
+        unknown[list(cells.others)] = True
+    elif not (isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub"):
+        unknown[:] = True
+    return unknown.reshape(grid.values.shape, order="F") & ~np.isnan(grid.values)
 
 
 def _predictors(Rx: Cells, Rw: Cells = None) -> Table:
