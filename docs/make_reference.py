@@ -4,6 +4,7 @@ from pathlib import Path
 
 from irls_xl.books.data import PRICES
 from irls_xl.books.examples import example_formula, example_result
+from irls_xl.sheet.arguments import ARGUMENTS
 from irls_xl.sheet.calling import Rows
 from irls_xl.sheet.declare import DECLARATIONS, Declaration
 
@@ -13,13 +14,22 @@ INTRODUCTION = """# Worksheet functions
 <!-- Written by make_reference.py from the declarations. Edit those, not this page. -->
 
 There are n rows and m coefficients: the intercept, unless `con` is FALSE, and then one for each
-predictor. An argument in [brackets] may be left out or left empty, also in the middle:
-`LADRegCoeff(X, Y, , 25)`. See also [cells and errors](cells.md), [models](models.md) and
+predictor. An [argument](#arguments) in [brackets] may be left out or left empty, also in the
+middle: `LADRegCoeff(X, Y, , 25)`. See also [cells and errors](cells.md), [models](models.md) and
 [reading a report](report.md).
+"""
+ABOUT_ARGUMENTS = """## Arguments
 
-The examples use this data, with the headings in A3:C3 and the numbers in A4:C14. It comes from
-Charles Zaiontz's "LAD regression using IRLS" at real-statistics.com.
+A name means the same in every function. Models and categories need both `Rx` and `Ry`, so `DESIGN`,
+`LEVERAGE`, `VIF`, `WVIF` and `IRLSLocation` take only numbers.
 
+| Argument | Meaning |
+|---|---|
+"""
+ABOUT_DATA = """## The examples' data
+
+The headings are in A3:C3 and the numbers in A4:C14. It comes from Charles Zaiontz's "LAD regression
+using IRLS" at real-statistics.com.
 """
 
 
@@ -35,20 +45,28 @@ def _short(number: float) -> str:
 
 
 def section(declaration: Declaration) -> str:
-    arguments = "".join(f"- `{p.name}`: {p.help}\n" for p in declaration.parameters)
+    given = [f"`{p.name}` = {p.default_text}" for p in declaration.parameters if p.default_text]
+    defaults = f" By default, {', '.join(given)}." if given else ""
     result = "" if declaration.name == "IRLSLastError" else aligned(example_result(declaration))
     return (
-        f"\n## {declaration.name}\n\n`{declaration.usage}` returns {declaration.shape}.\n\n"
-        f"{declaration.help}\n\n{arguments}\n```\n{example_formula(declaration)}\n{result}```\n"
+        f"## {declaration.name}\n\n`{declaration.usage}` returns {declaration.shape}.{defaults}\n\n"
+        f"{declaration.help}\n\n```\n{example_formula(declaration)}\n{result}```\n"
     )
 
 
 def page() -> str:
-    data = aligned([[*PRICES.names], *PRICES.values.tolist()])
     links = " · ".join(f"[{name}](#{name.lower()})" for name in DECLARATIONS)
-    return f"{INTRODUCTION}```\n{data}```\n\n{links}\n" + "".join(
-        map(section, DECLARATIONS.values())
-    )
+    names = sorted(ARGUMENTS, key=lambda name: (not name.startswith("R"), name))  # ranges first
+    arguments = "".join(f"| `{name}` | {ARGUMENTS[name].help} |\n" for name in names)
+    data = aligned([[*PRICES.names], *PRICES.values.tolist()])
+    parts = [
+        INTRODUCTION,
+        f"{links}\n",
+        ABOUT_ARGUMENTS + arguments,
+        ABOUT_DATA,
+        f"```\n{data}```\n",
+    ]
+    return "\n".join([*parts, *map(section, DECLARATIONS.values())])
 
 
 if __name__ == "__main__":
