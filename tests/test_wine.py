@@ -309,7 +309,13 @@ def test_a_bundle_installs_upgrades_and_uninstalls_on_a_pc_with_no_python(window
         for command in "doctor", "demo":
             code, output = pc.run_script(pc.home / "irls-xl.bat", command)
             assert code == 0, output
-        # Not `fit`, whose reader of workbooks needs a DLL of Windows that Wine 8 lacks.
+        # A text file, because the reader of workbooks needs a DLL of Windows that Wine 8 lacks.
+        (pc.folder / "line.csv").write_text("x,y\n1,3\n2,5\n3,70\n4,9\n5,11\n")
+        code, output = pc.run_script(
+            pc.home / "irls-xl.bat", "fit", "line.csv", "--y", "y", "--json"
+        )
+        assert code == 0, output
+        assert json.loads(output)["coefficients"] == approx({"Intercept": 1, "x": 2})
         code, output = pc.run(pc.python, "-I", "-c", "import pandas, matplotlib.figure")
         assert code == 0, output
         assert outside_the_profile(pc) == untouched

@@ -21,8 +21,8 @@ from .contents import Contents, not_found, with_blanks
 from .layout import table_alone
 from .slips import refuse_slips
 from .text import read_text
-from .workbook import SUFFIXES, read_workbook
 
+WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 MOST_CELLS_SEARCHED = 300_000  # in a larger file, columns that the fit does not use stay unread
 
@@ -62,6 +62,8 @@ class Opened:
 
     def find(self, name: str) -> int:
         found = columns_named(name, self.headings)
+        if not found and "," in name and columns_named(name.split(",")[0], self.headings):
+            raise UserError(f'no column is named "{name}". Put spaces between names, not commas')
         if not found:
             raise not_found(name, [self.headings])
         if len(found) > 1:
@@ -149,7 +151,9 @@ def _read(file: File, name: str) -> Contents:
     suffix = file.path.suffix.lower()
     if suffix == ".numbers":
         raise UserError(".numbers files cannot be read. Export it as .xlsx or .csv")
-    if suffix in SUFFIXES:
+    if suffix in WORKBOOKS:
+        from .workbook import read_workbook  # a text file does not need its compiled library
+
         return read_workbook(file.path, name, file.sheet)
     if file.sheet:
         raise UserError("--sheet is for workbooks")

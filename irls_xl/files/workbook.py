@@ -14,8 +14,6 @@ from ..sheet.reader.headings import name_key, tidy
 from ..user_errors import UserError
 from .contents import MOST_SUMMARY_ROWS, TOP_ROWS, Contents, find_heading, is_summary, not_found
 
-SUFFIXES = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
-
 
 def read_workbook(path: Path, name: str, sheet_name: str | None) -> Contents:
     """Without `sheet_name`, the first sheet that has the column `name` and is no mere summary."""
