@@ -87,7 +87,7 @@ class Result:
         self, x: Cells, level: float | None = None, interval: str = "new"
     ) -> "pd.Series[float] | pd.DataFrame":
         """A prediction for each row; with a `level`, the columns of IRLSPredict."""
-        table = self._table
+        table, x = self._table, _frame_if_dict(x)
         with cell_errors():
             columns, rows = table.terms.encode(x)
             index = _index_of(x, rows.count)
@@ -133,8 +133,15 @@ def fit(
         alpha, nboots = option("alpha", alpha, 0.05), option("nboots", nboots)
         seed = option("seed", seed, DEFAULT_SEED)
         # A copy, so that a later change to the caller's arrays cannot reach the result.
-        table = recent.own_copy(read_table(x, y, weights, option("con", con, True)))
+        table = recent.own_copy(read_table(_frame_if_dict(x), y, weights, option("con", con, True)))
         return Result(table, fitting.fit(table.design(), loss), alpha, nboots, seed)
+
+
+def _frame_if_dict(x: Cells) -> Cells:
+    """A dict holds columns by their names, or the cells of one row."""
+    if not isinstance(x, dict):
+        return x
+    return pd.DataFrame([x] if all(map(pd.api.types.is_scalar, x.values())) else x)
 
 
 def _index_of(x: Cells, rows: int) -> Any:

@@ -76,3 +76,9 @@ def test_a_coefficient_needs_numpy_alone():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numpy" in loaded
     assert not {"scipy", "pandas", "xlwings", "matplotlib"} & set(loaded)
+
+
+def test_a_dict_holds_columns_or_one_row():
+    result = irls_xl.fit({"x": [1, 2, 3, 4, 5], "y": [3, 5, 70, 9, 11]}, "y ~ x")
+    assert result.predict({"x": [10, 20]}).tolist() == approx([21, 41])
+    assert result.predict({"note": "one row", "x": 10}).tolist() == approx([21])
