@@ -29,7 +29,7 @@ A name means the same in every function. Models and categories need both `Rx` an
 ABOUT_DATA = """## The examples' data
 
 The headings are in A3:C3 and the numbers in A4:C14. It comes from Charles Zaiontz's "LAD regression
-using IRLS" at real-statistics.com.
+using IRLS" at real-statistics.com. It has no outlier, so `IRLSOutliers` is given 550 for 55.
 """
 
 

@@ -9,9 +9,10 @@ from ..report import fit_words, table_style
 
 NAME = "Function index"
 LESSON = (
-    "Every example is live, on the yellow data. Click a name to go to it. Arguments in [brackets] "
-    "can be left out. In Excel 365 a result spills by itself. In older Excel and in LibreOffice, "
-    "select the cells for the result first and finish with Ctrl+Shift+Enter."
+    "The examples are live, on the yellow data; IRLSOutliers has its own prices, with 550 for 55. "
+    "Click a name to go to it. Arguments in [brackets] can be left out. In Excel 365 a result "
+    "spills by itself. In older Excel and in LibreOffice, select the cells for the result first "
+    "and finish with Ctrl+Shift+Enter."
 )
 WIDTH = 9  # columns
 CONTENTS = at("E4:H14")
