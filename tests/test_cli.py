@@ -46,6 +46,20 @@ def test_fit_prints_the_report_beside_least_squares(capsys):
     assert "No row is an outlier." in lines
 
 
+def test_without_a_command_the_commands_are_listed(capsys):
+    with pytest.raises(SystemExit):
+        main([])
+    assert "print the worked example" in capsys.readouterr().out
+
+
+def test_millions_are_printed_in_full_and_o_names_the_workbook(capsys):
+    rows = "".join(f"{x},{1_234_567 + 2 * x}\n" for x in range(5))
+    Path("dear.csv").write_text(f"x,y\n{rows}")
+    printed = run(capsys, "fit dear.csv --y y -o dear.xlsx")
+    assert printed.splitlines()[3].split()[:2] == ["Intercept", "1234567"]
+    assert openpyxl.load_workbook("dear.xlsx").sheetnames[0] == "Report"
+
+
 def test_json_is_strict_and_a_plot_is_drawn(capsys):
     result = json.loads(run(capsys, "fit prices.csv --y Price --json --plot p.png"))
     assert list(result["coefficients"].values()) == approx(EXACT)
@@ -100,12 +114,17 @@ def test_a_failed_write_leaves_nothing_behind(capsys):
         ("fit prices.csv --y Price --family quantile --param 75", "below 1"),
         ("fit prices.csv --y Price --x Price", "named twice"),
         ("fit prices.csv --y Price --plot prices.csv", "must end in .png"),
-        ("fit prices.csv --y Price --encoding nonsense", "encoding"),
+        ("fit prices.csv --y Price --encoding nonsense", 'no encoding is named "nonsense"'),
+        ("fit words.csv --y y --encoding ascii", "not text in the encoding ascii"),
+        ("fit words.csv --y y --encoding utf-8-sig", "name the others with --x"),
+        ("fit big.csv --y y --x x,y", "spaces between names"),
+        ("fit big.csv --y y --x x, y", "spaces between names"),
         ("build lite", "main.py exists"),
     ],
 )
 def test_refusals(capsys, command, message):
     Path("big.csv").write_text("x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(5001)))
+    Path("words.csv").write_text("x,y\n1,3\n2,5\nfünf,11\n4,9\n", "utf-8-sig")
     Path("main.py").write_text("print('mine')")
     assert message in run(capsys, command, 1)
 

@@ -15,7 +15,8 @@ from .host_options import add_host_commands
 
 
 def main(arguments: list[str] | None = None) -> int:
-    options = make_parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = make_parser().parse_args(arguments or ["--help"])
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows console lacks some letters
         sys.stdout.reconfigure(errors="replace")
     module, _, function = options.run.partition(":")
@@ -59,7 +60,7 @@ def make_parser() -> argparse.ArgumentParser:
     fit.add_argument("--plot", type=Path, metavar="PNG", help="draw fit, residuals and convergence")
     fit.add_argument("--predict", type=Path, metavar="FILE", help="predict for this file's rows")
     fit.add_argument("--level", help="the share that their ranges cover (default 0.95)")
-    fit.add_argument("--out", type=Path, metavar="XLSX", help="write all results to a workbook")
+    fit.add_argument("-o", "--out", type=Path, metavar="XLSX", help="write a workbook of results")
     fit.add_argument("--force", action="store_true", help="replace that workbook if it exists")
 
     book = command("workbook", "books:workbook", "write the pass-by-pass workbook for a file")

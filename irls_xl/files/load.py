@@ -58,7 +58,7 @@ def load(file: File, request: Request) -> Loaded:
         model = Model(Factor(y, opened.headings[y]), [(Factor(j, opened.headings[j]),) for j in x])
     for column in [model.y.column, *model.columns, *weights]:
         notes += opened.check(column)
-    table = _read(opened, model, weights, request.intercept, ids)
+    table = _read(opened, model, weights, request, ids)
     for reason, rows in why_skipped(table, "a missing value").items():
         notes.append(f"Skipped {reason}: {list_rows(opened.row_numbers[rows])}.")
     if table.rows.gaps:
@@ -66,14 +66,19 @@ def load(file: File, request: Request) -> Loaded:
     return Loaded(table, table.y_name, opened.row_numbers, notes)
 
 
-def _read(opened: Opened, model: Model, weights: list[int], con: bool, ids: list[int]) -> Table:
+def _read(
+    opened: Opened, model: Model, weights: list[int], request: Request, ids: list[int]
+) -> Table:
     Rw = opened.grid(weights) if weights else None
     Rid = opened.grid(ids) if ids else None
     try:
-        table = read_model(opened.source, model, Rw, con, Rid)
+        table = read_model(opened.source, model, Rw, request.intercept, Rid)
     except CellError as error:
         if error.message.endswith("not a number"):
-            raise UserError(f"{error.message}. If that marks a missing value, give --na") from None
+            cure = "If that marks a missing value, give --na"
+            if not (request.model or request.x):
+                cure += ". To leave out a predictor, name the others with --x"
+            raise UserError(f"{error.message}. {cure}") from None
         raise
     # The first and last rows hold something, so they count as skipped if they are not used.
     return replace(table, rows=replace(table.rows, first=0, last=table.rows.count - 1))

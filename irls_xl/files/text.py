@@ -38,9 +38,13 @@ TOP_BYTES = 1_000_000
 
 def read_text(path: Path, name: str, decimal: str | None, encoding: str | None) -> Contents:
     """The headings are the row that has this `name`."""
+    if encoding:
+        encoding = _known_encoding(encoding)
     decoded = from_bytes(
         _top_bytes(path), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
     ).best()
+    if decoded is None and encoding:
+        raise UserError(f"this is not text in the encoding {encoding}")
     if decoded is None:
         raise UserError("this is not text in a known encoding. Name it with --encoding")
     text = str(decoded)
@@ -71,6 +75,15 @@ def read_text(path: Path, name: str, decimal: str | None, encoding: str | None) 
     padded = headings + [""] * (body.shape[1] - len(headings))
     usual = _usual_mark(separator, cells)
     return Contents(padded, key, rows[: place.row], body, marks, usual, separator, len(headings))
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name.removesuffix("-sig")  # a byte order mark is always read
+    except LookupError:
+        raise UserError(
+            f'no encoding is named "{name}". Try one like cp1250 or shift_jis'
+        ) from None
 
 
 def _has_row_names(rows: Lines, headings: int) -> bool:
