@@ -99,6 +99,14 @@ def test_workbook_keeps_headings_as_text_and_never_overwrites_unasked(capsys):
     assert Path("out.xlsx").read_bytes() == before
 
 
+def test_the_file_to_predict_for_gets_its_notes_too(capsys):
+    Path("line.csv").write_text("x,y\n1,3\n2,5\n3,7\n4,9\n")
+    Path("new.csv").write_text('Shop,x\nNorth,"1,200"\nSouth,\n')
+    printed = run(capsys, "fit line.csv --y y --predict new.csv")
+    assert "new.csv: Left out remarks: row 3." in printed
+    assert 'new.csv: In "x", read "1,200" as 1200' in printed
+
+
 def test_a_failed_write_leaves_nothing_behind(capsys):
     Path("taken.xlsx").mkdir()
     assert "taken.xlsx" in run(capsys, "workbook prices.csv --y Price -o taken.xlsx --force", 1)

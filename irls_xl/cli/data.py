@@ -10,7 +10,7 @@ from ..files.load import Loaded, Request, load, load_new
 from ..files.opened import File
 from ..sheet.arguments import make_family, option
 from ..sheet.errors import CellError
-from ..sheet.table import Rows, Table
+from ..sheet.table import Rows
 from ..user_errors import UserError
 from .data_options import MARKS
 
@@ -27,14 +27,20 @@ def load_file(options: Namespace) -> Loaded:
     return load(_file(options), request)
 
 
-def load_new_rows(path: Path, options: Namespace, table: Table) -> tuple[Array, Rows, Indices]:
-    """Another file's usable rows as columns of x, which those are, and all its row numbers."""
+def load_new_rows(path: Path, options: Namespace, loaded: Loaded) -> tuple[Array, Rows, Indices]:
+    """Another file's usable rows as columns of x, which those are, and all its row numbers.
+
+    The notes on how it was read join those of `loaded`.
+    """
+    file = replace(_file(options), path=path, sheet=None)
     try:
-        return load_new(replace(_file(options), path=path, sheet=None), table.terms)
+        x, rows, numbers, notes = load_new(file, loaded.table.terms)
     except CellError as error:
         raise UserError(f"{path}: {error.message}") from None
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
+    loaded.notes.extend(f"{path}: {note}" for note in notes)
+    return x, rows, numbers
 
 
 def _file(options: Namespace) -> File:

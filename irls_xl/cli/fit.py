@@ -80,6 +80,6 @@ def _check_outputs(options: Namespace) -> None:
 
 
 def _predict(options: Namespace, loaded: Loaded, result: Fit, level: float) -> Predictions:
-    x, rows, numbers = load_new_rows(options.predict, options, loaded.table)
+    x, rows, numbers = load_new_rows(options.predict, options, loaded)
     values = rows.spread(answers.predictions(loaded.table, result, x, level))
     return Predictions(numbers, values, level, answers.why_no_range(result, level))

@@ -111,13 +111,12 @@ def _default_predictors(opened: Opened, y: int, taken: list[int]) -> tuple[list[
     return numeric, remarks
 
 
-def load_new(file: File, terms: Terms) -> tuple[Array, Rows, Indices]:
-    """What `terms.encode` gives for a file, and its rows' numbers as a spreadsheet shows them."""
+def load_new(file: File, terms: Terms) -> tuple[Array, Rows, Indices, list[str]]:
+    """What `terms.encode` gives for a file, its rows' numbers in a spreadsheet, and notes."""
     names = [name for j, name in enumerate(terms.headings) if j not in terms.texts]
     names += [terms.headings[j] for j in terms.texts]  # a numeric column shows where the table ends
     if not names:
         raise UserError("the fit has no predictor to look for in that file")
     opened = Opened(file, names)
-    for name in names:
-        opened.check(opened.find(name))
-    return *terms.encode(opened.source), opened.row_numbers
+    notes = opened.notes + [note for name in names for note in opened.check(opened.find(name))]
+    return *terms.encode(opened.source), opened.row_numbers, notes
