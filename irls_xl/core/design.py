@@ -22,6 +22,7 @@ from .basics import (
     thinned,
 )
 from .columns import Columns
+from .grouped_columns import GroupedColumns
 from .grouping import grouped_coordinates
 from .orthogonal import orthogonalise
 from .rough_columns import rough_coordinates
@@ -130,7 +131,13 @@ class Design:
         """The fit through m rows, solved on the data as given so that no digits are lost."""
         terms = np.ones((self.m, self.m))
         terms[:, self.intercept :] = self.x[rows] - self.x_centre
-        return self._uncentred(np.linalg.solve(terms, self.y[rows] - self.y_centre))
+        y = self.y[rows] - self.y_centre
+        if not isinstance(self.columns, GroupedColumns):
+            return self._uncentred(np.linalg.solve(terms, y))
+        inverse, centred = self.columns.inverse(rows), np.zeros(self.m)
+        for _ in range(2):  # the second round wins back the digits that the first one lost
+            centred += inverse @ (y - terms @ centred) @ self.mixing
+        return self._uncentred(centred)
 
     def _uncentred(self, centred: Array) -> Array:
         # A coefficient that is mere rounding error shows as 0, not as 4E-16.

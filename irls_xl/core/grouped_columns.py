@@ -64,6 +64,20 @@ class GroupedColumns(Columns):
         on_levels = (levels == np.arange(len(self.heights))) * self.heights
         return np.concatenate([super().rows(rows), on_levels], axis=-1)
 
+    def inverse(self, basis: Indices) -> Array:
+        """One row of each level fixes that level. Less those, the k others fix the rest."""
+        if basis.ndim > 1:
+            return super().inverse(basis)
+        dense, levels, unit = self.dense.T[basis], self.levels[basis], np.eye(self.m)
+        _, anchors = np.unique(levels, return_index=True)
+        if len(anchors) < len(self.heights):
+            raise np.linalg.LinAlgError("a level has no row")
+        others = np.delete(np.arange(self.m), anchors)
+        partners = anchors[levels[others]]
+        on_dense = np.linalg.inv(dense[others] - dense[partners]) @ (unit[others] - unit[partners])
+        on_levels = (unit[anchors] - dense[anchors] @ on_dense) / self.heights[:, None]
+        return np.vstack([on_dense, on_levels])
+
     def with_column(self, column: Array) -> "GroupedColumns":
         return GroupedColumns(super().with_column(column).dense, self.levels, self.heights)
 

@@ -71,7 +71,7 @@ def grouped_coordinates(x: Array, x_centre: Array, intercept: bool) -> Coordinat
 def _longest_run_of_dummies(sample: Array) -> slice:
     """The most neighbouring columns that are 0 or 1, with no two set on one row."""
     numbers = np.arange(sample.shape[1])
-    rows, columns = (sample != 0).nonzero()
+    rows, columns = np.divmod(np.flatnonzero(sample != 0), len(numbers))
     # A run that holds column j must start after `clash[j]`.
     clash = np.full(len(numbers), -1)
     same_row = rows[1:] == rows[:-1]

@@ -1,4 +1,4 @@
-"""Coefficients, predictions and tests of terms, for the sheet, pandas and the command line alike."""
+"""Coefficients, predictions and tests, for the sheet, pandas and the command line alike."""
 
 import numpy as np
 

@@ -185,11 +185,17 @@ def _from_mostly_numbers(cells: MostlyNumbers, label: str) -> Grid:
 
 def _from_pandas(data: Any, label: str) -> Grid:
     frame = data if data.ndim == 2 else data.to_frame()
-    check_size(len(frame), frame.shape[1], label)
-    values, columns, coded = np.empty(frame.shape, order="F"), [], {}
-    for index, (_, column) in enumerate(frame.items()):
+    series = [column for _, column in frame.items()]
+    return grid_of_series(series, len(frame), column_labels(frame), label)
+
+
+def grid_of_series(series: list[Any], height: int, names: list[str], label: str) -> Grid:
+    shape = height, len(series)
+    check_size(*shape, label)
+    values, columns, coded = np.empty(shape, order="F"), [], {}
+    for index, column in enumerate(series):
         if column.dtype.name == "category":  # each distinct cell is read once; code -1 is a blank
-            distinct, codes = [*map(tidy, column.cat.categories), None], column.cat.codes.to_numpy()
+            distinct, codes = [*map(tidy, column.dtype.categories), None], column.array.codes
             coded[index] = distinct, codes
             values[:, index] = np.array([number(cell) for cell in distinct])[codes]
             columns.append(np.array(distinct, object)[codes])
@@ -202,8 +208,7 @@ def _from_pandas(data: Any, label: str) -> Grid:
         found = columns[column][row]
         return found.item() if isinstance(found, np.generic) else found
 
-    places = _places(frame.shape, label)
-    return Grid(values, cell, places, column_labels(frame), categories=list(coded), coded=coded)
+    return Grid(values, cell, _places(shape, label), names, categories=list(coded), coded=coded)
 
 
 def column_labels(frame: Any) -> list[str]:

@@ -152,11 +152,11 @@ def _nearest_basis(band: Band) -> tuple[Indices, Array, Mask]:
     A row that depends on those before it leaves its place vacant, for the first pivots to fill.
     """
     m, basis = band.columns.m, band.columns.likely_basis(np.abs(band.residuals))
-    rows = band.columns.rows(basis).T
     with suppress(np.linalg.LinAlgError):
-        edges = np.linalg.inv(rows)
+        edges = band.columns.inverse(basis).T.copy()
         if np.vdot(edges, edges) < 1e8:
             return basis, edges, np.zeros(m, bool)
+    rows = band.columns.rows(basis).T
     rotation, triangle = np.linalg.qr(rows)
     vacant = np.abs(triangle.diagonal()) < 1e-2
     return basis, np.linalg.inv(np.where(vacant, rotation, rows)), vacant

@@ -58,7 +58,7 @@ def approach(
         shorter = min(primal_length, dual_length)
         centring = 0.02 if shorter > 0.95 else 0.3 - 0.2 * shorter  # aim lower after a long step
         doubts = slacks[0] * slacks[1] / decided
-        left = np.count_nonzero(doubts > 1)
+        left = int(np.count_nonzero(doubts > 1))
         if left <= undecided or dual_length < 1e-4:
             break
         staying = settings.rows_staying(left, columns.m)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..basics import Array
-from ..design import Design
+from ..design import Design, predict
 from ..memory import remembered
 from . import settings, tolerances
 from .merging import merged
@@ -55,9 +55,10 @@ def _extrapolate(positions: dict[float, Array], tau: float) -> Array | None:
 def _answer(design: Design, proof: Proof) -> ExactFit:
     if not proof.level.any():
         return ExactFit(design.coefficients_through(proof.basis), unique=True)
-    first, last = map(design.coefficients_through, extreme_bases(design, proof))
-    apart = np.abs(design.position(first) - design.position(last)).max()
-    unique = apart <= tolerances.SAME_VERTEX * proof.rounding
+    first_basis, last_basis = extreme_bases(design, proof)
+    first, last = design.coefficients_through(first_basis), design.coefficients_through(last_basis)
+    apart = np.abs(predict(design.x[last_basis], first - last)) / design.row_norms(last_basis)
+    unique = apart.max() <= tolerances.SAME_VERTEX * proof.rounding
     return ExactFit((first + last) / 2, bool(unique))
 
 

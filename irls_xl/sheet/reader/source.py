@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cells import BLANK, Cells, Grid, column_labels, number, read_grid
+from ..cells import BLANK, Cells, Grid, column_labels, grid_of_series, number, read_grid
 from .headings import name_key, tidy
 from .spelling import is_number_or_date
 
@@ -105,12 +105,13 @@ def from_grid(whole: Grid, heading: int | None, label: str) -> Source:
 
 def _from_pandas(frame: Any, label: str) -> Source:
     headings = [tidy(name) for name in column_labels(frame)]
-    cells_of = cache(lambda column: frame.iloc[:, column].to_numpy())
+    series = [column for _, column in frame.items()]
+    cells_of = cache(lambda column: series[column].to_numpy())
 
     def grid(columns: list[int]) -> Grid:
         names = [headings[column] for column in columns]
-        part = read_grid(frame.iloc[:, columns], label)
-        return replace(part, names=names, place=_places(names, columns, label))
+        part = grid_of_series([series[column] for column in columns], len(frame), names, label)
+        return replace(part, place=_places(names, columns, label))
 
     return Source(headings, range(len(frame)), lambda i, j: cells_of(j)[i], grid)
 
