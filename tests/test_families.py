@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from pytest import approx
-from reference import X, Y, flat, highs, quantile_loss, with_ones
+from reference import X, Y, exact_wls, flat, highs, quantile_loss, with_ones
 from scipy import optimize, stats
 
 import irls_xl as xl
@@ -245,3 +245,15 @@ def test_repeated_whole_numbers_on_a_real_line_are_still_an_exact_fit(name):
     y = 1 + 2 * x + np.where(np.arange(40) < 4, 50, 0)
     assert flat(xl.IRLSCoeff(x, y, name)) == approx([1, 2], abs=1e-12)
     assert flat(xl.IRLSLocation([5, 5, 5, 5, 100], name)) == approx([5, 0])
+
+
+@pytest.mark.parametrize("heavy", ["two rows", "a group", "all but a group"])
+def test_weights_of_very_different_sizes_on_many_rows_lose_no_digits(heavy):
+    random = np.random.default_rng(3)
+    group = np.arange(2100) < 700
+    x = np.column_stack([random.integers(0, 50, 2100), random.integers(0, 9, 2100), group]) * 1.0
+    y = x @ [1, -2, 3] + random.integers(-9, 10, 2100)
+    rows = {"two rows": np.arange(2100) < 2, "a group": group, "all but a group": ~group}[heavy]
+    weights = np.where(rows, 2.0**24, 1) * random.integers(1, 5, 2100)
+    ours = flat(xl.WRegCoeff(x, y, weights, True, False))
+    assert ours == approx(exact_wls(x, y, weights), rel=1e-9)

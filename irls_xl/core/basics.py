@@ -28,7 +28,7 @@ class DependentPredictor(FitError):
 
 def blocks(rows: int, width: int) -> list[slice]:
     """Cut `rows` into runs that stay in the processor's cache at `width` numbers a row."""
-    length = max(32768 // width, 4 * width)
+    length = max(32768 // width, 30 * width)
     return [slice(start, start + length) for start in range(0, rows, length)]
 
 

@@ -92,8 +92,9 @@ def outer_sum(dense: Array) -> Array:
 
 def _gram(dense: Array, weights: Array) -> Array:
     m, n = dense.shape
-    if dense.size > 100_000 and n > 4 * m:
-        return sum((_gram(dense[:, run], weights[run]) for run in blocks(n, m)), np.zeros((m, m)))
+    runs = blocks(n, m)
+    if dense.size > 60_000 and len(runs) > 1:
+        return sum((_gram(dense[:, run], weights[run]) for run in runs), np.zeros((m, m)))
     if m >= MANY_COLUMNS and weights.min() >= 0:
         return outer_sum(dense * np.sqrt(weights))
-    return np.dot(dense * weights, dense.T)
+    return (dense * weights) @ dense.T

@@ -16,7 +16,9 @@ TOLERANCE = 1e-11  # of the residuals' scale
 MOST_ROUGH_PASSES = 100
 
 
-def converge(design: Design, family: Family, start: Array | None = None) -> tuple[Pass, int]:
+def converge(
+    design: Design, family: Family, start: Array | None = None, tolerance: float = TOLERANCE
+) -> tuple[Pass, int]:
     """The pass at which IRLS comes to rest in a minimum, and its number."""
     now = first_pass(design, family, start)
     damper, extrapolator = ScaleDamper(), Extrapolator(design, family)
@@ -28,7 +30,8 @@ def converge(design: Design, family: Family, start: Array | None = None) -> tupl
         now = hastened_pass(design, family, before, design.cases)
         if family.renews_scale:
             now = damper.damped(before, now)
-        if not _at_rest(design, family, before, now, number) or has_collapsed(design, family, now):
+        at_rest = _at_rest(design, family, before, now, number, tolerance)
+        if not at_rest or has_collapsed(design, family, now):
             if number < SLOW:
                 now = extrapolator.ahead(before, now)
             continue
@@ -65,7 +68,9 @@ def settle(design: Design, family: Family, start: Array, cases: Array, tolerance
     return positions
 
 
-def _at_rest(design: Design, family: Family, before: Pass, now: Pass, number: int) -> bool:
+def _at_rest(
+    design: Design, family: Family, before: Pass, now: Pass, number: int, tolerance: float
+) -> bool:
     if now.scale < 0.9999 * before.scale:  # a collapsing scale takes tiny steps too
         return False
     size = mean(np.abs(now.residuals)) if family.scale_free else now.scale
@@ -74,7 +79,7 @@ def _at_rest(design: Design, family: Family, before: Pass, now: Pass, number: in
     if number > SLOW and not family.convex:
         # Far out, at a row with no weight, rounding error alone can keep the fit moving.
         moved = mean(np.abs(now.residuals - before.residuals), now.weights + 1e-300)
-    if max(moved, abs(now.scale - before.scale)) > TOLERANCE * size + rounding:
+    if max(moved, abs(now.scale - before.scale)) > tolerance * size + rounding:
         return False
     if not family.scale_free:
         return True

@@ -10,7 +10,7 @@ import numpy as np
 from . import coarse
 from .basics import Array
 from .collapse import checked_scale
-from .convergence import converge
+from .convergence import TOLERANCE, converge
 from .design import Design
 from .exact.solver import solve_many
 from .families import Quantile
@@ -61,7 +61,11 @@ class Fit:
 
 
 def fit(
-    design: Design, family: Family, iterations: int | None = None, start: Array | None = None
+    design: Design,
+    family: Family,
+    iterations: int | None = None,
+    start: Array | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Fit:
     """The minimum, or else the fit after `iterations` passes from the `start` coefficients."""
     position = None if start is None else design.position(start)
@@ -74,7 +78,7 @@ def fit(
         return Fit(
             design, family, design.coefficients(least_squares(design)), NO_WEIGHTS, unique=True
         )
-    last, number = converge(design, family, position)
+    last, number = converge(design, family, position, tolerance)
     result = _fit_of(design, family, last, number)
     return replace(result, converged=True, unique=_is_unique(design, family, last))
 

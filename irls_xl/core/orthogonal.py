@@ -32,7 +32,7 @@ def orthogonalise(x: Array, x_centre: Array, intercept: bool) -> Coordinates:
         part[:intercept] = 1.0
         np.subtract(x[run].T, x_centre[:, None], out=part[intercept:])
         gram += outer_sum(part)
-    sizes, triangle = _cholesky(gram / n) or _householder(columns)
+    sizes, triangle = cholesky(gram / n, least_pivot=1e-3) or _householder(columns)
     unmix = np.linalg.inv(triangle).T
 
     noise = np.ones(m)
@@ -52,7 +52,7 @@ def orthogonalise(x: Array, x_centre: Array, intercept: bool) -> Coordinates:
     return Coordinates(Columns(columns), x_centre, mixing, sizes, column_error)
 
 
-def _cholesky(gram: Array) -> tuple[Array, Array] | None:
+def cholesky(gram: Array, least_pivot: float) -> tuple[Array, Array] | None:
     """Sizes and triangular factor the quick way, or None where that would lose digits."""
     sizes = np.sqrt(gram.diagonal())
     if not 1e-140 < sizes.min() <= sizes.max() < 1e140:
@@ -61,7 +61,7 @@ def _cholesky(gram: Array) -> tuple[Array, Array] | None:
         lower = np.linalg.cholesky(gram / sizes / sizes[:, None])
     except np.linalg.LinAlgError:
         return None
-    return (sizes, lower.T) if lower.diagonal().min() > 1e-3 else None
+    return (sizes, lower.T) if lower.diagonal().min() > least_pivot else None
 
 
 def _householder(columns: Array) -> tuple[Array, Array]:

@@ -7,9 +7,11 @@ import numpy as np
 from .basics import Array, blocks, qr_triangle
 from .columns import Columns
 from .design import Design
+from .orthogonal import cholesky
 
 # Normal equations lose as many digits as the ratio of the extreme eigenvalues has.
 MOST_EIGENVALUE_RATIO = 1e4
+MANY_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ def weighted_fit(columns: Columns, residuals: Array, weights: Array) -> Weighted
         projection = root @ columns.project(weights * residuals)
     else:
         heavy_first = directions.T[::-1]
-        triangle = _weighted_qr(heavy_first, columns, residuals, weights)
+        triangle = _graded_cholesky(heavy_first, columns, residuals, weights)
+        if triangle is None:
+            triangle = _weighted_qr(heavy_first, columns, residuals, weights)
         square = triangle[:, :-1]
         inverse = np.linalg.inv(square) if weights.all() else np.linalg.pinv(square, 1e-10)
         root = inverse.T @ heavy_first
@@ -60,6 +64,28 @@ def fit_variances(design: Design, weights: Array) -> Array:
 def hat_values(design: Design, weights: Array) -> Array:
     """How far a weighted fit follows each row, from 0 to just under 1."""
     return np.minimum(weights * fit_variances(design, weights), 1 - 1e-9)
+
+
+def _graded_cholesky(
+    rotation: Array, columns: Columns, residuals: Array, weights: Array
+) -> Array | None:
+    """The same as `_weighted_qr` in a third of the time, or None if that would lose digits.
+
+    The rotated columns differ hugely in size, but that alone does Cholesky's method no harm.
+    """
+    m, n = columns.m, columns.n
+    if n < MANY_ROWS or not weights.all():
+        return None
+    gram, right_side = np.zeros((m, m)), np.zeros(m)
+    for run in blocks(n, m):
+        rotated = Columns(columns.take(run).combine(rotation))
+        gram += rotated.gram(weights[run])
+        right_side += rotated.project(weights[run] * residuals[run])
+    factors = cholesky(gram, least_pivot=0.1)
+    if factors is None:
+        return None
+    sizes, triangle = factors
+    return np.column_stack([triangle * sizes, np.linalg.solve(triangle.T, right_side / sizes)])
 
 
 def _weighted_qr(rotation: Array, columns: Columns, residuals: Array, weights: Array) -> Array:

@@ -43,4 +43,8 @@ def evaluate(name: str, arguments: Sequence[Any], show_error: ShowError) -> Rows
             for row in np.flatnonzero(np.isnan(result).all(axis=1)).tolist():
                 rows[row] = [""] * result.shape[1]
         return rows
-    return [list(map(shown, row)) for row in (result if isinstance(result, list) else [[result]])]
+    # Finite floats, which are nearly all cells, skip the call.
+    return [
+        [cell if cell.__class__ is float and cell - cell == 0 else shown(cell) for cell in row]
+        for row in (result if isinstance(result, list) else [[result]])
+    ]

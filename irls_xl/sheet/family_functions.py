@@ -102,13 +102,14 @@ def IRLSTrace(
         objectives.append(step.objective)
 
     lines: Lines = [["pass", *range(iter + 1)]]
-    for row, cells in enumerate(table.rows.spread(np.transpose(weights)).tolist(), 1):
+    # The first column comes twice, to make room for the labels.
+    lines += table.rows.spread(np.transpose([weights[0], *weights])).tolist()
+    for row, cells in enumerate(lines[1:], 1):
         if math.isnan(cells[0]):
-            cells = [""] * len(cells)
+            cells[:] = [""] * len(cells)
         if not loss.convex:  # its pass 0 is no weighted fit
-            cells[0] = ""
-        cells.insert(0, f"weight {row}")
-        lines.append(cells)
+            cells[1] = ""
+        cells[0] = f"weight {row}"
     for name, line in zip(terms, np.transpose(coefficients), strict=True):
         lines.append([name, *line.tolist()])
     return [*lines, ["objective", *objectives]]

@@ -1,5 +1,6 @@
 """The outliers of a table, worst first, for the sheet, pandas and the command line alike."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,12 +33,14 @@ class Outlier:
         return [row_name, self.id, *numbers, self.drags]
 
 
-def list_outliers(table: Table, design: Design) -> list[Outlier]:
+def list_outliers(table: Table, design: Design, known: Iterable[Fit] = ()) -> list[Outlier]:
+    """`known` are any fits of this design that need not be made again."""
     verdicts = judge(design)
     if not verdicts.flagged.any():
         return []
-    drags_lad = dragging_rows(fit(design, Lad()))
-    drags_ols = dragging_rows(fit(design, Normal()))
+    fits = {result.family.name: result for result in known}
+    drags_lad = dragging_rows(fits.get(Lad.name) or fit(design, Lad()))
+    drags_ols = dragging_rows(fits.get(Normal.name) or fit(design, Normal()))
     y, expected = table.terms.in_y_units(design.y), table.terms.in_y_units(verdicts.expected)
     rows = table.rows.indices
     return [

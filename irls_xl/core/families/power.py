@@ -28,7 +28,9 @@ class Power(Family):
         return np.abs(e) ** self.power / self.power
 
     def weight(self, e: Array, floor: float = FLOOR_FACTOR) -> Array:
-        return np.maximum(np.abs(e), floor) ** (self.power - 2)
+        sizes = np.abs(e)
+        np.maximum(sizes, floor, out=sizes)
+        return 1 / sizes if self.power == 1 else sizes ** (self.power - 2)
 
     def curvature(self, e: Array) -> Array:
         return (self.power - 1) * self.weight(e)

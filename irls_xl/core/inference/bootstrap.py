@@ -15,7 +15,7 @@ from ..wls import weighted_least_squares
 DEFAULT_RESAMPLES = 500
 DEFAULT_SEED = 1
 BATCH = 500_000  # numbers in one array of a batch of exact fits
-IRLS_BATCH = 60_000  # the same for IRLS, whose passes should stay in the cache
+IRLS_BATCH = 120_000  # the same for IRLS, whose passes should stay in the cache
 STAND_IN = 1e-7  # the weight of a row that was not drawn, so that no group can go missing
 TOLERANCE = 3e-3  # of a standard error, for an iterated fit
 WRECKED = 3.0  # standard errors further out than is usual

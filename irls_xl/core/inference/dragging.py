@@ -11,6 +11,7 @@ from .outliers import judge
 MANY = 0.15  # of the rows
 STANDARD_ERRORS = 2.0  # a fit is dragged if it moves by more than this many,
 LEAST_SHIFT = 0.1  # and by more than this share of the noise
+TOLERANCE = 1e-5  # of the scale, for the second fit
 
 
 @remembered
@@ -32,7 +33,7 @@ def dragging_rows(result: Fit) -> Mask:
     try:
         x, y = take_rows(design.x, rest), design.y[rest]
         without = build_design(x, y, weights, design.intercept, rough=family.tau is not None)
-        fitted = predict(design.x, fit(without, family).coefficients)[good]
+        fitted = predict(design.x, fit(without, family, tolerance=TOLERANCE).coefficients)[good]
     except FitError:  # the rest have no fit of this family, so the MM fit stands in
         fitted = verdicts.expected[good]
     shifts = (design.y - result.residuals)[good] - fitted
