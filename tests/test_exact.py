@@ -31,7 +31,7 @@ BAD_SETTINGS = {
     "RESAMPLE_BANDS": (0.1, 1),
     "MOST_INTERIOR_STEPS": 1,
     "CROWD_PER_TERM": 1,
-    "FINEST_GUESS": 1e-3,
+    "CROWD_WIDTH": 0.03,
     "FEWEST_REPEATS": 0,
     "FURTHEST_NEIGHBOUR": 1.0,
     "least_band": lambda n, m, levels: m + 2,
@@ -192,7 +192,9 @@ def test_columns_mixed_by_a_sample_give_the_same_answer(kind, layout, monkeypatc
     assert_minimal(x, y, tau, con=con)
 
 
-@pytest.mark.parametrize("trouble", ["none", "dates", "code", "unit", "squares", "dependent"])
+@pytest.mark.parametrize(
+    "trouble", ["none", "dates", "code", "unit", "squares", "rare base", "dependent"]
+)
 def test_a_sample_mixes_the_columns_only_where_it_can_stand_for_all_rows(trouble):
     random = np.random.default_rng(12)
     x, y = KINDS["gaussian"](random, 20_000, 8)
@@ -204,6 +206,10 @@ def test_a_sample_mixes_the_columns_only_where_it_can_stand_for_all_rows(trouble
         x *= 1e-200
     if trouble == "squares":
         x[:, 1] = (2000 + x[:, 0]) ** 2
+    if trouble == "rare base":
+        x[:, 0] = x[:, 0] > 0
+        x[:, 1] = 1 - x[:, 0]
+        x[:20, :2] = 0
     if trouble == "dependent":
         x[:, 3] = x[:, 0] + x[:, 1]
         with pytest.raises(CellError, match="predictor 4 is a combination"):
@@ -331,6 +337,13 @@ def test_the_proof_rejects_a_row_that_is_barely_on_the_wrong_side():
     y = np.array([1.0, 4 - 1e-11, 4, 8, 16])
     problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.5, np.zeros(1))
     assert not prove(problem, np.array([1]), np.array([-1.0, 0, -1, 1, 1])).holds
+
+
+@pytest.mark.parametrize("kind", [KINDS["gaussian"], crowded])
+@pytest.mark.parametrize("size", [1e6, 1e15, 1e40])
+def test_a_wild_guess_costs_no_digits(kind, size, monkeypatch):
+    monkeypatch.setattr(search, "_fit_sample", lambda *_, **__: np.full(4, size))
+    assert_minimal(*draw(kind, np.random.default_rng(13), 2000, 3), 0.5)
 
 
 def test_a_vertex_that_fails_its_proof_is_never_returned(monkeypatch):

@@ -14,6 +14,7 @@ from test_cells import changed, fails
 from tools import PROJECT
 
 import irls_xl as xl
+from irls_xl.sheet.declare import DECLARATIONS
 from irls_xl.sheet.table import read_table
 
 FROM_R = json.loads((PROJECT / "tests" / "model_matrices.json").read_text())
@@ -458,3 +459,12 @@ def test_ids_are_text_or_numbers():
 
 def test_a_frame_whose_observations_run_across_has_no_labels_for_them():
     assert read_table(pd.DataFrame([AREA]), [PRICE]).labels is None
+
+
+def test_only_functions_that_take_a_model_offer_one_in_their_help():
+    offers = {
+        name: any("model" in parameter.help for parameter in declaration.parameters[:2])
+        for name, declaration in DECLARATIONS.items()
+    }
+    assert offers["LADRegCoeff"] and offers["IRLSReport"]
+    assert not any(offers[name] for name in ("DESIGN", "LEVERAGE", "VIF", "IRLSLocation"))

@@ -50,6 +50,12 @@ class Columns:
         parts = (root @ self.dense[:, run] for run in blocks(self.n, self.m))
         return np.concatenate([np.einsum("ij,ij->j", part, part) for part in parts])
 
+    def leverage(self) -> Array:
+        """The diagonal of the hat matrix, if the columns are orthogonal with mean square 1."""
+        squares = self.squared_norms()
+        squares *= 1 / self.n
+        return squares
+
     def take(self, rows: Indices | slice) -> "Columns":
         """The columns of these rows alone."""
         if isinstance(rows, slice):

@@ -72,7 +72,7 @@ class Design:
     @cached_property
     def leverage(self) -> Array:
         """The diagonal of the hat matrix: 1/k for a row in a group of k."""
-        shares = self.columns.squared_norms() * (1 / self.n)
+        shares = self.columns.leverage()
         if not self.intercept:
             shares += EPSILON / self.n  # so that even a row of zeros can be divided by
         return shares

@@ -16,15 +16,16 @@ from .orthogonal import Coordinates, orthogonalise
 FEWEST_ROWS_PER_TERM = 150
 FEWEST_CELLS = 140_000
 STRIDE = 13  # the sample is one row in so many: a prime, to keep out of step with most cycles
-MOST_OFFSET = 16  # a predictor's centre over its size; beyond, uncentred sums would lose digits
+MOST_OFFSET = 5  # a predictor's centre over its size; beyond, uncentred sums would lose digits
 MOST_ERROR = 200 * EPSILON  # beyond, mixed and unmixed rows could disagree about a tie
 MOST_SURPRISE = 3  # the mean square of all rows over that of the sample
-EVENNESS = 0.35  # how far the norms are drawn to their average, which makes for safer bands
+MOST_HIDDEN = 25  # a row's true leverage over its rough one
+EVENNESS = 0.35  # how far the leverage is drawn to its average, which makes for safer bands
 
 
 class RoughColumns(Columns):
-    def __init__(self, x: Array, x_centre: Array, mixing: Array, norms: Array) -> None:
-        self.x, self.x_centre, self.mixing, self.norms = x, x_centre, mixing, norms
+    def __init__(self, x: Array, x_centre: Array, mixing: Array, leverage: Array) -> None:
+        self.x, self.x_centre, self.mixing, self.rough_leverage = x, x_centre, mixing, leverage
         self.n, self.m, self.k = len(x), len(mixing), len(mixing)
         self.intercept = self.m - x.shape[1]
 
@@ -42,14 +43,15 @@ class RoughColumns(Columns):
         return values
 
     def project(self, values: Array) -> Array:
-        sums = np.dot(values, self.x)
-        if self.intercept:
-            total = values.sum()
-            sums = np.append(total, sums - total * self.x_centre)
+        sums = np.zeros(self.m)
+        for run in blocks(self.n, self.m):  # short sums, since uncentred ones lose more digits
+            total = values[run].sum()
+            sums[: self.intercept] += total
+            sums[self.intercept :] += values[run] @ self.x[run] - total * self.x_centre
         return self.mixing @ sums
 
-    def squared_norms(self, root: Array | None = None) -> Array:
-        return self.norms if root is None else super().squared_norms(root)
+    def leverage(self) -> Array:
+        return self.rough_leverage
 
     def take(self, rows: Indices | slice) -> Columns:
         x = self.x[rows] if isinstance(rows, slice) else take_rows(self.x, rows)
@@ -80,12 +82,20 @@ def rough_coordinates(x: Array, x_centre: Array, intercept: bool) -> Coordinates
     if (np.abs(offsets) > MOST_OFFSET * sizes).any() or not x.flags.forc:
         x, offsets = x - x_centre, np.zeros_like(x_centre)
 
-    # As if the predictors were uncorrelated: that finds the far rows and the small groups.
-    m, norms = len(sample.sizes), np.empty(len(x))
-    scales = (1 - EVENNESS) / (sizes**2 + offsets**2)
-    for run in blocks(len(x), m):
-        np.dot(np.square(x[run]), scales, out=norms[run])
-    norms += intercept + EVENNESS * m
-    if not norms.mean() < MOST_SURPRISE * m:
+    leverage = _rough_leverage(x, sizes**2 + offsets**2, intercept)
+    if not leverage.sum() < MOST_SURPRISE * len(sample.sizes):
         return None
-    return replace(sample, columns=RoughColumns(x, offsets, sample.mixing, norms))
+    if (sample.columns.leverage() > MOST_HIDDEN * STRIDE * leverage[::STRIDE]).any():
+        return None  # such as a rare base level, which no one column shows
+    columns = RoughColumns(x, offsets, sample.mixing, leverage)
+    return replace(sample, columns=columns, error=10 * sample.error)  # for the uncentred sums
+
+
+def _rough_leverage(x: Array, mean_squares: Array, intercept: bool) -> Array:
+    """As if the predictors were uncorrelated. That still finds far rows and small groups."""
+    n, m = len(x), x.shape[1] + intercept
+    leverage, scales = np.empty(n), (1 - EVENNESS) / n / mean_squares
+    for run in blocks(n, m):
+        np.dot(np.square(x[run]), scales, out=leverage[run])
+        leverage[run] += ((1 - EVENNESS) * intercept + EVENNESS * m) / n
+    return leverage

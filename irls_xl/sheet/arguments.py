@@ -137,6 +137,12 @@ def make_family(name: str, param: float | None = None, sigma: float | None = Non
     return kind(within(param, takes.name, takes.low, takes.high, takes.ends_allowed), sigma)
 
 
+# A function that has only one of Rx and Ry takes no model and no category.
+HELP_ALONE = {
+    "Rx": "The predictors, one column of numbers each, with or without headings.",
+    "Ry": "The values, in one column or one row. Blanks are skipped.",
+}
+
 ARGUMENTS = {
     "Rx": Argument(
         "The predictors, one column each, with or without headings; or a whole table with its "

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.basics import FitError
 from . import recent
-from .arguments import ARGUMENTS
+from .arguments import ARGUMENTS, HELP_ALONE
 from .cells import Cells
 from .errors import NUM, VALUE, CellError, remember
 
@@ -32,6 +32,7 @@ class Parameter:
     name: str
     optional: bool
     default: Any
+    meaning: str
 
     @property
     def default_text(self) -> str:
@@ -45,7 +46,7 @@ class Parameter:
     @property
     def help(self) -> str:
         default = f" Default {self.default_text}." if self.default_text else ""
-        return ARGUMENTS[self.name].help + default
+        return self.meaning + default
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def worksheet_function(
 
     def declare(function: Callable[..., Result]) -> WorksheetFunction[Result]:
         signature = inspect.signature(function)
-        parameters = {name: _parameter(p) for name, p in signature.parameters.items()}
+        parameters = {name: _parameter(signature, name) for name in signature.parameters}
 
         @wraps(function)
         def call(*given: Cells, **named: Cells) -> Result:
@@ -126,7 +127,10 @@ def worksheet_function(
     return declare
 
 
-def _parameter(parameter: inspect.Parameter) -> Parameter:
-    if parameter.default is parameter.empty:
-        return Parameter(parameter.name, optional=False, default=None)
-    return Parameter(parameter.name, optional=True, default=parameter.default)
+def _parameter(signature: inspect.Signature, name: str) -> Parameter:
+    default, meaning = signature.parameters[name].default, ARGUMENTS[name].help
+    if name in HELP_ALONE and not {"Rx", "Ry"} <= set(signature.parameters):
+        meaning = HELP_ALONE[name]
+    if default is inspect.Parameter.empty:
+        return Parameter(name, optional=False, default=None, meaning=meaning)
+    return Parameter(name, optional=True, default=default, meaning=meaning)

@@ -25,7 +25,8 @@ from .table import read_table, read_values
 def QuantRegCoeff(Rx: Cells, Ry: Cells, tau: Cells, con: bool = True, Rw: Cells = None) -> Array:
     """Exact quantile regression coefficients, intercept first, in a column for each tau."""
     taus = read_taus(tau)
-    fits = fit_quantiles(read_table(Rx, Ry, Rw, con).design(rough=True), taus)
+    design = read_table(Rx, Ry, Rw, con).design(rough=len(taus) < 4)  # more fits repay the mixing
+    fits = fit_quantiles(design, taus)
     return np.array([one.coefficients for one in fits]).T
 
 

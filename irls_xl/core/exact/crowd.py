@@ -49,7 +49,10 @@ def thin_out(band: Band, width: float, dual: Array) -> Band | None:
 
 
 def _balance(columns: Columns, weights: Array, gradient: Array) -> Array | None:
-    """A vector b such that the dual values weight * (x . b), cut to their bounds, do balance it."""
+    """A vector b such that dual values of weight * (x . b), cut to their bounds, cancel `gradient`.
+
+    Each step spreads what was cut off over the rows that are still within their bounds.
+    """
     # The noise makes b run away in any direction that the crowd does not see at all.
     rest = gradient = gradient + noise(columns.m) / 100
     balance, is_free = np.zeros(columns.m), np.ones(columns.n, bool)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..basics import Array, FitError, Indices, noise, thinned, typical_size
 from ..design import Design
-from . import settings
+from . import settings, tolerances
 from .band import Band, close_in
 from .crowd import has_crowd, thin_out
 from .descent import descend
@@ -19,32 +19,40 @@ MOST_ROUNDS = 40  # the band doubles in each, so it holds every row long before 
 
 
 def find_vertex(design: Design, tau: float, guess: Array | None = None) -> Proof:
-    """Any one minimiser, with its proof. Each round that fails keeps more rows in play."""
-    n, m = design.n, design.m
+    """Any one minimiser, with its proof."""
+    n, m, weights = design.n, design.m, design.case_weights
     perturbation = settings.PERTURBATION * typical_y(design)
     band_size = settings.least_band(n, m, levels=m - design.columns.k)
-    use_band = settings.worth_a_band(n, m, band_size)
-    has_ties = use_band and _has_ties(design.y)
-    # Sorting out a crowd would double the sample's steps, and is seldom needed.
-    finest = settings.FINEST_GUESS * typical_y(design) if has_ties else perturbation / 3
-    if not use_band:
-        guess = np.zeros(m)
-    elif guess is None or n > settings.MOST_ROWS_FOR_A_GUESS or has_ties:
-        guess = _fit_sample(design, tau, has_ties, finest)
-    problem = pose(design, design.case_weights, tau, guess)
-    if use_band and has_crowd(problem.residuals, 30 * finest, m):
-        if proof := _solve_on_crowd(problem, 30 * finest, perturbation):
-            return proof
-        problem = pose(design, design.case_weights, tau, _fit_sample(design, tau, True, 0.0))
+    if not settings.worth_a_band(n, m, band_size):
+        return _solve_in_rounds(pose(design, weights, tau, np.zeros(m)), n, perturbation)
 
+    # Where y has ties, the sample is fitted only closely enough to show a crowd.
+    has_ties = _has_ties(design.y)
+    width = settings.CROWD_WIDTH * typical_y(design) if has_ties else 10 * perturbation
+    if guess is None or n > settings.MOST_ROWS_FOR_A_GUESS or has_ties:
+        guess = _fit_sample(design, tau, has_ties, finest=width / 30)
+    problem = pose(design, weights, tau, guess)
+    if has_crowd(problem.residuals, width, m):
+        if proof := _solve_on_crowd(problem, width, perturbation):
+            return proof
+        problem = pose(design, weights, tau, _fit_sample(design, tau, has_ties=True, finest=0.0))
+    return _solve_in_rounds(problem, band_size, perturbation)
+
+
+def _solve_in_rounds(problem: Problem, band_size: int, perturbation: float) -> Proof:
+    """Each round that fails keeps more rows in play."""
+    design, n = problem.design, problem.design.n
     for _ in range(MOST_ROUNDS):
         dual = np.empty(n)
         band = all_rows(problem, perturbation)
-        if use_band and n > 2 * band_size:
+        if n > 2 * band_size:
             band = close_in(band, band_size, dual)
         band_size = 2 * max(band_size, len(band.residuals))
         proof = _solve_band(problem, band, dual, perturbation)
         if proof is None:
+            continue
+        if tolerances.started_too_far(design, problem.start, proof.position):
+            problem = pose(design, problem.weights, problem.tau, proof.position)
             continue
         if proof.holds:
             return proof
@@ -69,10 +77,15 @@ def _has_ties(y: Array) -> bool:
 
 
 def _solve_on_crowd(problem: Problem, width: float, perturbation: float) -> Proof | None:
+    """None if the minimum is not where the crowd is."""
     dual = np.empty(problem.design.n)
     band = thin_out(all_rows(problem, perturbation), width, dual)
-    proof = _solve_band(problem, band, dual, perturbation) if band else None
-    return proof if proof and proof.holds else None
+    if band is None:
+        return None
+    proof = _solve_band(problem, band, dual, perturbation)
+    if proof is None or tolerances.started_too_far(problem.design, problem.start, proof.position):
+        return None
+    return proof if proof.holds else None
 
 
 def _solve_band(problem: Problem, band: Band, dual: Array, perturbation: float) -> Proof | None:
@@ -126,5 +139,7 @@ def _fit_sample(design: Design, tau: float, has_ties: bool, finest: float) -> Ar
     weights = design.case_weights[rows] * np.maximum(1 / leverage, rows_per_term)
     y = perturb(design.y[rows] - design.y_centre, settings.PERTURBATION * typical_y(design))
     sample = Band(columns, y, weights, leverage, linear_term(columns, weights, tau))
-    undecided = min(4 * math.isqrt(len(rows) * m), len(rows) // 3) // (3 if has_ties else 1)
+    undecided = min(4 * math.isqrt(len(rows) * m), len(rows) // 3)
+    if has_ties:  # or the steps would stop short of a small crowd
+        undecided //= 3
     return approach(sample, undecided, 1 - 2 * tau, 1.5 * typical_y(design), finest)

@@ -20,7 +20,7 @@ RESAMPLE_BANDS = 4, 12, 36  # tried in turn, in units of sqrt(n m) rows
 
 # A crowd of rows on the fit
 LEAST_CROWD = 0.03  # of the rows
-FINEST_GUESS = 3e-6  # of a typical y, where y has ties
+CROWD_WIDTH = 1e-4  # of a typical y, where y has ties
 CROWD_PER_TERM = 10  # rows of it that stay in the band
 MOST_BALANCING_STEPS = 8
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..basics import Array
 from ..design import Design
+from .perturbing import typical_y
 
 # A slope is a sum over all rows, so its rounding error is a share of their total weight. That
 # share is a few times the error in the columns themselves, but stays between these two: the
@@ -41,3 +42,9 @@ def zero_residual(design: Design, position: Array, step: Array, edge_lengths: Ar
     """The residual that counts as zero, per unit of a row's norm, after `step` to a vertex."""
     magnification = np.minimum(1 + edge_lengths.max(-1) / 8, MOST_MAGNIFICATION)
     return (design.rounding(position) + design.rounding(step)) * magnification
+
+
+def started_too_far(design: Design, start: Array, position: Array) -> bool:
+    """Whether the residuals at a wild `start` had too few digits to prove a fit at `position`."""
+    harmless = 10 * design.rounding(position) + MOST_ROUNDING * typical_y(design)
+    return bool(design.rounding(start) > harmless)
