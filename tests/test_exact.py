@@ -375,6 +375,25 @@ def test_missing_codes_among_the_predictors():
     assert quantile_loss(x, y, LADRegCoeff(x, y)) == approx(highs(x, y)[0], rel=1e-9)
 
 
+@pytest.mark.parametrize("seed", [3912, 5380, 6538])
+def test_a_very_long_edge_is_not_taken_for_level(seed):
+    random = np.random.default_rng(seed)
+    x, y = random.integers(0, 9, (10, 3)) * 1.0, random.integers(0, 9, 10) * 1.0
+    x[random.random(x.shape) < 0.15] = 1e12
+    y[random.random(10) < 0.2] = 1e12
+    least = quantile_loss(x, y, np.array(enumerate_minimum(x, y)[0]))
+    assert quantile_loss(x, y, LADRegCoeff(x, y)) == approx(least, rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", [11, 16, 18])
+def test_a_quantile_among_missing_codes_in_y_is_that_code(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(3000, 1))
+    y = x[:, 0] + random.normal(size=3000)
+    x[random.random(3000) < 0.02] = y[random.random(3000) < 0.3] = 999_999_999
+    assert flat(QuantRegCoeff(x, y, 0.9)) == approx([999_999_999, 0], abs=1e-6)
+
+
 def test_a_full_sheet_fits_exactly_in_under_a_gigabyte():
     x, y = KINDS["skewed"](np.random.default_rng(10), 1_048_576, 10)
     tracemalloc.start()

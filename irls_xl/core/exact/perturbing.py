@@ -7,7 +7,8 @@ from ..memory import remembered
 
 def perturb(residuals: Array, size: float, rows: Indices | slice = slice(None)) -> Array:
     """The residuals of these rows plus a little noise, which is always the same for a row."""
-    perturbed = noise(len(residuals))[rows] * size
+    perturbed = noise(len(residuals))[rows] - 0.5
+    perturbed *= size
     perturbed += residuals[rows]
     return perturbed
 

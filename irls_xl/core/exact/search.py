@@ -50,6 +50,8 @@ def _solve_in_rounds(problem: Problem, band_size: int, perturbation: float) -> P
         band_size = 2 * max(band_size, len(band.residuals))
         proof = _solve_band(problem, band, dual, perturbation)
         if proof is None:
+            if band.rows is None:  # it cycled: ties far out, where rounding hid the perturbation
+                perturbation *= 1000
             continue
         if tolerances.started_too_far(design, problem.start, proof.position):
             problem = pose(design, problem.weights, problem.tau, proof.position)

@@ -35,7 +35,7 @@ def solve_many(design: Design, taus: list[float]) -> list[ExactFit]:
     for tau in sorted(set(taus), key=lambda tau: abs(tau - 0.5)):
         proof = find_vertex(design, tau, _extrapolate(positions, tau))
         positions[tau] = proof.position
-        fits[tau] = _answer(design, proof)
+        fits[tau] = _answer(design, tau, proof)
         if design.rounding(proof.position) > tolerances.MOST_ROUNDING * typical_y(design):
             fits[tau] = _refined(design, tau, fits[tau])
     return [fits[tau] for tau in taus]
@@ -52,18 +52,28 @@ def _extrapolate(positions: dict[float, Array], tau: float) -> Array | None:
     return positions[near] + stride * (positions[near] - positions[next_near])
 
 
-def _answer(design: Design, proof: Proof) -> ExactFit:
+def _answer(design: Design, tau: float, proof: Proof) -> ExactFit:
     if not proof.level.any():
         return ExactFit(design.coefficients_through(proof.basis), unique=True)
     first_basis, last_basis = extreme_bases(design, proof)
     first, last = design.coefficients_through(first_basis), design.coefficients_through(last_basis)
     apart = np.abs(predict(design.x[last_basis], first - last)) / design.row_norms(last_basis)
     unique = apart.max() <= tolerances.SAME_VERTEX * proof.rounding
-    return ExactFit((first + last) / 2, bool(unique))
+    middle = (first + last) / 2
+    if np.abs(proof.edges).max() > tolerances.LONG_EDGE:
+        vertex = design.coefficients_through(proof.basis)
+        if _loss(design, tau, middle) > _loss(design, tau, vertex) * (1 + 1e-9):
+            return ExactFit(vertex, unique=True)
+    return ExactFit(middle, bool(unique))
+
+
+def _loss(design: Design, tau: float, coefficients: Array) -> float:
+    residuals = design.y - predict(design.x, coefficients)
+    return float(design.case_weights @ (residuals * (tau - (residuals < 0))))
 
 
 def _refined(design: Design, tau: float, fit: ExactFit) -> ExactFit:
     """Fit the residuals too: the rounding error of one huge coefficient may hide the others."""
     residuals = design.with_y(design.residuals(fit.coefficients))
-    rest = _answer(residuals, find_vertex(residuals, tau))
+    rest = _answer(residuals, tau, find_vertex(residuals, tau))
     return ExactFit(fit.coefficients + rest.coefficients, rest.unique)

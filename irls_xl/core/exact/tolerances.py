@@ -24,6 +24,9 @@ SAME_VERTEX = 16
 # walk adds rounding error, so this lies well above the error of one.
 NEGLIGIBLE_RATE = 1e-9
 
+# An edge longer than this, as huge codes among the predictors give, may only seem level.
+LONG_EDGE = 1e4
+
 # If rounding error exceeds this share of a typical y, small coefficients may be lost in it.
 MOST_ROUNDING = 1e-11
 
