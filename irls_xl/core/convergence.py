@@ -9,7 +9,7 @@ from .collapse import has_collapsed, through_rows_on_fit
 from .design import Design
 from .family import Family
 from .irls import Pass, first_pass
-from .pace import SLOW, Extrapolator, ScaleDamper, hastened_pass
+from .pace import SLOW, Extrapolator, ScaleDamper, ThriftyRefit, hastened_pass
 
 MOST_PASSES = 10_000
 TOLERANCE = 1e-11  # of the residuals' scale
@@ -22,17 +22,17 @@ def converge(
     """The pass at which IRLS comes to rest in a minimum, and its number."""
     now = first_pass(design, family, start)
     damper, extrapolator = ScaleDamper(), Extrapolator(design, family)
-    saddle_scale = math.nan
+    refit, saddle_scale = ThriftyRefit(), math.nan
     for number in range(1, MOST_PASSES + 1):
         if has_collapsed(design, family, now):
             return through_rows_on_fit(design, now), number
         before = now
-        now = hastened_pass(design, family, before, design.cases)
+        now = hastened_pass(design, family, before, design.cases, refit)
         if family.renews_scale:
             now = damper.damped(before, now)
         at_rest = _at_rest(design, family, before, now, number, tolerance)
         if not at_rest or has_collapsed(design, family, now):
-            if number < SLOW:
+            if number < SLOW or family.likelihood:  # a median scale may be swinging by then
                 now = extrapolator.ahead(before, now)
             continue
         way_down = _way_down(design, family, now)
@@ -55,9 +55,9 @@ def settle(design: Design, family: Family, start: Array, cases: Array, tolerance
     positions = np.tile(start, (len(cases), 1))
     now = first_pass(design, family, positions)
     size = median(np.abs(now.residuals[0])) if family.scale_free else now.scale
-    going = np.arange(len(cases))
+    going, refit = np.arange(len(cases)), ThriftyRefit()
     for _ in range(MOST_ROUGH_PASSES):
-        now = hastened_pass(design, family, now, cases)
+        now = hastened_pass(design, family, now, cases, refit)
         changes = np.abs(now.position - positions[going]).max(axis=1)
         positions[going] = now.position
         moving = changes > tolerance * size / math.sqrt(design.n)

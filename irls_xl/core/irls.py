@@ -4,7 +4,7 @@ The *design* holds x and y. A *position* is a set of coefficients, in units that
 The *family* is the loss: it says where to start, what a residual weighs and what the scale is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,8 @@ from .basics import Array, Indices, Mask
 from .design import Design
 from .family import Family
 from .wls import weighted_least_squares
+
+Refit = Callable[[Design, Array, Array], Array]  # from residuals and weights to a step
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,20 @@ def first_pass(design: Design, family: Family, start: Array | None = None) -> Pa
     return Pass(np.ones_like(residuals), position, residuals, scale)
 
 
-def next_pass(design: Design, family: Family, last: Pass, cases: Array | None) -> Pass:
+def next_pass(
+    design: Design,
+    family: Family,
+    last: Pass,
+    cases: Array | None,
+    refit: Refit = weighted_least_squares,
+) -> Pass:
     """`cases` are the user's own weights for the rows, if there are any."""
     # 1. Weigh each row by its residual: w = weight(r / sigma).
     weights = family.row_weights(design, last.residuals, last.scale)
 
     # 2. Minimise the sum of w * r^2. Fitting the old residuals gives the change in the fit.
     all_weights = weights if cases is None else weights * cases
-    position = last.position + weighted_least_squares(design, last.residuals, all_weights)
+    position = last.position + refit(design, last.residuals, all_weights)
     residuals = design.residuals_at(position)
 
     # 3. Renew the scale, but never to zero, since the next pass divides by it.

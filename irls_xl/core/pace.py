@@ -8,21 +8,31 @@ import numpy as np
 from .basics import Array
 from .design import Design
 from .family import Family
-from .irls import Pass, next_pass
+from .irls import Pass, Refit, next_pass
+from .wls import weighted_fit, weighted_least_squares
 
 SAFE_STRIDE = 1.8  # any step up to twice that of IRLS still goes downhill
 SLOW = 40  # passes, after which a fit is taken to be swinging or creeping
-MANY_CELLS = 50_000  # from here a pass is dear enough to be worth foreseeing
+MANY_CELLS = 50_000
+MUCH_WORK = 1_000_000  # multiplications
+STALE = 0.15  # twice this is the most by which a kept X'WX may be off, in any direction
 NEAR = 0.02  # scales: a step this short is within its valley
 MEMORY = 4  # passes that an extrapolation looks back on
 
 
-def hastened_pass(design: Design, family: Family, before: Pass, cases: Array | None) -> Pass:
+def is_dear(design: Design) -> bool:
+    """Whether a pass costs enough to be worth sparing."""
+    return design.n * design.m >= MANY_CELLS or design.n * design.m**2 >= MUCH_WORK
+
+
+def hastened_pass(
+    design: Design, family: Family, before: Pass, cases: Array | None, refit: Refit
+) -> Pass:
     """Newton's step for Lp is the IRLS step over p - 1, so near p = 1 plain passes would creep.
 
     This goes as much of that longer way as is still downhill.
     """
-    now = next_pass(design, family, before, cases)
+    now = next_pass(design, family, before, cases, refit)
     if family.power is None or family.power == 2:
         return now
     step = now.position - before.position
@@ -49,6 +59,40 @@ def _downhill_strides(
             break
         strides = np.where(too_far, np.maximum(shrink * strides, 1.0), strides)
     return strides
+
+
+class ThriftyRefit:
+    """Weighted least squares that keeps X'WX for as long as the weights hardly change.
+
+    That matrix is nearly all of the work. It only steers the step: where X'Wr is zero, and the
+    passes come to rest, does not depend on it.
+    """
+
+    def __init__(self) -> None:
+        self.weights: Array | None = None
+        self.root: Array = np.empty(0)  # root.T @ root is the inverse
+
+    def __call__(self, design: Design, residuals: Array, weights: Array) -> Array:
+        if weights.size > design.n or design.m < 6 or not is_dear(design):
+            return weighted_least_squares(design, residuals, weights)
+        shape, residuals, weights = weights.shape[:-1], residuals.ravel(), weights.ravel()
+        if self._still_serves(design, weights):
+            step = self.root @ design.columns.project(weights * residuals) @ self.root
+        else:
+            fit = weighted_fit(design.columns, residuals, weights)
+            step, self.root, self.weights = fit.step, fit.root, weights
+        return step.reshape(*shape, design.m)
+
+    def _still_serves(self, design: Design, weights: Array) -> bool:
+        """Every weight may change a little, and besides, rows of little leverage in all a lot."""
+        if self.weights is None:
+            return False
+        variances = np.vecdot(self.root, self.root)  # in the directions that the root is made of
+        if variances.min() < 1e-6 * variances.max():  # the weights hardly saw one of them
+            return False
+        allowed = STALE / variances.max() / design.n
+        excess = np.abs(weights - self.weights) - allowed
+        return bool(np.maximum(excess, 0.0, out=excess) @ design.leverage <= allowed)
 
 
 class ScaleDamper:
@@ -86,7 +130,7 @@ class Extrapolator:
 
     def ahead(self, before: Pass, now: Pass) -> Pass:
         design, family = self.design, self.family
-        if design.n * design.m < MANY_CELLS or family.scale_free:
+        if not is_dear(design) or family.scale_free:
             return now
         point = np.append(now.position, now.scale)
         step = (point - np.append(before.position, before.scale)) / now.scale

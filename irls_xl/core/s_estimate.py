@@ -15,9 +15,10 @@ from .columns import solve_gram
 from .design import Design
 from .exact.solver import solve
 from .family import Family
-from .irls import Pass, first_pass, next_pass
-from .pace import SAFE_STRIDE
+from .irls import Pass, Refit, first_pass, next_pass
+from .pace import SAFE_STRIDE, Extrapolator, ThriftyRefit
 from .sampling import sample, standard_order
+from .wls import weighted_least_squares
 
 MOST_SUBSETS = 800
 MOST_WORK = 60_000_000  # multiplications in one pass over many fits
@@ -99,7 +100,7 @@ def _heats(design: Design, loss: Family, positions: Array) -> Array:
     fits = first_pass(design, loss, positions)
     for passes, one_in in HEATS:
         for _ in range(passes):
-            fits, scales = _long_pass(design, loss, fits)
+            fits, scales = _long_pass(design, loss, fits, weighted_least_squares)
         kept = max(len(scales) // one_in, FINALISTS)
         # Copies of the leader must not crowd out a valley that may prove deeper on all rows.
         fits = fits.only(scales.argsort(kind="stable")[: 2 * kept])
@@ -111,13 +112,17 @@ def _bottom(design: Design, loss: Family, positions: Array, tolerance: float) ->
     """Follow the fits down, dropping each that can no longer win. The best comes first."""
     fits = first_pass(design, loss, positions)
     scales = np.full(len(positions), np.inf)
+    refit, extrapolator = ThriftyRefit(), Extrapolator(design, loss)
     for _ in range(MOST_PASSES):
-        before = scales
-        fits, scales = _long_pass(design, loss, fits)
+        last, before = fits, scales
+        fits, scales = _long_pass(design, loss, fits, refit)
         order = scales.argsort(kind="stable")
         fits, scales, falls = fits.only(order), scales[order], np.abs(before - scales)[order]
         if not (falls > tolerance * fits.scale).any():
             break
+        if len(scales) == 1:
+            fits = extrapolator.ahead(last, fits)
+            continue
         going = _distinct(fits, SAME_VALLEY / 7) & ~(
             scales - 20 * falls > scales[0] * (1 + 100 * tolerance)
         )
@@ -125,12 +130,12 @@ def _bottom(design: Design, loss: Family, positions: Array, tolerance: float) ->
     return fits.position
 
 
-def _long_pass(design: Design, loss: Family, last: Pass) -> tuple[Pass, Array]:
+def _long_pass(design: Design, loss: Family, last: Pass, refit: Refit) -> tuple[Pass, Array]:
     """A longer step, which saves half of the passes.
 
     Also returns the scales before any floor, which can rank the fits that rest on theirs.
     """
-    now = next_pass(design, loss, last, design.cases)
+    now = next_pass(design, loss, last, design.cases, refit)
     position = last.position + SAFE_STRIDE * (now.position - last.position)
     residuals = design.residuals_at(position)
     scales = loss.next_scale(residuals, design.cases, now.scale, now.weights)

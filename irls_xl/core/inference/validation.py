@@ -5,6 +5,7 @@ import numpy as np
 from ..basics import Array
 from ..fitting import Fit
 from ..memory import remembered
+from ..pace import is_dear
 from ..sampling import standard_order
 from .bootstrap import STAND_IN, refit
 
@@ -26,6 +27,8 @@ def held_out_residuals(fit: Fit) -> Array:
     start, residuals = design.position(fit.coefficients), np.empty(design.n)
     held_out = folds == np.arange(count)[:, None]
     cases = np.where(held_out, STAND_IN, 1.0) * design.case_weights
-    for rows, position in zip(held_out, refit(fit, start, cases, TOLERANCE), strict=True):
+    batches = np.split(cases, count if is_dear(design) else 1)
+    positions = np.vstack([refit(fit, start, batch, TOLERANCE) for batch in batches])
+    for rows, position in zip(held_out, positions, strict=True):
         residuals[rows] = design.residuals_at(position)[rows]
     return residuals
