@@ -153,10 +153,14 @@ class Design:
     def residuals(self, coefficients: Array) -> Array:
         """y minus the fit, with mere rounding error shown as exactly zero."""
         residuals = self.y - predict(self.x, coefficients)
-        for block in blocks(self.n, self.m):
-            size = predict(np.abs(self.x[block]), np.abs(coefficients))
-            part = residuals[block]
-            part[np.abs(part) <= 16 * EPSILON * size] = 0.0
+        sizes = np.abs(coefficients)
+        # No row of a sheet is this many root mean squares out, so most need no closer look.
+        furthest = np.abs(self.x_centre) + 1e4 * self.sizes[self.intercept :]
+        small = np.flatnonzero(np.abs(residuals) <= 16 * EPSILON * predict(furthest[None], sizes))
+        for run in blocks(len(small), self.m):
+            rows = small[run]
+            rounding = 16 * EPSILON * predict(np.abs(self.x[rows]), sizes)
+            residuals[rows[np.abs(residuals[rows]) <= rounding]] = 0.0
         return residuals
 
     def resample(self, weights: Array) -> "Design":

@@ -28,18 +28,16 @@ def approach(
     parts = np.minimum(np.maximum(-SIDES * band.residuals, 0.0), settings.FAR * size) + size
     leanings = (1 + SIDES * first_dual) / np.sqrt(parts)  # a far row starts nearer to its bound
     slacks = leanings * (2 * weights / (leanings[0] + leanings[1]))
-    decided = 0.2 * (1 - first_dual**2) * weights**2
-    least_gap = finest * weights.sum() / columns.n
     gradient = band.gradient(weights - slacks[0])
     total = np.zeros(columns.m)
     centring = 0.1  # the share of the duality gap that a step aims to keep
     for _ in range(settings.MOST_INTERIOR_STEPS):
-        gap = np.vdot(parts, slacks) / parts.size
-        if gap < least_gap:
+        gap = np.vdot(parts, slacks) / slacks.sum()  # per unit of weight
+        if gap < finest:
             break
         ratios = parts / slacks
         row_weights = 1 / (ratios[0] + ratios[1])
-        aims = centring * gap / slacks - parts
+        aims = centring * gap * weights / slacks - parts
         target = aims[1] - aims[0]
         try:
             step = columns.solve(row_weights, columns.project(row_weights * target) - gradient)
@@ -57,15 +55,15 @@ def approach(
         gradient = gradient * (1 - dual_length)
         shorter = min(primal_length, dual_length)
         centring = 0.02 if shorter > 0.95 else 0.3 - 0.2 * shorter  # aim lower after a long step
-        doubts = slacks[0] * slacks[1] / decided
-        left = int(np.count_nonzero(doubts > 1))
+        doubts = (slacks[0] / weights) * (slacks[1] / weights)
+        left = int(np.count_nonzero(doubts > 0.2 * (1 - first_dual**2)))
         if left <= undecided or dual_length < 1e-4:
             break
         staying = settings.rows_staying(left, columns.m)
         if columns.n > 2 * staying + 300:  # the others keep their dual values from here on
             doubts *= leverage
             kept = (doubts >= np.partition(doubts, -staying)[-staying]).nonzero()[0]
-            columns, leverage, decided = columns.take(kept), leverage[kept], decided[kept]
+            columns, leverage, weights = columns.take(kept), leverage[kept], weights[kept]
             parts, slacks = parts.take(kept, axis=1), slacks.take(kept, axis=1)
     return total if np.isfinite(total).all() else np.zeros(columns.m)
 

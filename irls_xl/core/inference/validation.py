@@ -27,7 +27,8 @@ def held_out_residuals(fit: Fit) -> Array:
     start, residuals = design.position(fit.coefficients), np.empty(design.n)
     held_out = folds == np.arange(count)[:, None]
     cases = np.where(held_out, STAND_IN, 1.0) * design.case_weights
-    batches = np.split(cases, count if is_dear(design) else 1)
+    # Side by side saves calls, but on many rows a fit alone can save more work.
+    batches = np.split(cases, count if count == FEW_FOLDS and is_dear(design) else 1)
     positions = np.vstack([refit(fit, start, batch, TOLERANCE) for batch in batches])
     for rows, position in zip(held_out, positions, strict=True):
         residuals[rows] = design.residuals_at(position)[rows]
