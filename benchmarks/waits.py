@@ -54,6 +54,7 @@ def categories(seed: int) -> Iterator[list[str]]:
     for n, levels in (
         (2000, 40),
         (5000, 35),
+        (5000, 200),
         (6000, 120),
         (20_000, 180),
         (80_000, 60),
@@ -119,8 +120,8 @@ def against_released(seed: int) -> Iterator[list[str]]:
 
 def slowest(seed: int) -> Iterator[list[str]]:
     """Every function and family with default options, at the corners of 100,000 rows by 100."""
-    for n, k in (3000, 99), (100_000, 3), (100_000, 20), (100_000, 99):
-        for kind in "outliers", "whole":
+    for n, k in (300, 99), (8000, 99), (40_000, 45), (100_000, 3), (100_000, 20), (100_000, 99):
+        for kind in "skewed", "outliers", "whole":
             x, y = draw(kind, n, k, seed)
             calls: dict[str, Callable[[], object]] = {
                 **{f"IRLSReport {f}": partial(xl.IRLSReport, x, y, f) for f in FAMILIES},

@@ -8,8 +8,11 @@ from reference import X, Y, exact_wls, flat, highs, quantile_loss, with_ones
 from scipy import optimize, stats
 
 import irls_xl as xl
-from irls_xl.core import convergence
+from irls_xl.core import convergence, pace
+from irls_xl.core.design import build_design
 from irls_xl.core.families import FAMILIES
+from irls_xl.core.fitting import fit
+from irls_xl.core.wls import weighted_fit
 from irls_xl.sheet.arguments import make_family
 
 PARAMS = {"quantile": 0.3, "lp": 1.4}
@@ -257,3 +260,26 @@ def test_weights_of_very_different_sizes_on_many_rows_lose_no_digits(heavy):
     weights = np.where(rows, 2.0**24, 1) * random.integers(1, 5, 2100)
     ours = flat(xl.WRegCoeff(x, y, weights, True, False))
     assert ours == approx(exact_wls(x, y, weights), rel=1e-9)
+
+
+@pytest.mark.parametrize("name", ["huber", "bisquare", "t", "cauchy", "mm"])
+def test_a_fit_that_spares_work_still_ends_where_the_pulls_cancel(name, monkeypatch):
+    random = np.random.default_rng(4)
+    x = np.column_stack([random.lognormal(size=(3000, 24)), np.arange(3000) < 7])
+    y = x.sum(axis=1) + random.standard_t(2, 3000)
+    grams = []
+    monkeypatch.setattr(
+        pace, "weighted_fit", lambda *given: grams.append(1) or weighted_fit(*given)
+    )
+    result = fit(build_design(x, y), FAMILIES[name]())
+    assert 0 < len(grams) < result.passes
+
+    e = (y - with_ones(x) @ result.coefficients) / result.scale
+    pulls = {
+        "huber": np.clip(e, -1.345, 1.345),
+        "bisquare": e * np.maximum(1 - (e / 4.685) ** 2, 0) ** 2,
+        "mm": e * np.maximum(1 - (e / 4.685061) ** 2, 0) ** 2,
+        "t": e / (4 + e**2),
+        "cauchy": e / (1 + e**2),
+    }
+    assert pulls[name] @ with_ones(x) == approx(np.zeros(26), abs=1e-6)
