@@ -21,7 +21,7 @@ PARTS = [
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("parts", nargs="+", choices=PARTS)
-parser.add_argument("--seed", type=int, default=9307)
+parser.add_argument("--seed", type=int, default=9411)
 options = parser.parse_args()
 use_one_thread()
 for part in options.parts:

@@ -53,7 +53,7 @@ def m_estimator(family: str) -> Job:
 def run(seed: int) -> None:
     large = [(10_000, 2), (20_000, 15), (120_000, 6)]
     jobs: list[tuple[str, Job, list[tuple[int, int]]]] = [
-        ("500 resamples", bootstrap, [(1000, 2), (1000, 15), (2500, 6), (10_000, 3), (10_000, 15)]),
+        ("500 resamples", bootstrap, [(1000, 2), (1000, 15), (2500, 6), (10_000, 3)]),
         ("19 quantiles", quantiles, [(2000, 5), *large]),
         ("Huber", m_estimator("huber"), large),
         ("bisquare", m_estimator("bisquare"), large),

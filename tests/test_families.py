@@ -1,5 +1,7 @@
 """Every family against calculus, scipy and statsmodels."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -12,7 +14,6 @@ from irls_xl.core import convergence, pace
 from irls_xl.core.design import build_design
 from irls_xl.core.families import FAMILIES
 from irls_xl.core.fitting import fit
-from irls_xl.core.wls import weighted_fit
 from irls_xl.sheet.arguments import make_family
 
 PARAMS = {"quantile": 0.3, "lp": 1.4}
@@ -267,12 +268,10 @@ def test_a_fit_that_spares_work_still_ends_where_the_pulls_cancel(name, monkeypa
     random = np.random.default_rng(4)
     x = np.column_stack([random.lognormal(size=(3000, 24)), np.arange(3000) < 7])
     y = x.sum(axis=1) + random.standard_t(2, 3000)
-    grams = []
-    monkeypatch.setattr(
-        pace, "weighted_fit", lambda *given: grams.append(1) or weighted_fit(*given)
-    )
+    full_refit = Mock(wraps=pace.weighted_fit)
+    monkeypatch.setattr(pace, "weighted_fit", full_refit)
     result = fit(build_design(x, y), FAMILIES[name]())
-    assert 0 < len(grams) < result.passes
+    assert 0 < full_refit.call_count < result.passes
 
     e = (y - with_ones(x) @ result.coefficients) / result.scale
     pulls = {

@@ -76,6 +76,7 @@ class ThriftyRefit:
         if weights.size > design.n or design.m < 6 or not is_dear(design):
             return weighted_least_squares(design, residuals, weights)
         shape, residuals, weights = weights.shape[:-1], residuals.ravel(), weights.ravel()
+        step: Array
         if self._still_serves(design, weights):
             step = self.root @ design.columns.project(weights * residuals) @ self.root
         else:

@@ -12,7 +12,7 @@ from ..columns import Columns
 from . import settings
 from .band import Band
 
-RUNAWAY = 10.0  # times a row's weight
+NEAR_BOUND, RUNAWAY = 0.8, 10.0  # times a row's weight
 
 
 def has_crowd(residuals: Array, width: float, m: int) -> bool:
@@ -39,7 +39,9 @@ def thin_out(band: Band, width: float, dual: Array) -> Band | None:
     pulls = band.columns.combine(balance)
     dual[crowd] = crowd_dual = weights * np.clip(pulls[crowd], -1.0, 1.0)
 
-    is_kept = np.abs(pulls, out=pulls) > RUNAWAY  # a group that its own crowd cannot hold
+    # A small group has only its own part of the crowd to hold it, and may have to move.
+    is_kept = np.abs(pulls, out=pulls) > RUNAWAY
+    is_kept |= (pulls > NEAR_BOUND) & (band.leverage > 2 * columns.m / n)
     is_kept |= band.leverage > settings.HIGH_LEVERAGE
     chances = settings.CROWD_PER_TERM * n / len(crowd) * band.leverage[crowd]
     is_kept[crowd[noise(len(crowd)) < chances]] = True
