@@ -73,7 +73,7 @@ class Result:
     def outliers(self) -> pd.DataFrame:
         """As IRLSOutliers, with the rows by their labels."""
         with cell_errors():
-            outliers = outlier_list.list_outliers(self._table, self._fit.design)
+            outliers = outlier_list.list_outliers(self._table, self._fit.design, [self._fit])
         lines = [outlier.cells(self._row_name(outlier.row)) for outlier in outliers]
         return pd.DataFrame(lines, columns=outlier_list.COLUMNS).set_index("row")
 

@@ -15,6 +15,7 @@ SAFE_STRIDE = 1.8  # any step up to twice that of IRLS still goes downhill
 SLOW = 40  # passes, after which a fit is taken to be swinging or creeping
 MANY_CELLS = 50_000
 MUCH_WORK = 1_000_000  # multiplications
+FEWEST_TERMS = 6  # with fewer, X'WX costs no more than seeing whether it has changed
 STALE = 0.15  # twice this is the most by which a kept X'WX may be off, in any direction
 NEAR = 0.02  # scales: a step this short is within its valley
 MEMORY = 4  # passes that an extrapolation looks back on
@@ -73,7 +74,7 @@ class ThriftyRefit:
         self.root: Array = np.empty(0)  # root.T @ root is the inverse
 
     def __call__(self, design: Design, residuals: Array, weights: Array) -> Array:
-        if weights.size > design.n or design.m < 6 or not is_dear(design):
+        if weights.size > design.n or design.m < FEWEST_TERMS or not is_dear(design):
             return weighted_least_squares(design, residuals, weights)
         shape, residuals, weights = weights.shape[:-1], residuals.ravel(), weights.ravel()
         step: Array

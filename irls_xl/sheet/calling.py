@@ -45,6 +45,6 @@ def evaluate(name: str, arguments: Sequence[Any], show_error: ShowError) -> Rows
         return rows
     # Finite floats, which are nearly all cells, skip the call.
     return [
-        [cell if cell.__class__ is float and cell - cell == 0 else shown(cell) for cell in row]
+        [cell if cell.__class__ is float and math.isfinite(cell) else shown(cell) for cell in row]
         for row in (result if isinstance(result, list) else [[result]])
     ]
