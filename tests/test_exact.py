@@ -152,6 +152,14 @@ def test_row_order_and_units_do_not_change_a_large_tied_fit(kind):
         assert moved.tolist() == approx(flat(LADRegCoeff(x, y)), abs=1e-8)
 
 
+@pytest.mark.parametrize(("n", "k", "seed"), [(300, 24, 4), (600, 30, 1), (600, 30, 2)])
+def test_a_long_walk_among_the_minimisers_reaches_both_ends(n, k, seed):
+    """Any fit from 1 below the plane to the plane is a lower quartile. The middle is halfway."""
+    x = np.tile(np.random.default_rng(seed).integers(0, 40, (n, k)), (4, 1))
+    y = x.sum(axis=1) + np.repeat([-1, 0, 0, 1], n)
+    assert flat(QuantRegCoeff(x, y, 0.25)) == approx([-0.5] + [1] * k, abs=1e-9)
+
+
 def crowded(random, n, k):
     """Whole slopes put a third of the rows on the fit. The last predictor is a group of `size`."""
     x, size = random.integers(0, 9, (n, k)).astype(float), random.choice([2, 8, 60, 200])

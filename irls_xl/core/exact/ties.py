@@ -99,6 +99,10 @@ def _walk(effects: Array, rates: Array, slack: Array) -> dict[int, int]:
         if not len(blocking):  # level only because tau is within rounding of 0 or 1
             effects[edge] = 0.0
             continue
+        # Over a long walk the edges would drift apart in length, and a real share pass for none.
+        size = rates[edge, blocking].max()
+        rates[edge] /= size
+        effects[edge] /= size
         distances = slack[blocking] / rates[edge, blocking]
         row = int(blocking[distances.argmin()])
         ends[edge] = row
