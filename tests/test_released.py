@@ -1,8 +1,10 @@
 """What the releases promised to workbooks, checked against files that they themselves wrote."""
 
 import re
+import tempfile
 from importlib import import_module
 
+import openpyxl
 import pytest
 from pytest import approx
 from released import (
@@ -14,6 +16,7 @@ from released import (
     macros_in,
     promises_of,
     server_module,
+    table,
 )
 
 from irls_xl.hosts.excel import addin
@@ -65,7 +68,7 @@ def as_com_gives(argument):
 
 
 def packed(argument):
-    """A range as `Pack` in 0.2.0's ranges.bas sends it. There, only large ranges are packed."""
+    """A range as `Pack` in a released ranges.bas sends it. There, only large ranges are packed."""
     if not isinstance(argument, list):
         return argument
     cells = [cell for column in zip(*argument, strict=True) for cell in column]
@@ -95,3 +98,55 @@ def test_an_error_reaches_a_released_xlsm_as_the_integer_that_it_expects(release
     x, y = map(as_com_gives, promises_of(release)["LADRegCoeff"].arguments)
     [[[[number]]]] = server.LADRegCoeff(x, y, None, -1.0)
     assert (number, type(number)) == (2036, int)  # #NUM!
+
+
+@pytest.mark.parametrize("send", [as_com_gives, packed])
+def test_the_server_answers_a_range_whose_blank_foot_0_3_0_left_off(send):
+    macros = macros_in(FOLDER / "0.3.0.xlsm")
+    assert 'Array("shortened", fullHeight, values)' in macros
+    promise = promises_of("0.3.0")["LADRegCoeff"]
+    x, y = (("shortened", 20_000, send(cells)) for cells in promise.arguments)
+    [[rows]] = import_module(server_module(macros)).LADRegCoeff(x, y, None, None)
+    assert_kept(promise, rows)
+
+
+@pytest.fixture
+def ask_python(tmp_path, monkeypatch):
+    """`AskPython` of 0.3.0's button. The reply is a result, and a prompt for the user."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    macros = macros_in(FOLDER / "0.3.0.xlsm")
+    assert 'AskPython("propose", Array(contents, ActiveCell.Column - region.Column + 1))' in macros
+    assert (
+        'AskPython("report", Array(contents, region.Worksheet.Name, region.Row, region.Column, '
+        "DateColumns(region), model))"
+    ) in macros
+    [module] = re.findall(r'CallUDF\("([\w.]+)", "click", Array\(stage, given\)\)', macros)
+
+    def ask(step, *given):
+        [[result, prompt]] = import_module(module).click(step, given)
+        return result, prompt
+
+    return ask
+
+
+@pytest.mark.parametrize("send", [as_com_gives, packed])
+def test_the_server_answers_the_button_of_0_3_0(ask_python, send):
+    contents = send(table("dutch_sales.csv")[:97])
+    model, prompt = ask_python("propose", contents, 2)
+    assert re.fullmatch(r"(LN\()?Sales\)? ~ .*Date.*", model)
+    assert prompt
+
+    promise = promises_of("0.3.0")["Sales ~ QUARTER(Date)"]
+    path, _ = ask_python("report", contents, "Data", 5, 2, (1, 0), promise.arguments[1])
+    book = openpyxl.load_workbook(path)
+    assert book.sheetnames[0] == "Report"
+    assert {row[0] for row in promise.result[:5]} <= {row[0] for row in book["Statistics"].values}
+    assert [row[0] for row in book["Rows"].values if isinstance(row[0], int)] == [*range(6, 102)]
+
+
+def test_the_button_of_0_3_0_gets_a_prompt_and_no_result_after_a_mistake(ask_python):
+    contents = as_com_gives(table("lake_huron.csv"))
+    path, prompt = ask_python("report", contents, "Data", 1, 1, (0, 0), "Level ~ Depth")
+    assert (path, "Depth" in prompt) == ("", True)
+    model, prompt = ask_python("propose", None, 1)
+    assert (model, bool(prompt)) == ("", True)

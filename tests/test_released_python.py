@@ -1,4 +1,4 @@
-"""What 0.2.0's python.md and command-line.md promised to scripts."""
+"""What python.md and command-line.md of 0.2.0 and 0.3.0 promised to scripts."""
 
 import inspect
 import json
@@ -9,18 +9,24 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from pytest import approx
 from released import FOLDER, GROSS, assert_kept, promises_of, unchanged
 
 import irls_xl
 from irls_xl.cli.main import main
 
-PROMISES = promises_of("0.2.0")
-FITS = json.loads((FOLDER / "0.2.0-fit.json").read_text(encoding="utf-8"))
+PROMISES = promises_of("0.2.0") | promises_of("0.3.0")  # a later release promises no less
+FITS = {
+    options: printed
+    for path in sorted(FOLDER.glob("*-fit.json"))
+    for options, printed in json.loads(path.read_text(encoding="utf-8")).items()
+}
 MODEL = "LN(Price) ~ Horsepower + Type + Origin"
 # The keys of which only the type is kept: estimates of uncertainty, and words on the method.
 MAY_IMPROVE = {"std_err", "term_df", "t_stat", "p_value", "lower", "upper", "f", "p"}
-MAY_IMPROVE |= {"standardised", "drags", "standard_errors", "converged"}
+MAY_IMPROVE |= {"standardised", "drags", "standard_errors", "converged", "remark"}
+MAY_IMPROVE |= {f"{term} {key}" for term in ("Intercept", "Age") for key in ("std err", "p-value")}
 
 
 @pytest.mark.parametrize("name", [title for title, p in PROMISES.items() if title == p.name])
@@ -50,7 +56,13 @@ def test_fit_keeps_its_arguments_and_new_ones_are_optional():
     required = inspect.Parameter.empty
     # An empty family is still lad, unless y is yes/no. test_glm.py holds both.
     promised = [("x", required), ("y", required), ("family", None), ("param", None), ("con", True)]
-    promised += [("weights", None), ("alpha", 0.05), ("nboots", None), ("seed", 1)]
+    promised += [
+        ("weights", None),
+        ("alpha", 0.05),
+        ("nboots", None),
+        ("seed", 1),
+        ("errors", None),
+    ]
     today = [(p.name, p.default) for p in inspect.signature(irls_xl.fit).parameters.values()]
     assert today[: len(promised)] == promised
     assert all(default is not required for _, default in today[len(promised) :])
@@ -104,6 +116,25 @@ def test_a_result_predicts_with_ranges(cars):
     assert_kept(PROMISES["the prices of new cars"], [[""] * 4, *frame.to_numpy().tolist()])
 
 
+def test_a_result_has_sentences_and_a_plot_that_can_show_new_rows(cars):
+    assert_kept(PROMISES["the sentences on cars"], [[sentence] for sentence in cars.sentences])
+    for figure in cars.plot(), cars.plot(pd.read_csv(FOLDER / "new_cars.csv")):
+        assert isinstance(figure, Figure)
+
+
+def test_a_result_names_the_errors_that_were_asked_for():
+    lake = irls_xl.fit(pd.read_csv(FOLDER / "lake_huron.csv"), "Level ~ Year", "ols", errors="hc3")
+    assert lake.facts["standard errors"] == "hc3"
+    promised = [row[2] for row in PROMISES["the errors hc3"].result[1:3]]
+    assert lake.summary["std err"].tolist() == approx(promised)
+
+
+def test_a_prediction_from_few_rows_says_that_its_range_is_of_normal_theory():
+    data = {"Area": [50, 60, 70, 80, 90], "Price": [110, 135, 900, 160, 190]}
+    frame = irls_xl.fit(data, "Price ~ Area").predict({"Area": [100]}, level=0.9)
+    assert frame.attrs["range"] == "normal theory"
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     """Runs a command beside the tables, and returns what it printed."""
@@ -127,7 +158,7 @@ def assert_json_kept(value, old, path=()):
         assert [key for key in value if key in old] == list(old), path
         for key in old:
             assert_json_kept(value[key], old[key], (*path, key))
-    elif path[-1] in ("remarks", "notes"):
+    elif path[-1] in ("sentences", "remarks", "notes"):
         assert isinstance(value, list), path
         assert all(isinstance(sentence, str) for sentence in value), path
     elif path[-1] == "pulling_hardest":  # a borderline row may join the list or leave it
@@ -157,8 +188,23 @@ def test_a_fit_prints_its_terms_and_writes_a_workbook_and_a_plot(run, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "cars.xlsx")
     cells = [cell for sheet in book for row in sheet.values for cell in row]
     assert approx(PROMISES["the prices of new cars"].result[1][0]) in cells
+    sheets = {"Report", "Statistics", "Outliers", "Rows", "Predictions", "Formula", "Chart data"}
+    assert sheets <= set(book.sheetnames)
     run(f"{command} -o cars.xlsx", status=1)
     run(f"{command} -o cars.xlsx --force")
+
+
+def test_the_fits_of_groups_are_written_to_a_workbook(run):
+    run(
+        'fit children.csv --model "Distance ~ Age + CLUSTER(Child)" --by Sex --family ols -o s.xlsx'
+    )
+    assert_kept(
+        PROMISES["the children by sex"],
+        [
+            [float(cell) if isinstance(cell, int) else cell or "" for cell in row]
+            for row in list(openpyxl.load_workbook("s.xlsx").active.values)[-3:]
+        ],
+    )
 
 
 def test_a_sheet_of_a_workbook_is_fitted(run, tmp_path):
@@ -171,6 +217,7 @@ def test_a_pass_by_pass_workbook_is_written_beside_its_file_or_where_asked(run, 
     run("workbook houses.csv --y Price --family t")
     run("workbook houses.csv --y Price --family t", status=1)
     run("workbook houses.csv --y Price --no-addin --force -o plain.xlsx")
+    run("workbook houses.csv --y Price --addin --force -o plain.xlsx")
     assert {path.name for path in tmp_path.glob("*.xlsx")} == {"houses_irls.xlsx", "plain.xlsx"}
 
 

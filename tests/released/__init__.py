@@ -5,13 +5,14 @@ For each release there are files that the release itself wrote, and that must ne
 - .json has its calls with their results, and under each function's name its parameters.
 - .xlsx and .ods make those calls, and were saved by LibreOffice.
 - .xlsm has the macros that the Windows installer put into the course.
+- -fit.json, from 0.2.0 on, is what its `irls-xl fit --json` printed.
 
-0.2.0's calls are the examples of its functions.md, from-a-table.md and models.md, and
-0.2.0-fit.json is what its `irls-xl fit --json` printed. The .csv files are their tables;
-docs/models.md gives the credit for cars93.csv.
+From 0.2.0 on, the calls are the examples and the model words in the release's docs. The .csv files
+are their tables; the pages in docs/ that link to files of the same names give the credit.
 """
 
 import csv
+import datetime as dt
 import json
 import re
 from dataclasses import dataclass
@@ -21,8 +22,8 @@ from oletools.olevba import VBA_Parser
 from pytest import approx
 
 FOLDER = Path(__file__).parent
-RELEASES = ["0.1.0", "0.2.0"]
-PACKING_RELEASES = ["0.2.0"]  # whose macros pack a large range
+RELEASES = ["0.1.0", "0.2.0", "0.3.0"]
+PACKING_RELEASES = ["0.2.0", "0.3.0"]  # whose macros pack a large range
 GROSS = 5  # standard deviations: an outlier by any method
 
 
@@ -35,6 +36,7 @@ class Promise:
     arguments: list
     cells: str  # where the release's workbooks have the result
     result: list
+    as_in_r: list  # the columns of uncertainty that a named method fixes, so that they must stay
 
     def __str__(self):
         return f"{self.release} {self.title}"
@@ -48,6 +50,8 @@ def table(file_name):
     """A file's cells, as a sheet holds them."""
 
     def cell(text):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            return float((dt.date.fromisoformat(text) - dt.date(1899, 12, 30)).days)
         return float(text) if re.fullmatch(r"-?[\d.]+", text) else text or None
 
     with open(FOLDER / file_name, encoding="utf-8", newline="") as file:
@@ -60,7 +64,10 @@ def promises_of(release):
     promises = {}
     for title, call in calls.items():
         name = call.get("function", title)
-        arguments = [table(a["table"]) if isinstance(a, dict) else a for a in call["arguments"]]
+        arguments = [
+            table(a["table"])[: a.get("rows")] if isinstance(a, dict) else a
+            for a in call["arguments"]
+        ]
         promises[title] = Promise(
             release,
             title,
@@ -69,6 +76,7 @@ def promises_of(release):
             arguments,
             call["cells"],
             call["result"],
+            call.get("as_in_r", []),
         )
     return promises
 
@@ -82,7 +90,7 @@ def macros_in(path):
 
 
 def server_module(macros):
-    [module] = re.findall(r'CallUDF\("([\w.]+)"', macros)
+    [module] = set(re.findall(r'CallUDF\("([\w.]+)"', macros))
     return module
 
 
@@ -97,6 +105,8 @@ def may_improve(name, row, column):
             return column >= 3
         case "IRLSReport" | "IRLSResiduals" | "IRLSTest":
             return column >= 2 and row[0] != "term"
+        case "IRLSBy":
+            return column >= 2 and (column % 3 != 2 or column == len(row) - 1) and row[0] != "group"
         case "IRLSCompare" if row[0].endswith("absolute error"):
             return column >= 1
         case "QuantRegReport":
@@ -115,13 +125,19 @@ def unchanged(old):
 def assert_kept(promise, rows):
     """Every label and number stands where it stood. A cell that was empty may gain a remark."""
     promised = promise.result
+    if promise.name == "IRLSSummary":  # any number of sentences, in any words
+        assert len(rows) > 1, f"{promise}: {rows}"
+        assert all(isinstance(sentence, str) for [sentence] in rows), str(promise)
+        return
     if promise.name == "IRLSOutliers":
         rows, promised = _outliers_to_compare(rows, promised)
     assert [len(row) for row in rows] == [len(row) for row in promised], str(promise)
     for number, (row, old_row) in enumerate(zip(rows, promised, strict=True)):
         for column, (cell, old) in enumerate(zip(row, old_row, strict=True)):
             place = f"{promise}: row {number + 1}, column {column + 1}"
-            if old == "" or may_improve(promise.name, old_row, column):
+            if column in promise.as_in_r and isinstance(old, float):
+                assert cell == unchanged(old), place
+            elif old == "" or may_improve(promise.name, old_row, column):
                 assert isinstance(cell, type(old)), place
             else:
                 assert cell == unchanged(old), place
