@@ -4,9 +4,10 @@ import os
 
 import calc as libreoffice
 import pytest
+from tools import TOOLS
 
-# A test that uses one of these fixtures starts LibreOffice, Wine or a program that stands for Lite.
-HOST_FIXTURES = {"calc_present", "windows", "lite"}
+# A test that uses one of these fixtures starts LibreOffice, Wine or another outside program.
+HOST_FIXTURES = {"calc_present", "windows", "lite", "validator"}
 
 
 def pytest_configure(config):
@@ -47,3 +48,11 @@ def calc_folder(calc_present, tmp_path_factory):
 def calc(calc_folder):
     with libreoffice.Calc(calc_folder) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def validator():
+    program = TOOLS / "ooxml-validator" / "node_modules" / ".bin" / "ooxml-validator"
+    if not program.exists():
+        pytest.skip("needs the Open XML validator, which .ci/install sets up")
+    return program

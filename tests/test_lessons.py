@@ -350,7 +350,7 @@ def test_accidents_on_the_classic_sheet(reader):
     reader.go_to(CLASSIC).type("B7", None)
     assert_refused(reader, "J21:L32", "needs a number")
     reader.go_to(CLASSIC).paste("B4:B14", [[3]] * 11)
-    assert reader.cell("A20").startswith("No fit")
+    assert reader.cell("A21").startswith("No fit")
     assert reader.go_to(CLASSIC).cell("L32") == approx(LEAST_SUM)
 
 

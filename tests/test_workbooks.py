@@ -18,7 +18,7 @@ from tools import PROJECT
 from workbook_tools import (
     CLASSIC,
     assert_recalculates_to_its_stored_values,
-    assert_same_in_ironcalc,
+    assert_same_in_formulon,
     assert_same_values,
     course_bytes,
     stored,
@@ -166,7 +166,7 @@ def test_a_missing_add_in_is_named_and_the_data_is_not_blamed(calc_folder, tmp_p
         for sheet, cell in (CLASSIC, "C4"), ("Watch the line", "B5"), ("Stack loss", "D8"):
             bare.put(f"{sheet}!{cell}", [[0]])
             assert FILE_NAMES[False] in bare.get(f"{sheet}!G1")[0][0]
-        assert bare.get(f"{CLASSIC}!A20") == [[""]]
+        assert bare.get(f"{CLASSIC}!A21") == [[""]]
         bare.open(str(own))
         bare.put("Pass by pass!A13", [[0]])
         assert "add-in is missing" in bare.get("Pass by pass!G1")[0][0]
@@ -216,8 +216,8 @@ def test_it_still_works_after_saving_and_opening_again(calc, tmp_path, name, kin
         assert saved.upper().startswith("=WREGCOEFF(")
 
 
-def test_the_edition_without_the_add_in_gives_the_same_in_ironcalc():
-    assert_same_in_ironcalc(committed(False))
+def test_the_edition_without_the_add_in_gives_the_same_in_formulon():
+    assert_same_in_formulon(committed(False))
 
 
 def test_that_edition_needs_no_function_newer_than_excel_2007_and_no_linest():
@@ -266,7 +266,28 @@ def test_a_workbook_of_ones_own_data_recalculates(calc, tmp_path, family, k, add
     first_weight = calc.get(f"Pass by pass!{'ABCDEFGHIJ'[k + 2]}{k + 11}")
     assert first_weight == [[1 if FAMILIES[family].convex else ""]]
     if not add_in:
-        assert_same_in_ironcalc(path)
+        assert_same_in_formulon(path)
+
+
+@pytest.mark.parametrize(
+    ("family", "k"),
+    [("lad", 1), ("huber", 1), ("bisquare", 2), ("t", 5), ("binomial", 2), ("poisson", 1)],
+)
+def test_a_long_table_survives_a_hard_recalculation(calc, tmp_path, family, k):
+    """Calc gives 100 or more like formulas to threads, which can report a false Err:522."""
+    random = np.random.default_rng(k)
+    x = random.normal(size=(200, k))
+    if family in OWN_FAMILIES:
+        y = x.sum(axis=1) + random.normal(size=200)
+        path = own_workbook(tmp_path, np.column_stack([x, y]), family, add_in=False)
+    else:
+        path, table = tmp_path / "glm.xlsx", read_table(x, random.integers(0, 2, 200) * 1.0)
+        path.write_bytes(glm_book(table, family, add_in=False).to_bytes())
+    calc.open(str(path))
+    last_pass = f"Pass by pass!{Area(3, k + 27, k + 2)}"
+    as_stored = calc.get(last_pass)
+    calc.recalculate()
+    assert_same_values(calc.get(last_pass), as_stored)
 
 
 def test_years_and_their_squares_need_no_add_in(calc, tmp_path):
@@ -348,7 +369,7 @@ def test_the_passes_of_a_glm_are_those_of_statsmodels(calc, tmp_path, family, k,
     assert flat(weights) == approx(w * kind.variance(fit.mu))
     assert calc.get(f"Pass by pass!{Area(k + 5, left)}") == [["The passes have settled."]]
     if not add_in:
-        assert_same_in_ironcalc(path)
+        assert_same_in_formulon(path)
 
 
 def test_counted_rows_give_the_glm_of_repeated_rows(calc, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 from pytest import approx
 from reference import EXACT, X, Y, flat, highs, with_ones
-from workbook_tools import SETTLED, Reader, in_ironcalc
+from workbook_tools import SETTLED, Reader, course_bytes, in_formulon
 
 import irls_xl as xl
 from irls_xl.books.kit.area import at
@@ -114,16 +114,16 @@ def test_a_full_table(sheet, family):
     assert sheet.cells("Your fit!D15:D214") == approx(y - with_ones(x) @ found, abs=1e-5)
 
 
-def test_a_full_table_in_ironcalc(sheet):
+def test_a_full_table_in_formulon():
     x, y = sample(200, 5)
-    model = in_ironcalc(sheet.path)
-    names = [one["name"] for one in model.get_worksheets_properties()]
+    book = in_formulon(course_bytes(False))
+    names = [book.sheet_name(index) for index in range(book.sheet_count())]
     data, fit = names.index("Your data"), names.index("Your fit")
     for (i, j), value in np.ndenumerate(np.column_stack([x, y])):
-        model.update_cell_with_number(data, 2 + i, 1 + j, value)
-    model.update_cell_with_text(fit, 3, 2, "huber")
-    model.evaluate()
-    found = [model.get_cell_value(fit, row, 1) for row in range(7, 13)]
+        book.set_number(data, 1 + i, j, float(value))
+    book.set_text(fit, 2, 1, "huber")
+    book.recalc()
+    found = [book.get_value(fit, row, 0).to_python() for row in range(6, 12)]
     assert found == approx(sm.RLM(y, with_ones(x)).fit().params, abs=1e-4)
 
 

@@ -6,17 +6,16 @@ import math
 import subprocess
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from zipfile import ZipFile
 
-import ironcalc
 import openpyxl
+import pytest
 from calc import UNO_PYTHON
 
 from irls_xl.books.course.editions import course
 
 CLASSIC = "LAD pass by pass"
 SETTLED = "The passes have settled."
+NOT_AVAILABLE = 6  # formulon's code for #N/A
 
 
 @cache
@@ -49,22 +48,25 @@ def assert_recalculates_to_its_stored_values(calc, path):
         assert_same_values(calc.get(f"{title}!A1:{corner}"), rows)
 
 
-def in_ironcalc(path):
-    """IronCalc never finishes with a reference to a whole sheet, so it gets a part of the sheet."""
-    with TemporaryDirectory() as folder:
-        copy = Path(folder) / "copy.xlsx"
-        with ZipFile(path) as old, ZipFile(copy, "w") as new:
-            for name in old.namelist():
-                new.writestr(name, old.read(name).replace(b"$1:$1048576", b"$A$1:$G$202"))
-        return ironcalc.load_from_xlsx(str(copy), "en", "UTC")
+def in_formulon(content):
+    """The workbook in a second calculation engine, whose makers check it against Excel."""
+    formulon = pytest.importorskip("formulon", reason="needs the calculation engine formulon")
+    return formulon.Workbook.load(content)
 
 
-def assert_same_in_ironcalc(path):
-    model = in_ironcalc(path)
-    model.evaluate()
+def assert_same_in_formulon(path):
+    book = in_formulon(path.read_bytes())
+    book.recalc()
+
+    def value_at(*place):
+        value = book.get_value(*place)
+        if value.error_code is None:
+            return value.to_python()
+        return {"error": "#N/A" if value.error_code == NOT_AVAILABLE else value.error_code}
+
     for sheet, rows in enumerate(stored(path.read_bytes()).values()):
         found = [
-            [model.get_cell_value(sheet, i + 1, j + 1) for j in range(len(row))]
+            [None if cell is None else value_at(sheet, i, j) for j, cell in enumerate(row)]
             for i, row in enumerate(rows)
         ]
         assert_same_values(found, rows)

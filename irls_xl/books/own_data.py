@@ -29,7 +29,7 @@ from .passes.verdicts import write_settled
 from .report.live import write_report
 
 PASS_SHEET, REPORT, RESIDUALS, LAD_START = "Pass by pass", "Report", "Residuals", "LAD start"
-MOST_ROWS = 5000  # each row brings 25 weight formulas, which all recalculate at every edit
+MOST_ROWS = 5000  # each row brings 25 weights, which all recalculate at every edit
 MOST_CELLS = 100_000
 EACH_COLUMN = (
     "Each column is a weighted least-squares fit, with the {} weights of the residuals of the "

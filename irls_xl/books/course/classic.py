@@ -27,7 +27,7 @@ LESSON = Lesson(
 LAYOUT = Layout(at("A4:C14"), PASSES, has_scale=False)
 FINAL, TABLE, TOTAL = at("E22:E24"), ResidualTable(at("G21:L31")), at("L32")
 FOLDED, ONE_FORMULA, NO_INTERCEPT = at("M1:AC1"), at("AE4:AE14"), at("AE22:AE23")
-FOOT, STATUS = at("E34:AE34"), at("A20:C24")
+FOOT, STATUS = at("E34:AE34"), at("A21:C25")
 FOOTNOTE = (
     "Blue marks a large weight. A weight never divides by less than the floor, so a residual of "
     "zero does no harm.\n"

@@ -123,7 +123,7 @@ def write_lesson(book: Book) -> None:
         questions.formula(last, mark, "", "label")
         answers.note(text, exercise.reason)
         answers.formula(answer, exercise.formula, exercise.value, "answer")
-        answers.put(last, " " + exercise.formula, "code")
+        answers.put(last, exercise.formula, "code")
     marks = Area(3, 3, len(ALL))
     questions.shade(marks, f'={marks.cell(0)}="Right"', PALE_GREEN)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import xlsxwriter
+from xlsxwriter.worksheet import Worksheet
 
 from ...tables.errors import NUM
 from .area import Area
@@ -19,6 +20,8 @@ ROW_HEIGHT = 15  # points, or 20 pixels
 COLUMN_WIDTH = 10.7  # 80 pixels in Excel and 89 in Calc: 14 columns fill a small screen
 GAP = 1.7  # the width of an empty column that keeps a sort of the data away from the formulas
 LETTERS_PER_WIDTH = 1.2
+TEXT_FORMAT = 49  # the number of Excel's built-in format Text
+PART_OF_ARRAY = "PART_OF_ARRAY"  # stands for the formula of such a cell, and is never written
 STYLES: dict[str, dict[str, Any]] = {
     "plain": {},
     "title": {"bold": True, "font_size": 15, "font_color": NAVY},
@@ -44,7 +47,11 @@ STYLES: dict[str, dict[str, Any]] = {
     "remark": {"align": "left", "indent": 1},  # runs on into the cells to its right
     "unseen": {"num_format": ";;;"},
     "general": {"align": "right"},
+    "page title": {"bold": True, "font_size": 16, "font_color": NAVY},
+    "page text": {"text_wrap": True, "valign": "top"},
 }
+STYLES["page section"] = STYLES["section"] | {"bottom": 1, "bottom_color": NAVY}
+STYLES["page small"] = STYLES["page text"] | {"font_size": 9, "font_color": "#595959"}
 STYLES["result"] = STYLES["number"] | {"bold": True, "bg_color": PALE_GREEN}
 STYLES["answer"] = STYLES["result"] | {"valign": "top"}
 STYLES["term"] = STYLES["heading"] | {"text_wrap": False, "shrink": True}
@@ -76,18 +83,34 @@ class EmptyText(str):
     __hash__ = str.__hash__
 
 
+class ArrayWorksheet(Worksheet):
+    """Stores text under an array formula as a result (t="str"), which is what Excel expects.
+
+    XlsxWriter can store it only as a constant, which Excel shows as #VALUE!.
+    """
+
+    def _xml_formula_element(self, formula: str, result: Any, attributes: Any) -> None:
+        if formula == PART_OF_ARRAY:
+            self._xml_start_tag("c", attributes)
+            self._xml_data_element("v", str(result))
+            self._xml_end_tag("c")
+        else:
+            super()._xml_formula_element(formula, result, attributes)
+
+
 class Book:
     def __init__(self, add_in: bool, show_tiny: bool = False) -> None:
         """`add_in` chooses the edition: our functions, or built-in formulas only."""
         self.add_in = add_in
         self._buffer = io.BytesIO()
         self.writer = xlsxwriter.Workbook(self._buffer, {"in_memory": True})
+        self.writer.worksheet_class = ArrayWorksheet
         self.writer.set_properties({"author": "irls_xl", "created": dt.datetime(2027, 1, 1)})
         if add_in:  # recalculating on opening would give #NAME? where the add-in is missing
             self.writer.calc_on_load = False
             self.writer.calc_id = 191029  # that of current Excel, which recalculates older files
         self._show_tiny = show_tiny
-        self._looks: dict[tuple[str, str], Any] = {}
+        self._looks: dict[tuple[str, str | int], Any] = {}
 
     def look(self, style: str, value: Any = "") -> Any:
         """The format for a cell. Four decimals give way where they do not suit the value."""
@@ -99,6 +122,13 @@ class Book:
                 digits = "0.0"
         if style == "weight" and self._show_tiny:  # in small units, every weight is large
             digits = "[>=10000]0.0E+00;0.0000"
+        return self._look(style, digits)
+
+    def text_look(self, style: str, text: str) -> Any:
+        """The format for constant text. It keeps "=1+1" from becoming a formula at an edit."""
+        return self._look(style, TEXT_FORMAT if text.startswith("=") else "")
+
+    def _look(self, style: str, digits: str | int) -> Any:
         if (style, digits) not in self._looks:
             changed = {"num_format": digits} if digits else {}
             self._looks[style, digits] = self.writer.add_format(STYLES[style] | changed)
@@ -141,16 +171,13 @@ class Sheet:
     def put(self, area: Area, values: Any, style: str = "plain") -> None:
         """Constants. Text is always stored as text, even if it starts with =."""
         for row, column, value in _cells(area, values):
+            place = area.top + row, area.left + column
             if value == "":
-                self.writer.write_blank(
-                    area.top + row, area.left + column, None, self.book.look(style)
-                )
+                self.writer.write_blank(*place, None, self.book.look(style))
+            elif isinstance(value, str):
+                self.writer.write_string(*place, value, self.book.text_look(style, value))
             else:
-                self._put(area.top + row, area.left + column, value, style)
-
-    def _put(self, row: int, column: int, value: Any, style: str) -> None:
-        write = self.writer.write_string if isinstance(value, str) else self.writer.write_number
-        write(row, column, value, self.book.look(style, value))
+                self.writer.write_number(*place, value, self.book.look(style, value))
 
     def fill(
         self, area: Area, formula: Callable[[int, int], str], values: Any, style: str = "number"
@@ -174,12 +201,14 @@ class Sheet:
     ) -> None:
         """One array formula over the whole area."""
         for row, column, value in _cells(area, values):
-            name = style if isinstance(style, str) else style(row, column)
+            place = area.top + row, area.left + column
+            look = self.book.look(style if isinstance(style, str) else style(row, column), value)
             if row == column == 0:
-                look = self.book.look(name, value)
                 self.writer.write_array_formula(*area.corners, formula, look, _stored(value))
+            elif isinstance(value, str):
+                self.writer.write_formula(*place, PART_OF_ARRAY, look, _stored(value))
             else:
-                self._put(area.top + row, area.left + column, value, name)
+                self.writer.write_number(*place, value, look)
 
     def link(self, area: Area, source: Area, values: Any, style: str = "plain") -> None:
         """Repeat the cells of `source`."""
@@ -199,9 +228,14 @@ class Sheet:
         return sum(len(textwrap.wrap(part, letters)) for part in text.split("\n"))
 
     def status(self, area: Area, formula: str, text: str, style: str = "status") -> None:
-        """A sentence across the area that follows the numbers."""
+        """A sentence across the area that follows the numbers.
+
+        Excel allows no array formula in merged cells, so it stands unseen to the right of them.
+        """
+        beside = area.cell(0, area.width)
+        self.array(beside, formula, text, "unseen")
         self.writer.merge_range(*area.corners, "", self.book.look(style))
-        self.array(area.cell(0), formula, text, style)
+        self.formula(area.cell(0), f"={beside}", text, style)
 
     def jump(self, cell: Area, text: str, target: Area) -> None:
         """A link to a cell of this workbook."""

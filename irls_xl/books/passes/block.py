@@ -96,12 +96,18 @@ def floor_formula(y: Area, distances: str) -> str:
 
 
 def _write_later_weights(sheet: Sheet, layout: Layout, choice: Choice, steps: list[Fit]) -> None:
-    def weight(row: int, before: int) -> str:
+    weights, floor = layout.weights.column(1).sized(layout.data.height, layout.passes), layout.floor
+    for before, step in enumerate(steps[1:]):
+        cells = weights.column(before)
         scale = f"{choice.sigma:$}" if choice.sigma else f"{layout.scales.column(before):$row}"
-        return "=" + choice.weight(layout.residual(before, row), scale, f"{layout.floor:$}")
-
-    weights = layout.weights.column(1).sized(layout.data.height, layout.passes)
-    sheet.fill(weights, weight, np.array([step.weights for step in steps[1:]]).T, "weight")
+        if layout.results_above:
+            # Calc gives a long column of like formulas to threads, which report a false Err:522.
+            formula = choice.weights(layout.residual(before), scale, f"{floor:$}")
+            sheet.array(cells, f"={formula}", step.weights, "weight")
+            continue
+        for row, value in enumerate(step.weights):
+            formula = choice.weight(layout.residual(before, row), scale, f"{floor:$}")
+            sheet.formula(cells.row(row), f"={formula}", value, "weight")
     first, typical = weights.cell(0), f"MEDIAN({weights.column(0):$row})"
     if choice.family.scale_free:
         for times, colour in BLUES.items():

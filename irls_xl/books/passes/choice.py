@@ -35,9 +35,15 @@ class Choice:
         return f"{self.param:$}" if self.param else f"{self.family.param:.15G}"
 
     def weight(self, residual: str, scale: str, floor: str) -> str:
-        """The weight of one residual. With a scale, it also serves for many in an array formula."""
+        """The weight of one residual."""
         size, e = f"MAX(ABS({residual}),{floor})", f"(({residual})/{scale})"
         return self.formulas.weight.format(r=residual, size=size, e=e, c=self.c)
+
+    def weights(self, residuals: str, scale: str, floor: str) -> str:
+        """The same for an array formula, in which MAX would give one number for all rows."""
+        size = f"IF(ABS({residuals})>{floor},ABS({residuals}),{floor})"
+        e = f"(({residuals})/{scale})"
+        return self.formulas.weight.format(r=residuals, size=size, e=e, c=self.c)
 
     def loss(self, residuals: str, scale: str) -> str:
         return self.formulas.loss.format(r=residuals, e=f"(({residuals})/{scale})", c=self.c)

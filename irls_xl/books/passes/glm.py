@@ -146,10 +146,9 @@ class Glm:
     def _cases(self) -> list[Column]:
         return [column for column in (self.weights, self.counts) if column]
 
-    def times_cases(self, formula: str, row: int | None = None) -> str:
-        """The formula times any weights and counts, at one row or at all of them."""
-        columns = [c.cells if row is None else c.cells.row(row) for c in self._cases]
-        return "*".join([*(f"{cells:$col}" for cells in columns), formula])
+    def times_cases(self, formula: str) -> str:
+        """The formula times any weights and counts."""
+        return "*".join([*(f"{column.cells:$col}" for column in self._cases), formula])
 
     def offset(self, sign: str) -> str:
         return f"{sign}LN({self.exposures.cells:$col})" if self.exposures else ""
@@ -177,13 +176,10 @@ def write_glm_passes(sheet: Sheet, glm: Glm, problem: Area | None = None) -> lis
     y = f"{layout.y:$col}"
     start = link.start.format(y=y, w=f"{glm.weights.cells:$col}" if glm.weights else 1)
     sheet.array(glm.means.column(0), f"={unless(problem, start)}", glm.first_means)
-
-    def weight(row: int, number: int) -> str:
-        return "=" + glm.times_cases(link.variance.format(mu=glm.means.cell(row, number)), row)
-
-    sheet.fill(layout.weights, weight, np.transpose([step.weights for step in steps]), "weight")
     for number, step in enumerate(steps):
         before, after = glm.means.column(number), glm.means.column(number + 1)
+        weights = glm.times_cases(link.variance.format(mu=before))
+        sheet.array(layout.weights.column(number), f"={weights}", step.weights, "weight")
         eta = glm.fitted(number - 1) if number else link.eta.format(mu=before) + glm.offset("-")
         responses = glm.responses.column(number)
         response = working_response(eta, y, before, f"({link.variance.format(mu=before)})")

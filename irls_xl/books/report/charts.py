@@ -34,10 +34,10 @@ class ChartData:
     def column(self, heading: str, values: Sequence[Any] | Array) -> Reference:
         place = self.width
         self.width += 1
-        self.writer.write_string(0, place, heading, self.book.look("heading"))
+        self.writer.write_string(0, place, heading, self.book.text_look("heading", heading))
         for row, value in enumerate(values, 1):
             if isinstance(value, str):
-                self.writer.write_string(row, place, value)
+                self.writer.write_string(row, place, value, self.book.text_look("plain", value))
             elif math.isfinite(value):
                 self.writer.write_number(row, place, value)
         return [NAME, 1, place, len(values), place]

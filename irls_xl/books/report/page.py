@@ -5,7 +5,7 @@ import textwrap
 from ...analysis.bars import bars_of, on_the_page
 from ...analysis.findings import Findings
 from ...analysis.sentences import sentence
-from ..kit.book import NAVY, Book
+from ..kit.book import Book
 from .charts import ChartData, effects_chart, fit_chart
 
 NAME = "Report"
@@ -13,18 +13,6 @@ WIDTH = 104  # letters of the default font, which is 733 pixels
 LETTERS = 120  # of ordinary text, that fit on a line in any program
 LINE = 15  # points
 CHART_WIDTH, FIT_HEIGHT = 730, 360  # pixels
-LOOKS = {
-    "title": {"bold": True, "font_size": 16, "font_color": NAVY},
-    "section": {
-        "bold": True,
-        "font_size": 12,
-        "font_color": NAVY,
-        "bottom": 1,
-        "bottom_color": NAVY,
-    },
-    "text": {"text_wrap": True, "valign": "top"},
-    "small": {"text_wrap": True, "valign": "top", "font_size": 9, "font_color": "#595959"},
-}
 
 
 class Page:
@@ -32,7 +20,7 @@ class Page:
 
     def __init__(self, book: Book) -> None:
         self.writer, self.row = book.writer.get_worksheet_by_name(NAME), 0
-        self.looks = {name: book.writer.add_format(look) for name, look in LOOKS.items()}
+        self.book = book
         self.writer.hide_gridlines(2)
         self.writer.set_column(0, 0, WIDTH)
         self.writer.set_paper(9)  # A4
@@ -45,7 +33,7 @@ class Page:
         self.writer.set_row(
             self.row, heights.get(look, LINE * len(textwrap.wrap(text, LETTERS)) + 2)
         )
-        self.writer.write_string(self.row, 0, text, self.looks[look])
+        self.writer.write_string(self.row, 0, text, self.book.text_look(f"page {look}", text))
         self.row += 1
 
     def show(self, chart: object, height: int, description: str) -> None:

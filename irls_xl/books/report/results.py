@@ -64,7 +64,7 @@ def _write(sheet: Sheet, top: int, table: Lines, style: str) -> None:
         for column, cell in enumerate(cells):
             if isinstance(cell, str):
                 if cell:
-                    writer.write_string(row, column, cell, plain)
+                    writer.write_string(row, column, cell, book.text_look(style, cell))
             elif isinstance(cell, bool):
                 writer.write_boolean(row, column, cell, plain)
             elif isinstance(cell, dt.datetime):
