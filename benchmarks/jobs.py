@@ -144,7 +144,8 @@ def clicked(seed: int) -> Lines:
     cells = [list("abcdy"), *np.column_stack([x, y]).tolist()]
 
     def report() -> None:
-        Path(click.report(cells, "Data", 1, 1, [], "y ~ a + b + c + d").result).unlink()
+        table = [cells, "Data", 1, 1, [], [], 0]
+        Path(click.answer("report", table, "y ~ a + b + c + d").result).unlink()
 
     yield ["10,000 × 4", ms(timed(report)[0]), "2,000"]
 

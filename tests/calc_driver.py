@@ -13,6 +13,7 @@ import uno
 from com.sun.star.accessibility.AccessibleRole import ALERT, DIALOG
 from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
+from com.sun.star.sheet import TableFilterField
 from com.sun.star.uno import RuntimeException
 
 BOXES = ALERT, DIALOG
@@ -100,13 +101,26 @@ class Driver:
     def select(self, address):
         self.book.CurrentController.select(self.cells(address))
 
+    def hide_columns(self, address):
+        self.cells(address).Columns.IsVisible = False
+
+    def filter_below(self, address, column, limit):
+        """Show only the rows of a table whose number in this column is below the limit."""
+        table = self.cells(address)
+        rule = table.createFilterDescriptor(True)
+        rule.ContainsHeader = True
+        less = uno.Enum("com.sun.star.sheet.FilterOperator", "LESS")
+        field = TableFilterField(Field=column, Operator=less, IsNumeric=True, NumericValue=limit)
+        rule.setFilterFields((field,))
+        table.filter(rule)
+
     def protect(self):
         self.book.Sheets[0].protect("")
 
     def date_columns(self, address):
         """As the extension's menu item finds them."""
         sys.path.insert(0, str(Path(__file__).parents[1] / "irls_xl/hosts/libreoffice"))
-        from shim.menu import date_columns
+        from shim.dates import date_columns
 
         cells = self.cells(address)
         return date_columns(self.book, cells, cells.getDataArray())

@@ -90,6 +90,34 @@ def test_a_mistake_is_mended_and_the_report_opens_as_a_new_workbook(desk, tmp_pa
     assert any("C5:E16" in str(cell) for cell in cells)
 
 
+def accepted_rows(desk, tmp_path):
+    """The numbers of the rows in the report, and its headings of the table's columns."""
+    accept(desk)
+    wait_for(desk.calc.other_books)
+    desk.calc.turn_to_other_book()
+    desk.calc.save(tmp_path / "report.xlsx", XLSX)
+    _, _, headings, *lines = stored((tmp_path / "report.xlsx").read_bytes())["Rows"]
+    return [line[0] for line in lines], list(headings[1:-4])
+
+
+@pytest.mark.parametrize(
+    ("selection", "last", "model"),
+    [
+        ("E6", 16, "Price  Color"),
+        ("C5:E14", 14, "Color  Price"),
+        ("C1:E1048576", 16, "Color  Price"),
+    ],
+)
+def test_only_what_is_selected_and_can_be_seen_is_reported(desk, tmp_path, selection, last, model):
+    open_prices(desk, tmp_path, [("E8:E9", [[900], [800]])])
+    desk.calc.hide_columns("D1")
+    desk.calc.filter_below("C5:E16", 2, 500)
+    desk.calc.select(selection)
+    texts = choose(desk, labels.REPORT)
+    assert (model in texts, "2 hidden or filtered rows" in str(texts)) == (True, True), texts
+    assert accepted_rows(desk, tmp_path) == ([6, 7, *range(10, last + 1)], ["Color", "Price"])
+
+
 def test_an_error_in_the_table_is_named_and_cancel_opens_nothing(desk, tmp_path):
     open_prices(desk, tmp_path, [("D9", [["=1/0"]])])
     choose(desk, labels.REPORT)

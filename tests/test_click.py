@@ -1,5 +1,6 @@
 """The Python side of the menu item and the button."""
 
+import datetime as dt
 import random
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from reference import EXACT, X, Y
 from released import table
 
 from irls_xl.hosts import click
+from irls_xl.hosts.formats import with_dates
 from irls_xl.hosts.proposal import LONGEST_MODEL, MOST_LEVELS
 
 PRICES = [["Color", "Quality", "Price"], *([*x, *y] for x, y in zip(X, Y, strict=True))]
@@ -34,12 +36,13 @@ def written(monkeypatch):
     return calls
 
 
-def propose(cells, column):
-    return click.answer("propose", [cells, column])
+def propose(cells, column, rows=(), columns=()):
+    return click.answer("propose", [cells, "Data", 1, 1, rows, columns, 0], column)
 
 
-def report(cells, model, top=1, left=1, sheet="Data"):
-    return click.answer("report", [cells, sheet, top, left, [], model])
+def report(cells, model, top=1, left=1, sheet="Data", rows=(), columns=(), offset=0):
+    """`rows` and `columns` are the hidden ones."""
+    return click.answer("report", [cells, sheet, top, left, rows, columns, offset], model)
 
 
 def as_rows(columns):
@@ -111,7 +114,49 @@ def test_a_wide_table_gets_a_model_that_fits_the_box(written):
     assert written[0][0].table.names[1:] == list(columns)[1:20]
 
 
-@pytest.mark.parametrize("cells", [None, "", 3.0, "Title", [["a", "b"]], PRICES[1:]])
+def test_whatever_the_headings_the_model_fits_the_box_and_uses_what_the_box_says(written):
+    draw = random.Random(3)
+    for _ in range(30):
+        columns = {"y": noise(0)}
+        for j in range(1, draw.randint(3, 42)):
+            heading = f"c{j}" + draw.choice("x\N{HOUSE BUILDING}") * draw.randint(1, 25)
+            columns[heading] = draw.choice([noise(j), [1.0] * 60]) if j > 1 else noise(j)
+        model, prompt = propose(as_rows(columns), 1)
+        assert len(model.encode("utf-16-le")) <= 2 * LONGEST_MODEL
+        assert report(as_rows(columns), model).prompt == ""
+        unused = len(columns) - len(written[-1][0].table.names)
+        assert (f"and {unused - 8} more" in prompt) == (unused > 8)
+    assert "shorten the headings" in propose([["y" * 260, "a", "b"], *PRICES[1:]], 1).prompt
+
+
+def test_what_is_hidden_is_left_out_and_the_rest_keeps_its_place(written):
+    cells = [
+        [row[0], wage, *row[1:]] for row, wage in zip(PRICES, ["Wage", *noise(1, 11)], strict=True)
+    ]
+    cells[3:3] = [[1.0, 2.0, "#N/A", 900.0], [2.0, 3.0, 4.0, 800.0]]
+    hidden = {"rows": [0, 4, 5], "columns": [2]}
+    model, prompt = propose(cells, 4, **hidden)
+    assert model == "Price ~ Color + Quality"
+    assert ("2 hidden or filtered rows" in prompt, "Hidden columns" in prompt) == (True, True)
+    report(cells, "Price ~ .", **hidden)
+    [(analysis, given)] = written
+    assert analysis.fit.coefficients == approx(EXACT)
+    assert given.source == 'A1:D14 on the sheet "Data", without 2 hidden or filtered rows'
+    assert analysis.table.row_numbers.tolist() == [1, 2, 3, *range(6, 15)]
+    cells[6][2] = "#NUM!"
+    assert 'Cell C7 (under "Quality")' in report(cells, model, **hidden).prompt
+    assert propose(cells, 4, rows=range(1, 15)).prompt.startswith("Select a cell")
+
+
+def test_the_dates_of_a_1904_workbook_are_the_same_days_in_the_report(written):
+    cells = with_dates([["When", "y"], *([44000.0 + i, y] for i, y in enumerate(noise(1)))], [1])
+    report(cells, "y ~ When", offset=1462)
+    assert written[0][1].columns["When"][1] == dt.datetime(1904, 1, 1) + dt.timedelta(44000)
+
+
+@pytest.mark.parametrize(
+    "cells", [None, "", 3.0, "Title", [["a", "b"]], PRICES[1:], [["y"], [1.0]]]
+)
 def test_away_from_a_table_the_user_is_told_what_to_select(cells):
     model, prompt = propose(cells, 1)
     assert (model, prompt.startswith("Select a cell in the column")) == ("", True)

@@ -1,5 +1,6 @@
 """The extension in a real, headless LibreOffice Calc."""
 
+import datetime as dt
 import json
 import os
 import re
@@ -164,6 +165,19 @@ def test_a_column_is_dates_if_its_last_number_is_formatted_as_one(calc, tmp_path
         sheet.write("B4", "Total")
     calc.open(tmp_path / "dates.xlsx")
     assert calc.date_columns("A1:G4") == [2, 4, 6]
+
+
+@pytest.mark.parametrize("date_1904", [False, True])
+def test_a_month_is_the_same_in_either_date_system(calc, tmp_path, date_1904):
+    with xlsxwriter.Workbook(tmp_path / "dates.xlsx", {"date_1904": date_1904}) as book:
+        sheet, date = book.add_worksheet(), book.add_format({"num_format": "yyyy-mm-dd"})
+        sheet.write_row(0, 0, ["Date", "Sales"])
+        for i in range(24):
+            sheet.write_datetime(i + 1, 0, dt.date(2020 + i // 12, i % 12 + 1, 1), date)
+            sheet.write(i + 1, 1, 150 if i % 12 == 11 else 100)
+    calc.open(tmp_path / "dates.xlsx")
+    calc.put_array("D1:D12", '=IRLSCoeff(A1:B25;"Sales ~ MONTH(Date)")')
+    assert flat(calc.get("D1:D12")) == approx([100, *[0] * 10, 50], abs=1e-9)
 
 
 def test_the_worker_starts_late_survives_a_crash_and_a_hang_and_ends(calc_folder, tmp_path):

@@ -92,6 +92,18 @@ def test_blanks_that_arrive_as_zeros_are_refused_with_the_cure(lite):
     assert "End the ranges at the last filled row" in on_rows
 
 
+def test_blanks_at_the_end_of_y_alone_are_refused(lite):
+    x, y = [*X, [3, 4], [5, 6]], [*Y, [0], [0]]
+    table = [["y", "a", "b"], *([*right, *left] for left, right in zip(x, y, strict=True))]
+    calls = [("LADRegCoeff", [x, y]), ("LADRegCoeff", [table, "y ~ a + b"]), ("IRLSCheck", [x, y])]
+    *errors, [[message]] = lite(calls)["answers"]
+    assert (errors, "last row that has a y" in message) == ([[["#VALUE!"]]] * 2, True)
+
+    another_zero, sorted_outcome = [[0], *y[1:]], [[1]] * 7 + [[0]] * 6
+    calls = [("IRLSCheck", [x, y]) for y in (another_zero, sorted_outcome)]
+    assert [text[:2] for [[text]] in lite(calls)["answers"]] == ["OK", "OK"]
+
+
 def test_real_zeros_are_fitted_when_given_as_the_message_says(lite):
     x, y = [[1], [2], [3]], [[2], [4], [6]]
     calls = [
@@ -135,6 +147,10 @@ def test_every_function_belongs_to_main_and_has_its_name_help_and_result(lite):
     assert need_scipy & set(PROMISES) <= {"IRLSReport", "IRLSResiduals"}
     expected = {n: [d.help, *(p.help for p in d.parameters)] for n, d in DECLARATIONS.items()}
     assert result["helps"] == expected
+
+
+def test_main_is_small_enough_for_the_one_setting_that_lite_keeps_it_in():
+    assert len(lite_bundle.build()["main.py"]) < 300_000
 
 
 def test_the_committed_files_are_current():

@@ -13,6 +13,7 @@ from tools import PROJECT
 import irls_xl as xl
 from irls_xl.cli.main import main
 from irls_xl.hosts import click
+from irls_xl.hosts.formats import with_dates
 
 DOCS = PROJECT / "docs"
 JOBS = {
@@ -65,7 +66,7 @@ def test_the_formula_in_the_report_gives_the_same_numbers_in_calc(job, tmp_path,
 
 
 def test_the_report_is_one_page_of_sentences_and_charts_with_no_formula(tmp_path):
-    book = report(tmp_path, *JOBS["cars"])
+    book = report(tmp_path, *JOBS["cars"], "--id", "Make")
     assert book.sheetnames == ["Report", "Statistics", "Outliers", "Rows", "Formula", "Chart data"]
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
     page, cars = book["Report"], pd.read_csv(DOCS / "cars93.csv")
@@ -89,12 +90,11 @@ def test_the_report_is_one_page_of_sentences_and_charts_with_no_formula(tmp_path
 
 def test_predictions_keep_their_ids_and_a_bad_row_says_why(tmp_path):
     (tmp_path / "new.csv").write_text(
-        "ID,Horsepower,Type,Origin\n007,100,Van,USA\n008,90,Bus,USA\n"
+        "Make,Horsepower,Type,Origin\n007,100,Van,USA\n008,90,Bus,USA\n"
     )
-    lines = table_of(
-        report(tmp_path, *JOBS["cars"], "--predict", tmp_path / "new.csv")["Predictions"], "row"
-    )
-    assert lines.ID.tolist() == ["007", "008"]
+    book = report(tmp_path, *JOBS["cars"], "--predict", tmp_path / "new.csv", "--id", "Make")
+    lines = table_of(book["Predictions"], "row")
+    assert lines.Make.tolist() == ["007", "008"]
     assert (lines.predicted[2] > 0, lines.predicted[3]) == (True, "n/a")
     assert '"Bus"' in lines.remark[3]
 
@@ -105,7 +105,7 @@ def test_users_text_stays_text_in_cells_charts_and_plots(tmp_path):
     table["Rows!B2"], table["=y"] = random.normal(size=40), [99, *random.normal(size=39)]
     table.to_csv(tmp_path / "in.csv", index=False)
     for x in ["=1+1"], ["=1+1", "Rows!B2"]:
-        options = "--y", "=y", "--x", *x, "--plot", tmp_path / "out.png", "--force"
+        options = "--y", "=y", "--id", "Name", "--x", *x, "--plot", tmp_path / "out.png", "--force"
         book = report(tmp_path, tmp_path / "in.csv", *options)
         assert not [
             cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"
@@ -137,7 +137,7 @@ def test_the_click_forecasts_the_rows_that_have_no_y():
         *map(list, zip(serials, [*sales.Sales[:96], *[None] * 12], strict=True)),
     ]
     model = "Sales ~ When + MONTH(When)"
-    path = click.report(cells, "Data", 5, 2, [1], model).result
+    path = click.answer("report", [with_dates(cells, [1]), "Data", 5, 2, [], [], 0], model).result
     try:
         book = openpyxl.load_workbook(path)
     finally:

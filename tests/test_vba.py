@@ -1,5 +1,6 @@
 """The Excel add-in's VBA: read back by olevba, and run by pyOpenVBA against a stand-in server."""
 
+import datetime as dt
 import io
 import itertools
 import re
@@ -15,7 +16,7 @@ import pytest
 import wine
 from oletools.olevba import VBA_Parser
 from pyopenvba.apps.excel import ExcelApplication
-from pyopenvba.apps.excel._model import Range, Workbook, Workbooks
+from pyopenvba.apps.excel._model import Application, Range, Workbook, Workbooks
 from pyopenvba.interpreter._objects import MemberSpec, VBAObject, method
 from pyopenvba.interpreter._values import EMPTY, VBAArray, VBAErrorValue, VBAInt, error
 from pytest import approx
@@ -24,7 +25,7 @@ from workbook_tools import stored
 
 from irls_xl.books.examples import SHEET, example_result
 from irls_xl.hosts.excel import addin, served
-from irls_xl.hosts.excel.packing import MANY_CELLS, PACKED, SHORTENED, as_range
+from irls_xl.hosts.excel.packing import DATED, MANY_CELLS, PACKED, SHORTENED, as_range
 from irls_xl.sheet.declare import DECLARATIONS
 from irls_xl.tables.cells import read_grid
 from irls_xl.tables.errors import COM_ERROR_BASE
@@ -108,7 +109,9 @@ def replace_member(monkeypatch, owner, name, getter, *parameters):
 
 
 @pytest.fixture
-def vba(modules):
+def vba(modules, monkeypatch):
+    replace_member(monkeypatch, Application, "ThisCell", lambda app: app.ActiveCell())
+    replace_member(monkeypatch, Workbook, "Date1904", lambda book: False)
     app, server = ExcelApplication(), StandIn()
     app.add_workbook()
     for name in "irls_xl_functions", "irls_xl_ranges":
@@ -392,9 +395,56 @@ def test_the_button_sends_where_the_table_is_and_which_columns_are_dates(vba, bu
     vba.execute('Range("K21:M120").Formula = "=45000 + ROW() + MOD(ROW() ^ 2, COLUMN())"')
     vba.execute('Range("K21:K120").NumberFormat = "yyyy-mm-dd": Range("K120").ClearContents')
     assert [default for _, default in button.click("M30", ACCEPT)] == ["Sales ~ Day + Cost"]
-    _, (cells, *others) = vba.server.calls[-1]
-    assert (cells[0], others[:4]) == (PACKED, ["Sheet1", 20, 11, (1, 0, 0)])
+    _, ((label, dates, cells), *others), _ = vba.server.calls[-1]
+    assert (label, dates, cells[0], others[:3]) == (DATED, (1, 0, 0), PACKED, ["Sheet1", 20, 11])
     assert len(button.opened) == 1
+
+
+def fitted_rows(button):
+    """The numbers of those in the report, and its headings of the table's columns."""
+    _, _, headings, *lines = button.opened[-1][1]["Rows"]
+    return [line[0] for line in lines], list(headings[1:-4])
+
+
+def test_the_button_leaves_out_hidden_rows_and_columns(vba, button):
+    vba.execute('Rows("5:6").Hidden = True: Columns("B").Hidden = True')
+    [(prompt, model)] = button.click("C8", ACCEPT)
+    assert (model, "2 hidden or filtered rows" in prompt) == ("Price ~ Color", True)
+    assert fitted_rows(button) == ([4, *range(7, 15)], ["Color", "Price"])
+
+
+def test_the_button_takes_a_selection_of_several_rows_as_the_table(button):
+    assert button.click("B3:C10", ACCEPT)[0][1] == "Quality ~ Price"
+    assert fitted_rows(button) == ([*range(4, 11)], ["Quality", "Price"])
+    assert "one block" in button.click("A3:A9,C3:C9")[0][0]
+
+
+def test_a_formula_knows_dates_by_their_format_and_the_workbooks_date_system(vba, monkeypatch):
+    vba.execute('Range("K1:L1").Value = Array("When", "Sales")')
+    for i in range(36):
+        serial = (dt.date(2020 + i // 12, i % 12 + 1, 1) - dt.date(1904, 1, 1)).days
+        sales = 100 + 50 * (i % 12 == 11) + i % 5
+        vba.execute(f'Range("K{i + 2}:L{i + 2}").Value = Array({serial}, {sales})')
+    assert "over time" not in str(vba.run('IRLSSummary(K1:L37, "Sales ~ When")'))
+    vba.execute('Range("K2:K37").NumberFormat = "yyyy-mm-dd"')
+    assert "2016-11-30" in str(vba.run('IRLSSummary(K1:L37, "Sales ~ When")'))
+
+    replace_member(monkeypatch, Workbook, "Date1904", lambda book: True)
+    assert "2020-12-01" in str(vba.run('IRLSSummary(K1:L37, "Sales ~ When")'))
+    by_month = flat(vba.run('IRLSCoeff(K1:L37, "Sales ~ MONTH(When)")'))
+    assert [month for month, effect in enumerate(by_month[1:], 2) if effect > 25] == [12]
+
+
+def test_a_number_that_no_date_can_have_is_not_asked_for_as_one(vba, button, monkeypatch):
+    def value(area):
+        if max(flat([[area.Value2()]])) > 2_958_465:
+            raise error(6)  # overflow
+        return area.Value()
+
+    vba.execute('Range("A14").Value = 20240131: Range("A4:A14").NumberFormat = "yyyy-mm-dd"')
+    replace_member(monkeypatch, Range, "Value", value)
+    button.click("C6", ACCEPT)
+    assert (len(button.opened), vba.server.calls[-1][1][0][:2]) == (1, (DATED, (1, 0, 0)))
 
 
 def test_cancel_opens_nothing(button):

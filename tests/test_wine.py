@@ -174,17 +174,26 @@ def test_a_range_sent_without_its_blank_foot_keeps_its_height(windows):
     assert [weights[0], *weights[11:]] == [*column([0.076271189]), *[[""]] * 9]
 
 
+def test_a_formula_is_told_of_dates_and_of_the_1904_system(windows):
+    days = [["When", "y"], *([44000.0 + i, float(i % 7)] for i in range(28))]
+    dated = {"array": ["dated", {"longs": [1, 0]}, days]}
+    first = {"array": ["from 1904", {"array": [dated]}]}
+    [rows] = answers(windows, SERVER_MODULE, ("IRLSCoeff", [first, "y ~ WEEKDAY(When)"]))
+    assert flat(rows)[0] == approx(5)  # 44000 is then a Wednesday, so 44005 is a Monday
+
+
 @pytest.mark.parametrize("send", [list, wine.packed], ids=["plain", "packed"])
 def test_the_button_gets_a_model_a_message_and_a_report(windows, send):
     cells = send([["Größe", "Δ", "Price (€)"], *np.hstack([X, Y]).astype(float).tolist()])
-    place = ["Übersicht", {"long": 5}, {"long": 3}, {"longs": [0, 0, 0]}]
+    place = ["Übersicht", {"long": 5}, {"long": 3}, {"longs": [0] * 12}, {"longs": [0] * 3}]
+    table = {"array": [{"array": ["dated", {"longs": [0, 0, 0]}, cells]}, *place, {"long": 0}]}
     model = "[Price (€)] ~ Größe + Δ"
     proposal, mistake, report = answers(
         windows,
         SERVER_MODULE,
-        ("click", ["propose", {"array": [cells, {"long": 3}]}]),
-        ("click", ["report", {"array": [cells, *place, "Price ~ Größe"]}]),
-        ("click", ["report", {"array": [cells, *place, model]}]),
+        ("click", ["propose", table, {"long": 5}]),
+        ("click", ["report", table, "Price ~ Größe"]),
+        ("click", ["report", table, model]),
     )
     assert proposal[0] == model
     assert (mistake[0], 'nearest heading is "Price (€)"' in mistake[1]) == ("", True)

@@ -4,6 +4,7 @@ import datetime as dt
 import math
 
 from ..tables.cells import DAY_ZERO
+from ..tables.dates import SERIAL_OFFSET
 
 LONGEST_NAME = 30
 MINUTES_A_DAY = 24 * 60
@@ -24,7 +25,7 @@ def rounded(value: float, precision: float | None = None) -> str:
 def as_given(value: float, is_date: bool = False) -> str:
     """A value of the table itself. A year such as 2024 gets no comma."""
     if is_date:
-        moment = DAY_ZERO + dt.timedelta(minutes=round(value * MINUTES_A_DAY))
+        moment = DAY_ZERO + dt.timedelta(SERIAL_OFFSET.get(), minutes=round(value * MINUTES_A_DAY))
         return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
 

@@ -68,6 +68,8 @@ def _outlook(analysis: Analysis, predictions: Predictions) -> str:
     times, time = predictions.new.times, analysis.table.time
     if times is None or time is None or not (times > time.times.max()).any():
         return ""
+    if not time.is_asked and time.name not in analysis.table.terms.headings:
+        return ""  # a report quotes no column that its model does not name
     ahead = np.flatnonzero(times > time.times.max())
     if len(np.unique(times[ahead])) < len(ahead):
         return ""  # as in a panel, where a time does not say which row is meant

@@ -36,7 +36,7 @@ def load_new_rows(path: Path, options: Namespace, loaded: Loaded) -> NewFile:
     file = replace(_file(options), path=path, sheet=None, rows=RowRange())
     file = replace(file, separator=loaded.separator, habits=loaded.habits)
     try:
-        new = load_new(file, loaded.table.terms)
+        new = load_new(file, loaded.table.terms, options.id)
     except CellError as error:
         raise UserError(f"{path}: {error.message}") from None
     except UserError as error:

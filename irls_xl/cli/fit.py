@@ -1,6 +1,7 @@
 """`irls-xl fit`: a quick check of a file."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.by_group import group_lines
@@ -36,7 +37,10 @@ def run(options: Namespace) -> None:
             stage.begin("fitting")
             groups = group_lines(loaded.table, settings)
         else:
-            analysis = analyse(loaded.table, settings, progress=stage.count)
+            table = loaded.table
+            if (options.out or options.plot) and not options.id:
+                table = replace(table, ids=None)  # a file is passed on, so it names nobody unasked
+            analysis = analyse(table, settings, progress=stage.count)
             # Asked for here, so that each wait has a name and a failure prints nothing.
             stage.begin("fitting")
             _ = analysis.fit

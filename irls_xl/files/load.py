@@ -204,7 +204,7 @@ def _default_predictors(opened: Opened, y: int, taken: list[int]) -> tuple[list[
     return numeric, remarks
 
 
-def load_new(file: File, terms: Terms) -> NewFile:
+def load_new(file: File, terms: Terms, id_name: str | None = None) -> NewFile:
     names = [name for j, name in enumerate(terms.headings) if j not in terms.texts]
     names += [column.heading for column in (terms.exposure,) if column]
     names += [terms.headings[j] for j in terms.texts]  # a numeric column shows where the table ends
@@ -223,9 +223,10 @@ def load_new(file: File, terms: Terms) -> NewFile:
     source = opened.source
     others = [j for j in range(len(opened.headings)) if j not in opened.predictors]
     ids = [j for j in others if _may_name_rows(opened, j)][:MOST_IDS]
+    ids += columns_named(id_name or "", opened.headings)
     for column in ids:
         opened.keep_text(column)
-    columns = columns_as_given(opened.source, [*ids, *opened.predictors], opened.kept_as_text)
+    columns = columns_as_given(opened.source, {*ids, *opened.predictors}, opened.kept_as_text)
     return NewFile(terms.read_new(source), opened.row_numbers, columns, notes)
 
 

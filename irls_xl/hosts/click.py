@@ -1,4 +1,4 @@
-"""From the table round the selected cell to a report: all that the menu item and the button do.
+"""From the selected table to a report: all that the menu item and the button do.
 
 A host calls `propose`, shows its prompt and model in a box, and calls `report` with what the user
 accepts. While `report` gives a prompt and no path, the host shows the box again.
@@ -6,7 +6,7 @@ accepts. While `report` gives a prompt and no path, the host shows the box again
 
 import tempfile
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,25 +17,24 @@ from ..analysis.analysis import Analysis, Settings
 from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
-from ..books.kit.area import Area
 from ..books.report.workbook import report_book
 from ..saving import save
 from ..sheet.choosing import family_for
 from ..sheet.declare import cell_errors
-from ..tables.cells import Cells, Grid
 from ..tables.errors import VALUE, CellError
 from ..tables.given import Given, given_of
 from ..tables.headings import listed
 from ..tables.models.parser import Parser
 from ..tables.models.tokens import names_in, tokens_of
 from ..tables.reading import read_model
-from ..tables.source import Source, read_source
-from .proposal import model_text, usable_columns
+from ..tables.source import Source
+from .proposal import proposed_model
+from .visible import VisibleTable, visible_table
 
-TABLE = "the table"
 NO_TABLE = (
     "select a cell in the column that you want to explain. That column must be part of a table "
-    "with a heading above each column"
+    "with a heading above each column. A selection of several rows is taken as the whole table, "
+    "so it needs the headings and all the columns to use"
 )
 HOW_TO_EDIT = (
     "The column to explain stands before the ~, and the columns that explain it stand after it. "
@@ -49,12 +48,15 @@ class Reply(NamedTuple):
     prompt: str  # what to tell the user
 
 
-def answer(step: str, arguments: list[Any]) -> Reply:
-    """Run `propose` or `report` for a host, which wants a message and never an exception."""
+def answer(step: str, table: list[Any], choice: int | str) -> Reply:
+    """Run `propose` or `report` for a host, which wants a message and never an exception.
+
+    `table` has the arguments of `visible_table`, and `choice` is a column or a model.
+    """
     steps: dict[str, Callable[..., Reply]] = {"propose": propose, "report": report}
     try:
         with cell_errors():
-            return steps[step](*arguments)
+            return steps[step](visible_table(*table), choice)
     except CellError as error:
         message = error.message
     except OSError as error:
@@ -65,36 +67,37 @@ def answer(step: str, arguments: list[Any]) -> Reply:
     return Reply("", f"{message[:1].upper()}{message[1:]}.{advice}")
 
 
-def propose(cells: Cells, selected: int) -> Reply:
-    """`selected` is the table's column that holds y, counted from 1."""
-    source, y = read_source(cells, TABLE, []), selected - 1
-    if y not in range(len(source.headings)) or not source.headings[y] or not source.rows:
+def propose(visible: VisibleTable, selected: int) -> Reply:
+    """`selected` is the sheet's column that holds y, counted from 1."""
+    source, columns = visible.source([]), visible.column_numbers.tolist()
+    if selected not in columns or len(columns) < 2 or not source.rows:
         raise CellError(VALUE, NO_TABLE)
-    predictors = usable_columns(source, y)
+    y = columns.index(selected)
+    if not source.headings[y]:
+        raise CellError(VALUE, NO_TABLE)
+    model, predictors = proposed_model(source, y)
     used = {y, *predictors}
-    left_out = [name for j, name in enumerate(source.headings) if name and j not in used]
-    note = f"\n\nThese columns are left out: {listed(left_out, most=8)}." if left_out else ""
-    return Reply(model_text(source, y, predictors), HOW_TO_EDIT + note)
+    paragraphs = [HOW_TO_EDIT]
+    if left_out := [name for j, name in enumerate(source.headings) if name and j not in used]:
+        paragraphs.append(f"These columns are left out: {listed(left_out, most=8)}.")
+    if visible.hidden_rows:
+        paragraphs.append(f"The report leaves out {_hidden_rows(visible)}.")
+    if visible.hidden_columns:
+        paragraphs.append("Hidden columns are left out. To use one, unhide it first.")
+    return Reply(model, "\n\n".join(paragraphs))
 
 
-def report(
-    cells: Cells, sheet: str, top: int, left: int, date_columns: Collection[int], model: str
-) -> Reply:
-    """Write the report to a new temporary file, which the host deletes when it has opened it.
-
-    `top` and `left` are the table's first row and column in the sheet, and `date_columns` are the
-    table's columns that are formatted as dates. All count from 1.
-    """
+def report(visible: VisibleTable, model: str) -> Reply:
+    """Write the report to a new temporary file, which the host deletes when it has opened it."""
     if "~" not in model:
         raise CellError(VALUE, "a model needs a ~, as in Price ~ Area + Age")
     tokens = tokens_of(model)
-    source = read_source(cells, TABLE, names_in(tokens))
-    area = Area(top - 1, left - 1, source.rows.stop, len(source.headings))
-    source = _in_the_sheet(source, area, lambda column: column + 1 in date_columns)
+    source = visible.source(names_in(tokens))
     parsed = Parser(tokens, source, []).model()
     table = read_model(source, parsed, Rw=None, con=True, Rid=None, yes_no=True)
-    table = replace(table, row_numbers=top + np.arange(area.height))
-    given = given_of(f'{area} on the sheet "{sheet}"', source, parsed, tokens, table)
+    table = replace(table, row_numbers=visible.row_numbers, ids=None)  # so that it names nobody
+    without = f", without {_hidden_rows(visible)}" if visible.hidden_rows else ""
+    given = given_of(visible.address + without, source, parsed, tokens, table)
     analysis = analyse(table, Settings(family_for(table, None)))
     new = _rows_without_y(analysis, source, parsed.y.column, given)
     content = report_book(Findings(analysis, table.row_number, new=new), given)
@@ -106,6 +109,11 @@ def report(
         path.unlink()
         raise
     return Reply(str(path), "")
+
+
+def _hidden_rows(visible: VisibleTable) -> str:
+    count = visible.hidden_rows
+    return f"{count:,} hidden or filtered {'row' if count == 1 else 'rows'}"
 
 
 def _rows_without_y(analysis: Analysis, source: Source, y: int, given: Given) -> NewTable | None:
@@ -122,18 +130,6 @@ def _rows_without_y(analysis: Analysis, source: Source, y: int, given: Given) ->
         return None
     rows = np.append(source.rows.start - 1, rows)  # the headings have a line too
     columns = {name: [column[row] for row in rows] for name, column in given.columns.items()}
-    columns.pop(table.y_heading, None)
+    columns = {name: cells for name, cells in columns.items() if set(cells) != {""}}
     numbers = np.array([table.row_number(row) for row in rows.tolist()])
     return NewTable(predictions_of(analysis, new, 0.95), numbers, columns)
-
-
-def _in_the_sheet(source: Source, area: Area, is_date: Callable[[int], bool]) -> Source:
-    """The same table, whose messages name a cell by its address."""
-
-    def grid(columns: list[int]) -> Grid:
-        def place(row: int, j: int) -> str:
-            return f'cell {area.cell(row, columns[j])} (under "{source.headings[columns[j]]}")'
-
-        return replace(source.grid(columns), place=place)
-
-    return replace(source, grid=grid, is_date=is_date)

@@ -4,13 +4,18 @@ Some builds of Excel hand Lite a 0 for a blank cell. Where a 0 is likely to be a
 refused, because the fit would be wrong with no sign of it.
 """
 
+import math
+from contextlib import suppress
 from typing import Any
 
 from ..sheet.arguments import ARGUMENTS
 from ..sheet.calling import Rows, evaluate
 from ..sheet.declare import DECLARATIONS
-from ..tables.cells import single_cell
+from ..tables.cells import number, single_cell
 from ..tables.errors import DIV0, NUM, VALUE, CellError, remember
+from ..tables.headings import find_column
+from ..tables.models.tokens import names_in, tokens_of
+from ..tables.source import read_source
 
 # Lite turns exactly these texts into real errors. Any other code would stay text.
 REAL_ERRORS = {DIV0, NUM, VALUE, "#N/A", "#NAME?", "#NULL!", "#REF!"}
@@ -21,15 +26,16 @@ def answer(name: str, arguments: list[Any]) -> Rows:
     """Each argument is a list of rows, or None if it was left out."""
     declaration = DECLARATIONS[name]
     given = {p.name: cells for p, cells in zip(declaration.parameters, arguments, strict=True)}
-    if doubt := _doubtful_rows(given.get("Rx"), given.get("Ry")) or _doubtful_option(given):
+    x, y = given.get("Rx") or [], given.get("Ry") or []
+    if doubt := _doubtful_rows(x, y) or _doubtful_y(x, y) or _doubtful_option(given):
         error = CellError(VALUE, doubt)
         remember(error)
         return [[f"{error}." if declaration.explains else _show_error(error)]]
     return evaluate(name, arguments, _show_error)
 
 
-def _doubtful_rows(x: Rows | None, y: Rows | None) -> str:
-    last = _last_observation(x or [], y or [])
+def _doubtful_rows(x: Rows, y: Rows) -> str:
+    last = _last_observation(x, y)
     if not last or not all(map(_is_zero, last)):
         return ""
     return (
@@ -47,6 +53,32 @@ def _last_observation(x: Rows, y: Rows) -> list[Any]:
     runs_across = len(x[0]) == len(y) * len(y[0]) and 1 in (len(x), len(y))
     last_x = [row[-1] for row in x] if runs_across else x[-1]
     return [*last_x, y[-1][-1]]
+
+
+def _doubtful_y(x: Rows, y: Rows) -> str:
+    """Rows that wait for a forecast have their predictors, and only y is blank."""
+    cells = _cells_of_y(x, y)
+    first_zero = next((i for i, cell in enumerate(cells) if _is_zero(cell)), None)
+    if first_zero is None or not all(map(_is_zero, cells[first_zero:])):
+        return ""
+    if len(set(filter(math.isfinite, map(number, cells[:first_zero])))) < 2:
+        return ""  # a sorted yes/no outcome, since without its zeros there is nothing to explain
+    return (
+        f"y is 0 in its last rows and nowhere else, and {BLANK_AS_ZERO}. End the ranges at the "
+        "last row that has a y. If those zeros are real, move one of their rows higher up"
+    )
+
+
+def _cells_of_y(x: Rows, y: Rows) -> list[Any]:
+    model = single_cell(y)
+    if not isinstance(model, str):
+        return [cell for row in y for cell in row]
+    with suppress(CellError):  # the function itself will say what is wrong
+        if names := names_in(tokens_of(model)):
+            source = read_source(x, "the table", names)
+            column = find_column(names[0], source.headings)
+            return [source.cell(row, column) for row in source.rows]
+    return []
 
 
 def _doubtful_option(given: dict[str, Any]) -> str:

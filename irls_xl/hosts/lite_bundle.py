@@ -1,5 +1,8 @@
 """Build the one main.py that xlwings Lite needs, with the package's own source inside it."""
 
+import base64
+import bz2
+import json
 from pathlib import Path
 
 from .. import __version__
@@ -14,15 +17,20 @@ MAIN = '''"""irls_xl {version} for xlwings Lite. Paste all of this into main.py.
 # ruff: noqa
 # fmt: off
 
+import base64
+import bz2
 import importlib
+import json
 import sys
 import tempfile
 from pathlib import Path
 
 from xlwings import arg, func
 
-SOURCES = {{
-{sources}}}
+# The source files of irls_xl, compressed because Lite keeps all of this file in one setting.
+PACKED = """
+{packed}"""
+SOURCES = json.loads(bz2.decompress(base64.b64decode(PACKED)))
 
 # Lite runs this file again after each edit, so forget any copy that is already loaded.
 for loaded in [name for name in sys.modules if name.partition(".")[0] == "irls_xl"]:
@@ -59,7 +67,9 @@ def build() -> dict[str, bytes]:
     }
     main = MAIN.format(
         version=__version__,
-        sources="".join(f"    {name!r}: {sources[name]!r},\n" for name in sorted(sources)),
+        packed=base64.encodebytes(
+            bz2.compress(json.dumps(sources, sort_keys=True).encode())
+        ).decode(),
         functions="".join(map(_function, DECLARATIONS.values())),
     )
     return {"main.py": main.encode(), "requirements.txt": REQUIREMENTS.encode()}

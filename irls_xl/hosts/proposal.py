@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..tables.errors import error_code
+from ..tables.errors import VALUE, CellError, error_code
 from ..tables.headings import columns_named, tidy
 from ..tables.models.tokens import as_typed
 from ..tables.source import Source
@@ -12,15 +12,45 @@ MOST_LEVELS = 20  # a category with more would fill the report
 LONGEST_MODEL = 254  # characters, which is all that Excel's input box holds
 
 
-def usable_columns(source: Source, y: int) -> list[int]:
-    return [j for j in range(len(source.headings)) if j != y and _is_usable(source, j)]
+def proposed_model(source: Source, y: int) -> tuple[str, list[int]]:
+    """A model that the box can hold, and its predictors.
+
+    It names them, or else the columns to take away from ".", or else as many as there is room for.
+    """
+    names = [as_typed(heading) for heading in source.headings]
+    others = [j for j in range(len(names)) if j != y]
+    usable = [j for j in others if _is_usable(source, j)]
+
+    def naming(predictors: list[int]) -> str:
+        return f"{names[y]} ~ {' + '.join(names[j] for j in predictors)}"
+
+    if _fits_the_box(naming(usable)):
+        return naming(usable), usable
+    unwanted = [j for j in others if j not in usable and source.is_predictor(j)]
+    with_dot = " - ".join([f"{names[y]} ~ .", *(names[j] for j in unwanted)])
+    if _fits_the_box(with_dot) and all(_has_own_heading(source, j) for j in unwanted):
+        return with_dot, usable
+    for count in range(len(usable) - 1, 0, -1):
+        if _fits_the_box(naming(usable[:count])):
+            return naming(usable[:count]), usable[:count]
+    raise CellError(
+        VALUE, f"a model must fit in {LONGEST_MODEL} characters, so shorten the headings"
+    )
+
+
+def _fits_the_box(model: str) -> bool:
+    """Excel counts units of two bytes, and an emoji takes two of them."""
+    return len(model.encode("utf-16-le", errors="replace")) <= 2 * LONGEST_MODEL
+
+
+def _has_own_heading(source: Source, column: int) -> bool:
+    return columns_named(source.headings[column], source.headings) == [column]
 
 
 def _is_usable(source: Source, column: int) -> bool:
     """It has a heading of its own, is no identifier, and is mostly filled: with numbers that
     vary, or with a few different texts."""
-    has_own_heading = columns_named(source.headings[column], source.headings) == [column]
-    if not has_own_heading or not source.is_predictor(column):
+    if not _has_own_heading(source, column) or not source.is_predictor(column):
         return False
     values = source.grid([column]).values[:, 0]
     if np.count_nonzero(~np.isnan(values)) < len(source.rows) / 2:
@@ -31,13 +61,3 @@ def _is_usable(source: Source, column: int) -> bool:
         has_words = any(is_word(text) and not error_code(text) for text in texts)
         return len(numbers) > 1 and not has_words
     return 1 < len({tidy(text).casefold() for text in texts}) <= MOST_LEVELS
-
-
-def model_text(source: Source, y: int, predictors: list[int]) -> str:
-    """Names each predictor or, where that is too long, the columns to take away from "."."""
-    names = [as_typed(heading) for heading in source.headings]
-    named = f"{names[y]} ~ {' + '.join(names[j] for j in predictors)}"
-    if len(named) <= LONGEST_MODEL:
-        return named
-    others = [j for j in range(len(names)) if j != y and j not in predictors]
-    return " - ".join([f"{names[y]} ~ .", *(names[j] for j in others if source.is_predictor(j))])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..tables.dates import SERIAL_OFFSET
 from ..tables.errors import NUM, VALUE, CellError, remember
 from .declare import DECLARATIONS
 
@@ -13,8 +14,11 @@ Rows = list[list[Any]]
 ShowError = Callable[[CellError], Any]  # the cell that this host shows an error as
 
 
-def evaluate(name: str, arguments: Sequence[Any], show_error: ShowError) -> Rows:
+def evaluate(
+    name: str, arguments: Sequence[Any], show_error: ShowError, serial_offset: int = 0
+) -> Rows:
     """The result as floats, text, "" for a blank, and whatever `show_error` makes."""
+    before = SERIAL_OFFSET.set(serial_offset)
     try:
         declaration = DECLARATIONS[name]
         result = declaration.call(*arguments)
@@ -24,6 +28,8 @@ def evaluate(name: str, arguments: Sequence[Any], show_error: ShowError) -> Rows
         failure = CellError(VALUE, f"{name} failed unexpectedly: {cause!r}")
         remember(failure)
         return [[show_error(failure)]]
+    finally:
+        SERIAL_OFFSET.reset(before)
 
     no_number = show_error(CellError(NUM))
     gap = "" if declaration.per_row else no_number

@@ -86,6 +86,7 @@ class MostlyNumbers:
 
     numbers: Array  # 2-D, with any number where the cell holds none
     others: dict[int, object]  # those cells, by their places counted down each column in turn
+    dates: Sequence[int] = ()  # the columns that are formatted as dates
 
 
 def read_grid(cells: Cells, label: str) -> Grid:
@@ -205,7 +206,8 @@ def _from_mostly_numbers(cells: MostlyNumbers, label: str) -> Grid:
     def cell(row: int, column: int) -> object:
         return cells.others.get(column * height + row, cells.numbers.item(row, column))
 
-    return Grid(by_column.reshape(width, height).T, cell, _places((height, width), label))
+    values = by_column.reshape(width, height).T
+    return Grid(values, cell, _places((height, width), label), dates=cells.dates)
 
 
 def _from_pandas(data: Any, label: str) -> Grid:

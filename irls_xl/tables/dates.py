@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 import re
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -26,6 +27,9 @@ TIME_HEADING = re.compile(
 ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?)?")
 # Outside these, a bare number is more likely a year, a month's number or a code such as 202201.
 FIRST_SERIAL, LAST_SERIAL = number(dt.date(1910, 1, 1)), number(dt.date(2200, 1, 1))
+# The days from DAY_ZERO to the day that the calling workbook counts from: 1,462 in the 1904 system.
+# Its serials are fitted as they are, so that the coefficients apply to its cells.
+SERIAL_OFFSET = ContextVar("serial_offset", default=0)
 
 
 def is_date_cell(cell: object) -> bool:
@@ -63,13 +67,13 @@ def times_in(grid: Grid, rows: Indices, column: int) -> Array:
         dates = np.array(cells, "datetime64[s]")
     except ValueError:  # such as a 13th month
         return times
-    times[is_text] = read_grid(dates, "the dates").values[codes, 0]
+    times[is_text] = read_grid(dates, "the dates").values[codes, 0] - SERIAL_OFFSET.get()
     return times
 
 
 def calendar_codes(part: str, grid: Grid, rows: Indices, column: int, report: Report) -> Indices:
     """Where each row's date is among the levels of CALENDAR[part]."""
-    days = np.floor(grid.values[rows, column])
+    days = np.floor(grid.values[rows, column]) + SERIAL_OFFSET.get()
     for index in np.flatnonzero(~_is_serial(days)).tolist():
         row = int(rows[index])
         cell = grid.cell(row, column)

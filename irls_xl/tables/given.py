@@ -4,21 +4,21 @@ import datetime as dt
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .cells import DAY_ZERO
 from .dates import date_columns
 from .errors import error_code
+from .headings import columns_named
 from .models.model import Model
-from .models.tokens import Token, as_typed
+from .models.tokens import Token, as_typed, names_in
 from .source import Source
 from .table import Table
 
 Shown = str | float | bool | dt.datetime
-
-WIDEST_WHOLE = 12  # columns
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Given:
 
 
 def given_of(
-    name: str,
+    source_name: str,
     source: Source,
     model: Model,
     tokens: list[Token],
@@ -40,26 +40,40 @@ def given_of(
     weights: Sequence[int] = (),
     ids: Sequence[int] = (),
 ) -> Given:
-    """A narrow table is shown whole. `tokens` are those of the model, if it was typed."""
-    headings, width = source.headings, len(source.headings)
+    """Only the columns that the model uses, since a report is passed on to other people.
+
+    `tokens` are those of the model, if it was typed.
+    """
+    headings = source.headings
     roles = [column for column in model.roles.values() if column is not None]
     columns = {model.y.column, *model.columns, *roles, *weights, *ids}
-    if width <= WIDEST_WHOLE or any(token.text == "." for token in tokens):
-        columns |= {j for j in range(width) if headings[j]}
-    else:
-        columns |= {*islice(filter(source.is_identifier, range(width)), 1)}
+    categories = [model.columns[factor.column] for factor in table.codes if not factor.calendar]
+    names = {*ids, *categories, model.roles.get("CLUSTER")}
+    shown = columns_as_given(source, columns, names - {model.y.column})
+    # In ". - Name", the formula needs the heading but none of the cells.
+    for name in names_in(tokens):
+        for column in columns_named(name, headings):
+            shown.setdefault(headings[column], [""] * table.rows.count)
     text = _text_of(tokens) or _plain_model(model, headings)
 
-    # A sheet does not say which numbers are dates, so what was found unasked is written out.
-    for role, found in ("TIME", table.time), ("CLUSTER", table.clusters):
-        if found and not found.is_asked and found.name in headings:
-            columns.add(headings.index(found.name))
-            if role == "TIME" and source.is_date(headings.index(found.name)):
-                text += f" + TIME({as_typed(found.name)})"
-    categories = [model.columns[factor.column] for factor in table.codes if not factor.calendar]
-    names = columns - {*model.columns, *roles, *weights} | {*categories, model.roles.get("CLUSTER")}
-    shown = columns_as_given(source, columns, names - {model.y.column})
-    return Given(name, shown, text, headings[weights[0]] if weights else "")
+    def add_stand_in(heading: str, role: str, values: NDArray[Any]) -> str:
+        """Ranks give the same standard errors as the values, and do not give those away."""
+        ranks = table.rows.spread(np.unique(values, return_inverse=True)[1] + 1.0)[:, 0]
+        shown[heading] = ["" if math.isnan(rank) else rank for rank in ranks.tolist()]
+        has_dot = any(token.text == "." for token in tokens)
+        no_predictor = f" - {as_typed(heading)}" if has_dot else ""
+        return f"{no_predictor} + {role}({as_typed(heading)})"
+
+    # What was found unasked is written out, so that the formula does not have to find it again.
+    time, clusters = table.time, table.clusters
+    if time and not time.is_asked:
+        if time.name not in [headings[column] for column in columns]:
+            text += add_stand_in(f"order of {time.name}", "TIME", time.times)
+        elif source.is_date(headings.index(time.name)):
+            text += f" + TIME({as_typed(time.name)})"
+    if clusters and not clusters.is_asked:
+        text += add_stand_in(f"group by {clusters.name}", "CLUSTER", clusters.codes)
+    return Given(source_name, shown, text, headings[weights[0]] if weights else "")
 
 
 def _text_of(tokens: list[Token]) -> str:

@@ -154,6 +154,8 @@ def from_grid(whole: Grid, heading: int | None, label: str) -> Source:
         return texts_of_grid(whole, column, start)
 
     def is_date(column: int) -> bool:
+        if column in whole.dates:
+            return True
         numbers = np.isfinite(whole.values[start : start + HEADING_SEARCH_ROWS, column])
         return bool(numbers.any()) and is_date_cell(
             whole.cell(start + int(numbers.argmax()), column)

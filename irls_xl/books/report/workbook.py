@@ -1,15 +1,18 @@
 """The report as a workbook: one page to read, and the sheets that back it. It needs no add-in."""
 
+from dataclasses import replace
+
 import numpy as np
 from xlsxwriter.utility import xl_range
 
-from ...analysis.findings import Findings
+from ...analysis.findings import Findings, NewTable
 from ...analysis.report import Lines, outlier_lines, term_test_lines
 from ...core.families import Lad
 from ...core.inference.bootstrap import DEFAULT_SEED
 from ...sheet.choosing import is_yes_no
 from ...tables.cells import MOST_ROWS
 from ...tables.given import Given
+from ...tables.headings import columns_named
 from ...user_errors import UserError
 from ..kit.book import Book
 from . import charts, page
@@ -28,11 +31,13 @@ def report_book(findings: Findings, given: Given) -> bytes:
     _write_statistics(book, findings)
     if analysis.outliers:
         lines = outlier_lines(analysis, findings.row_name)
+        if analysis.table.ids is None:
+            lines = [[row, *rest] for row, _, *rest in lines]
         write_list(book, "Outliers", "Outliers, worst first", lines)
     lines = _row_lines(findings, given)
     write_list(book, ROWS, "Every row, with what the fit expects of it", lines)
     if new:
-        write_list(book, "Predictions", new.predictions.caption, _filled(new.lines))
+        write_list(book, "Predictions", new.predictions.caption, _prediction_lines(new, given))
     _write_formulas(book, findings, given, len(lines))
     book.reserve([charts.NAME])
     page.write_page(book, findings, charts.ChartData(book), given.source)
@@ -48,7 +53,7 @@ def groups_book(title: str, lines: Lines) -> bytes:
 def _write_statistics(book: Book, findings: Findings) -> None:
     analysis = findings.analysis
     bases = [f"{v.title}: {v.levels[0]}" for v in analysis.variables if v.levels]
-    notes = [*findings.remarks, *findings.notes]
+    notes = [*findings.remarks]  # not those on how a file was read, which may quote any column
     if bases and analysis.table.intercept:
         notes.insert(0, f"Each level is compared with its category's base ({'; '.join(bases)}).")
     lower_part: Lines = [["About the fit", "", ""]]
@@ -64,11 +69,16 @@ def _row_lines(findings: Findings, given: Given) -> Lines:
     y, expected = table.terms.in_y_units(table.y), table.terms.in_y_units(fitted)
     numbers = table.rows.spread(np.column_stack([expected, y - expected, standardised])).tolist()
     states = np.full(table.rows.count, "skipped", object)
+    for reason, rows in table.why_skipped().items():
+        states[rows] = f"skipped {reason}"
     states[table.rows.indices] = np.where(flags, "outlier", "")
     lines: Lines = [["row", *given.columns, "fitted", "residual", "standardised", "remark"]]
     for row, cells in enumerate(zip(*given.columns.values(), strict=True)):
-        if any(cell != "" for cell in cells):
-            results = ["", "", ""] if states[row] == "skipped" else numbers[row]
+        if row in table.rows.summary:  # without its label, a formula would fit its numbers
+            blanks = [""] * (len(cells) + 3)
+            lines.append([findings.row_name(row), *blanks, states[row]])
+        elif any(cell != "" for cell in cells):
+            results = ["", "", ""] if states[row].startswith("skipped") else numbers[row]
             lines.append([findings.row_name(row), *cells, *results, states[row]])
     return lines
 
@@ -106,6 +116,9 @@ def _write_formulas(book: Book, findings: Findings, given: Given, height: int) -
     write_tables(book, FORMULA, "The formulas behind this report", notes, [lines], is_text=True)
 
 
-def _filled(lines: Lines) -> Lines:
-    """Without the lines that have nothing but their row's number."""
+def _prediction_lines(new: NewTable, given: Given) -> Lines:
+    """Only the columns that the sheet Rows shows, and no line that has just its row's number."""
+    shown = [heading for heading, cells in given.columns.items() if set(cells) != {""}]
+    columns = {name: cells for name, cells in new.columns.items() if columns_named(name, shown)}
+    lines = replace(new, columns=columns).lines
     return [line for line in lines if any(cell == cell and cell != "" for cell in line[1:])]

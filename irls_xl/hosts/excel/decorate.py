@@ -8,7 +8,7 @@ from xlwings.conversion import Accessor, Pipeline
 
 from ...sheet.calling import Rows, ShowError, evaluate
 from ...sheet.declare import DECLARATIONS, Declaration
-from .packing import as_range
+from .packing import as_range, without_date_system
 from .signature import plain_function
 from .texts import shorten_texts
 
@@ -34,7 +34,8 @@ def make_udfs(show_error: ShowError, wrap: Callable[[Rows], Any]) -> dict[str, A
 
     def udf(declaration: Declaration) -> Any:
         def answer(arguments: tuple[Any, ...]) -> Any:
-            rows = evaluate(declaration.name, list(map(as_range, arguments)), show_error)
+            given, offset = without_date_system(arguments)
+            rows = evaluate(declaration.name, list(map(as_range, given)), show_error, offset)
             return wrap(shorten_texts(rows))
 
         function = plain_function(declaration, answer)

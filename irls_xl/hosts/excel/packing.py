@@ -1,14 +1,26 @@
-"""Undo what ranges.bas does to a large range for the trip through COM."""
+"""Undo what the VBA does to an argument for the trip through COM."""
 
 from typing import Any
 
 import numpy as np
 
 from ...tables.cells import BLANK, MostlyNumbers
+from ..formats import as_mostly_numbers, with_dates
 
 MANY_CELLS = 200  # a smaller range gains nothing from packing
 PACKED = "packed"
 SHORTENED = "shortened"
+DATED = "dated"
+FROM_1904 = "from 1904"
+OFFSET_OF_1904 = 1462  # days
+
+
+def without_date_system(arguments: tuple[Any, ...]) -> tuple[list[Any], int]:
+    """The arguments, and the offset of the workbook's serial dates, which the first one carries."""
+    match arguments:
+        case ((label, (first,)), *others) if label == FROM_1904:
+            return [first, *others], OFFSET_OF_1904
+    return list(arguments), 0
 
 
 def as_range(argument: Any) -> Any:
@@ -17,7 +29,9 @@ def as_range(argument: Any) -> Any:
         case (label, _, tuple(), tuple(), tuple()) if label == PACKED:
             return _unpacked(argument)
         case (label, height, tuple() as top) if label == SHORTENED:
-            return _lengthened(as_range(top), height)
+            return _lengthened(as_mostly_numbers(as_range(top)), height)
+        case (label, tuple() as columns, tuple() as cells) if label == DATED:
+            return with_dates(as_range(cells), columns)
         case (first, *_) if not isinstance(first, tuple | list):
             return (argument,)  # VBA holds an array constant such as {1,2,3} as a flat list
     return argument
@@ -29,11 +43,8 @@ def _unpacked(packed: tuple[Any, ...]) -> MostlyNumbers:
     return MostlyNumbers(by_column.T, dict(zip(places[1:], others[1:], strict=True)))
 
 
-def _lengthened(top: Any, height: int) -> MostlyNumbers:
+def _lengthened(top: MostlyNumbers, height: int) -> MostlyNumbers:
     """These rows, with blank ones below them."""
-    if not isinstance(top, MostlyNumbers):
-        by_column = (cell for column in zip(*top, strict=True) for cell in column)
-        top = MostlyNumbers(np.zeros((len(top), len(top[0]))), dict(enumerate(by_column)))
     top_height, width = top.numbers.shape
     numbers = np.full((height, width), BLANK)
     numbers[:top_height] = top.numbers

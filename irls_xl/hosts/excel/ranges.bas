@@ -8,6 +8,8 @@ Private Const OPEN_ENDED As Long = 1000000
 Private Const MANY_CELLS As Long = @many_cells@
 ' When a range ends in more blank rows than this, only their number is sent.
 Private Const MANY_BLANK_ROWS As Long = 10000
+' The last day of the year 9999 in the 1904 date system, whose serial numbers are the lower.
+Private Const LAST_SERIAL As Long = 2957003
 
 ' Excel may call a function before it has calculated the arguments, and then calls it again.
 ' A computed argument, such as LN(A2:A12), is then Empty. The first few arguments are required.
@@ -102,6 +104,7 @@ End Function
 
 Public Function ReadRange(ByVal area As Object, ByVal spare As Long) As Variant
     Dim values As Variant
+    Dim dates As Variant
     Dim fullHeight As Long
     Dim kept As Long
     If area.Areas.Count > 1 Then
@@ -115,10 +118,34 @@ Public Function ReadRange(ByVal area As Object, ByVal spare As Long) As Variant
         If fullHeight - kept > MANY_BLANK_ROWS Then Set area = area.Resize(kept)
     End If
     values = area.Value2
+    If IsArray(values) Then dates = DateColumns(area, values)
     On Error Resume Next ' packing only saves time
     If area.Count > MANY_CELLS Then Pack values
     If area.Rows.Count < fullHeight Then values = Array("@shortened@", fullHeight, values)
+    If IsArray(dates) Then values = Array("@dated@", dates, values)
     ReadRange = values
+End Function
+
+' The columns whose last possible date is formatted as one, with a 0 in the place of each other
+' column; or Empty if there are none. Value would overflow on a number that no date can have.
+Private Function DateColumns(ByVal area As Object, values As Variant) As Variant
+    Dim found() As Long
+    Dim hasDates As Boolean
+    Dim i As Long
+    Dim j As Long
+    ReDim found(1 To UBound(values, 2))
+    For j = 1 To UBound(values, 2)
+        For i = UBound(values, 1) To 1 Step -1
+            If VarType(values(i, j)) = vbDouble Then
+                If values(i, j) >= 1 And values(i, j) <= LAST_SERIAL Then
+                    If VarType(area.Cells(i, j).Value) = vbDate Then found(j) = j
+                    Exit For
+                End If
+            End If
+        Next i
+        If found(j) > 0 Then hasDates = True
+    Next j
+    If hasDates Then DateColumns = found
 End Function
 
 ' Doubles cross to Python several times as fast as Variants. So the cells go as Doubles, column by

@@ -17,11 +17,12 @@ globals().update(make_udfs(lambda error: ERROR_NUMBERS[error.code], lambda rows:
 
 @xw.func
 @xw.arg("step", Value2)
-@xw.arg("given", Value2)
+@xw.arg("table", Value2)
+@xw.arg("choice", Value2)
 @xw.ret("raw")
-def click(step: Any, given: Any) -> list[list[str]]:
+def click(step: Any, table: Any, choice: Any) -> list[list[str]]:
     """The reply is one row, so it arrives as a flat array."""
     from ..click import answer  # here, so that no worksheet function waits for it to load
 
-    cells, *others = given
-    return [list(answer(step, [as_range(cells), *others]))]
+    cells, *others = table
+    return [list(answer(step, [as_range(cells), *others], choice))]

@@ -6,12 +6,14 @@ Private Function CallPython(ByVal functionName As String, given As Variant, ByVa
     Dim answer As Variant
     Dim tooEarly As Boolean
     Dim spare As Long
+    Dim from1904 As Boolean
     Dim i As Long
 
-    ' These two only save work, so the formula goes on if either fails.
+    ' The first two only save work, and the third fails when a macro calls, since that has no cell.
     On Error Resume Next
     tooEarly = AnyUncalculated(given, required)
     spare = SpareRows(given)
+    from1904 = Application.ThisCell.Worksheet.Parent.Date1904
     On Error GoTo failed
 
     If tooEarly Then
@@ -26,6 +28,7 @@ Private Function CallPython(ByVal functionName As String, given As Variant, ByVa
             sent(i) = given(i)
         End If
     Next i
+    If from1904 Then sent(LBound(sent)) = Array("@from_1904@", Array(sent(LBound(sent))))
     answer = XLPy().CallUDF("@server_module@", functionName, sent)
     CallPython = WithErrors(answer)
     Exit Function

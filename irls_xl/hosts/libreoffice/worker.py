@@ -7,6 +7,7 @@ from typing import Any
 
 from ...sheet.calling import evaluate
 from ...tables.errors import VALUE, CellError, remember
+from ..formats import with_dates
 from .shim.pipe import CLICK, ERROR_NUMBERS, PROTOCOL
 
 
@@ -16,12 +17,14 @@ def error_cell(code: str) -> Any:
     return struct.unpack("<d", struct.pack("<Q", bits))[0]
 
 
-def _answer(name: str, arguments: list[Any]) -> tuple[Any, ...]:
+def _answer(name: str, arguments: list[Any], serial_offset: int) -> tuple[Any, ...]:
     if name == CLICK:
         from ..click import answer  # here, so that no worksheet function waits for it to load
 
-        return tuple(answer(*arguments))
-    rows = evaluate(name, arguments, lambda error: error_cell(error.code))
+        step, (cells, date_columns, *others), choice = arguments
+        table = [with_dates(cells, date_columns), *others, serial_offset]
+        return tuple(answer(step, table, choice))
+    rows = evaluate(name, arguments, lambda error: error_cell(error.code), serial_offset)
     return tuple(map(tuple, rows))
 
 
@@ -31,10 +34,10 @@ def serve() -> None:
     os.dup2(2, 1)
     requests = os.fdopen(0, "rb")
     while requests.peek(1):
-        name, arguments, earlier_failure = pickle.load(requests)
+        name, arguments, serial_offset, earlier_failure = pickle.load(requests)
         if earlier_failure:
             remember(CellError(VALUE, earlier_failure))
-        pickle.dump(_answer(name, arguments), answers, PROTOCOL)
+        pickle.dump(_answer(name, arguments, serial_offset), answers, PROTOCOL)
         answers.flush()
 
 

@@ -14,6 +14,7 @@ from com.sun.star.task import XJobExecutor
 from irls_xl_shim.blanks import was_blank
 from irls_xl_shim.boxes import Boxes
 from irls_xl_shim.callers import LAST_ERROR
+from irls_xl_shim.dates import serial_offset
 from irls_xl_shim.last_error import explain
 from irls_xl_shim.menu import make_report
 from irls_xl_shim.pipe import Worker
@@ -77,7 +78,7 @@ def _answer(name: str, document: Any, arguments: list[Any]) -> Any:
     for place, value in enumerate(arguments):
         if value == 0 and was_blank(document, name, place):
             arguments[place] = None
-    return WORKER.call(name, arguments)
+    return WORKER.call(name, arguments, serial_offset(document))
 
 
 def _method(name: str) -> Any:

@@ -46,9 +46,10 @@ class Worker:
         self.failure = ""  # told to the next worker, so that IRLSLastError can tell the user
         self.lock = threading.Lock()
 
-    def call(self, name: str, arguments: list[Any]) -> Any:
+    def call(self, name: str, arguments: list[Any], serial_offset: int = 0) -> Any:
         with self.lock:
-            return self._exchange(pickle.dumps((name, arguments, self.failure), PROTOCOL))
+            request = name, arguments, serial_offset, self.failure
+            return self._exchange(pickle.dumps(request, PROTOCOL))
 
     def _exchange(self, request: bytes) -> Any:
         if self.process is not None:
