@@ -12,6 +12,8 @@ from ...tables.errors import ERROR_NUMBERS
 from .decorate import Value2, make_udfs
 from .packing import as_range
 
+OUTDATED = "This button is older than irls_xl. Close Excel, and run irls-xl install excel."
+
 globals().update(make_udfs(lambda error: ERROR_NUMBERS[error.code], lambda rows: [[rows]]))
 
 
@@ -20,9 +22,11 @@ globals().update(make_udfs(lambda error: ERROR_NUMBERS[error.code], lambda rows:
 @xw.arg("table", Value2)
 @xw.arg("choice", Value2)
 @xw.ret("raw")
-def click(step: Any, table: Any, choice: Any) -> list[list[str]]:
+def click(step: Any, table: Any, choice: Any = None) -> list[list[str]]:
     """The reply is one row, so it arrives as a flat array."""
     from ..click import answer  # here, so that no worksheet function waits for it to load
 
+    if choice is None:  # an add-in that does not say which rows are hidden
+        return [["", OUTDATED]]
     cells, *others = table
     return [list(answer(step, [as_range(cells), *others], choice))]
