@@ -273,7 +273,7 @@ def test_the_command_predicts_and_writes_a_workbook_of_values(tmp_path, monkeypa
     NEW.replace({"Small": "=small"}).to_csv("new.csv", index=False)
     command = ["fit", "cars.csv", "--model", MODEL, "--family", "ols", "--predict", "new.csv"]
     command += ["--errors", "classical"]
-    assert main([*command, "--level", "0.8", "--json", "--out", "out.xlsx"]) == 0
+    assert main([*command, "--level", "0.8", "--json", "--id", "Make", "--out", "out.xlsx"]) == 0
     answer = json.loads(capsys.readouterr().out)
     theirs = smf.ols(THEIR_MODEL, CARS.dropna(subset="Luggage")).fit()
     assert [row["predicted"] for row in answer["predictions"]] == approx(
@@ -286,7 +286,7 @@ def test_the_command_predicts_and_writes_a_workbook_of_values(tmp_path, monkeypa
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
     rows = list(book["Rows"].values)[3:]
     assert (len(rows), rows[0][1]) == (93, "=1+1")
-    fitted = [row[-4] for row in rows if row[-1] != "skipped"]
+    fitted = [row[-4] for row in rows if row[-1] != "skipped for a blank"]
     assert fitted == approx(np.exp(theirs.fittedvalues).tolist())
     assert book["Predictions"]["G4"].value == approx(answer["predictions"][0]["lower"])
 
