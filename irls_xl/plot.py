@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from .analysis.bars import Bars, bars_of
+from .analysis.bars import LABEL_WIDTH, Bars, bars_of
 from .analysis.findings import Findings
 from .analysis.pictures import Picture, axis_limits
 from .books.report.colours import FAINT, GROUPS, OUTLIER, PREDICTION, UNCLEAR
@@ -24,13 +24,12 @@ STYLE: Any = {
     "axes.spines.right": False,
     "date.converter": "concise",
 }
-LONGEST_LABEL = 55  # characters in a line; more would leave no room for the bars
 
 
 @mpl.rc_context(STYLE)
 def figure_of(findings: Findings) -> Figure:
     picture, bars = findings.picture, bars_of(findings)
-    heights = [4.6, 0.9 + 0.28 * len(bars.labels)] if bars else [4.6]
+    heights = [4.6, 0.9 + (0.12 + 0.16 * bars.lines_each) * len(bars.labels)] if bars else [4.6]
     figure = Figure(figsize=(8.5, sum(heights)), layout="constrained")
     figure.suptitle(findings.summary.title, wrap=True)
     parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
@@ -105,6 +104,6 @@ def _draw_effects(axes: Axes, bars: Bars) -> None:
     axes.barh(places, sizes, 0.6, color=colours)
     axes.hlines(places, lower, upper, color=GROUPS[0][0])
     axes.axvline(0, color="#404040", linewidth=0.8)
-    labels = [textwrap.fill(label, LONGEST_LABEL, max_lines=2) for label in bars.labels]
+    labels = [textwrap.fill(label, LABEL_WIDTH) for label in bars.labels]
     axes.set_yticks(places, labels, fontsize=9)
     axes.set(xlabel=bars.axis, xlim=bars.limits, ylim=(len(sizes) - 0.5, -0.5))

@@ -1,9 +1,13 @@
 """The sentences and the advice. The numbers in them are checked against statsmodels."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from pytest import approx
+from scipy.stats import t
 from tools import PROJECT
 
 import irls_xl as xl
@@ -85,6 +89,11 @@ def test_every_sentence_fits_a_cell_whatever_the_names(model, family):
     lines = xl.IRLSSummary(CARS.rename(columns=long), model, family)
     assert all(len(line) == 1 and 0 < len(line[0]) <= 255 for line in lines)
     assert not any(word in text for [text] in lines for word in ("nan", " inf"))
+    table = CARS.rename(columns=long)
+    results = [xl.IRLSReport(table, model, family), xl.IRLSBy(table, model, "DriveTrain", family)]
+    assert all(
+        len(line[-1]) <= 255 for lines in results for line in lines if isinstance(line[-1], str)
+    )
 
 
 @pytest.mark.parametrize("case", advice.CASES)
@@ -121,3 +130,90 @@ def test_no_point_between_the_standards_is_outside(model):
     x = np.array([0, 1, 2, 5, 10, 100.0])
     result = xl.fit(pd.DataFrame({"x": x, "y": np.sqrt(x)}), model, "ols")
     assert result.predict({"x": [3, 40, 70, 101]}, 0.9)["outside"].tolist() == [0, 0, 0, 1]
+
+
+COMPARISON = re.compile(
+    r"Price is (?P<size>[\d.]+)(?P<percent>%?) (?P<way>higher|lower) (?:"
+    r"where (?P<name>\w+) is (?P<end>\S+) than where it is (?P<start>\S+)|"
+    r"for each rise of (?P<step>\d+) in Weight)"
+)
+
+
+@pytest.mark.parametrize("family", ["lad", "ols", "huber", "mm", "t", "poisson"])
+@pytest.mark.parametrize(
+    "y", ["Price", "LN(Price)", "LOG10(Price)", "SQRT(Price)", "SQRT(LN(Price))", "LN(SQRT(Price))"]
+)
+def test_every_sentence_is_what_the_fit_predicts_for_the_rows_that_it_speaks_of(y, family):
+    fit = xl.fit(CARS, f"{y} ~ Weight + Origin", family)
+    typical = {"Weight": CARS.Weight.median(), "Origin": "USA"}
+    told = [COMPARISON.match(text) for text in fit.sentences if text.startswith("Price is")]
+    assert told
+    for found in told:
+        if found["step"]:  # a claim about every weight
+            pairs = [{"Weight": [start, start + int(found["step"])]} for start in (1800, 4000)]
+        else:
+            pairs = [{found["name"]: [found["start"], found["end"]]}]
+        if "holds the other predictors equal" in fit.sentences[1]:  # at any values
+            others = [typical, {"Weight": 1800, "Origin": "non-USA"}]
+        else:
+            others = [typical]
+        for rows in (other | pair for other in others for pair in pairs):
+            first, second = fit.predict(pd.DataFrame(rows).astype({"Weight": float}))
+            change = 100 * (second / first - 1) if found["percent"] else second - first
+            decimals = len(found["size"].partition(".")[2])
+            assert found["size"] == f"{abs(change):.{decimals}f}", found[0]
+            assert found["way"] == ("higher" if change > 0 else "lower")
+
+
+@pytest.mark.parametrize("roots", [(10, 2), (2, 10)])
+def test_a_difference_of_squares_has_the_interval_of_the_delta_method(roots):
+    noise = np.random.default_rng(0).normal(0, 0.3, 60)
+    table = pd.DataFrame({"g": np.resize(["a", "b"], 60), "y": (np.resize(roots, 60) + noise) ** 2})
+    theirs = smf.ols("np.sqrt(y) ~ 0 + g", table).fit()
+    (a, b), errors = theirs.params, theirs.bse
+    margin = t.ppf(0.975, 58) * np.hypot(*(2 * theirs.params * errors))
+    near, far = abs(b**2 - a**2) + np.array([-margin, margin])
+    assert f"({near:.1f} to {far:.1f} " in said(table, "SQRT(y) ~ g", "ols", errors="classical")
+
+
+@pytest.mark.parametrize(
+    ("model", "family", "cause"),
+    [
+        ("SQRT(Share) ~ Weight", "binomial", "binomial needs Share itself"),
+        ("SQRT(Price) ~ Weight + EXPOSURE(Horsepower)", None, "EXPOSURE needs Price itself"),
+    ],
+)
+def test_a_function_of_y_is_refused_where_it_leaves_no_odds_or_rate(model, family, cause):
+    with pytest.raises(xl.CellError, match=cause):
+        xl.IRLSSummary(CARS.assign(Share=CARS.Price / 100), model, family)
+
+
+@pytest.mark.parametrize("tau", [0.1, 0.8])
+def test_a_quantile_is_told_by_the_share_of_rows_that_lie_below_it(tau):
+    fit = xl.fit(CARS, "Price ~ Weight", "quantile", tau)
+    [share] = re.findall(r"(\d+)% of Price", fit.sentences[0])
+    assert "below" in fit.sentences[0]
+    assert int(share) / 100 == tau == approx((CARS.Price < fit.predict(CARS)).mean(), abs=0.03)
+
+
+@pytest.mark.parametrize("curved", ["Age", "Dose", "Size"])
+def test_a_spline_is_advised_for_the_predictor_that_is_most_curved(curved):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.uniform(-1, 1, (500, 3)), columns=["Age", "Dose", "Size"])
+    table["y"] = (table**2).sum(axis=1) + table[curved] ** 2 + random.normal(0, 0.05, 500)
+    assert re.findall(r"SPLINE\((\w+)", said(table, "y ~ Age + Dose + Size", "ols")) == [curved]
+
+
+def test_advice_names_a_long_heading_so_that_it_can_be_typed():
+    start = "How many hours did you spend in the last four weeks at home or elsewhere on "
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.uniform(-1, 1, (200, 2)), columns=[f"{start}work", f"{start}play"])
+    table["y"] = table[f"{start}play"] ** 2 + random.normal(0, 0.05, 200)
+    assert f"SPLINE({start}play, 3)" in " ".join(xl.fit(table, "y ~ .").remarks)
+
+
+def test_values_that_share_their_first_digits_are_told_apart():
+    table = CARS.assign(Latitude=np.where(CARS.Origin == "USA", 42.0312, 42.0348))
+    text = said(table, "Weight ~ Latitude", "ols")
+    assert "42.0312" in text
+    assert "42.0348" in text

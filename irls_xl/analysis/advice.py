@@ -12,7 +12,7 @@ from ..tables.levels import levels_of
 from ..tables.models.tokens import as_typed
 from ..tables.variables import Variable
 from .analysis import Analysis
-from .numerals import percent, short
+from .numerals import percent
 
 MOST_ROWS = 3000  # show any misfit that is large enough to matter
 DEPENDENT_SHARE = 0.25  # of the residuals, that a curve must explain where rows are not independent
@@ -35,9 +35,8 @@ def on_curve(analysis: Analysis) -> str:
     if shares.max() <= (DEPENDENT_SHARE if is_dependent else 0.0):
         return ""
     variable = straight[int(shares.argmax())]
-    name = short(variable.name)
     cure = f"Try {_bend(variable)} in the model."
-    return f"The rows follow a curve in {name}, which this fit misses. {cure}"
+    return f"The rows follow a curve in {variable.name}, which this fit misses. {cure}"
 
 
 def _is_dragged_glm(analysis: Analysis) -> bool:
@@ -48,8 +47,8 @@ def _is_dragged_glm(analysis: Analysis) -> bool:
 
 
 def _bend(variable: Variable) -> str:
-    name = as_typed(variable.name)[:60]
-    spline = f"SPLINE({variable.codings[0].factor.name[:60] if variable.steps else name}, 3)"
+    name = as_typed(variable.name)
+    spline = f"SPLINE({variable.codings[0].factor.name if variable.steps else name}, 3)"
     is_wide = 0 < 3 * variable.values.min() < variable.values.max()
     return f"{spline} or LN({name})" if is_wide and not variable.steps else spline
 
@@ -59,12 +58,12 @@ def on_long_tail(analysis: Analysis) -> str:
     table, family = analysis.table, analysis.family
     if isinstance(family, Glm) or family.tau not in (None, 0.5):
         return ""
-    name, y = short(table.y_heading), table.terms.in_y_units(table.y)
+    name, y = table.y_heading, table.terms.in_y_units(table.y)
     if y.min() < 0 or not y.any():
         return ""
     predicted = table.terms.in_y_units(table.y - analysis.fit.residuals)
     shortfall = float(1 - mean(predicted, analysis.design.cases) / mean(y, analysis.design.cases))
-    for_totals = f"Its predictions add up to {percent(shortfall)} less than the total."
+    for_totals = f"Its predictions add up to {percent(-shortfall)} less than the total."
     if table.terms.y_steps:
         if shortfall < LEAST_SHORTFALL or analysis.verdicts.flagged.any():
             return ""
@@ -75,7 +74,7 @@ def on_long_tail(analysis: Analysis) -> str:
         return ""
     cures = "the family poisson if predictions will be added up"
     if y.min() > 0:
-        cures = f"LN({as_typed(table.y_heading)[:40]}) as y, or {cures}"
+        cures = f"LN({as_typed(table.y_heading)}) as y, or {cures}"
     said = f"{name} has a long tail of large values, which need not be mistakes. Try {cures}."
     return f"{said} {for_totals.replace('Its', 'These')}" if shortfall >= 0.01 else said
 
@@ -93,10 +92,10 @@ def on_unused_groups(analysis: Analysis) -> str:
     share, heading, count = max(found, default=(0.0, "", 0))
     if not share:
         return ""
-    name = as_typed(heading)[:60]
+    name = as_typed(heading)
     cure = f"CLUSTER({name})" if count >= MANY_LEVELS else f"{name} or CLUSTER({name})"
     return (
-        f"Rows with the same {short(heading)} are alike, so the intervals may be too narrow. "
+        f"Rows with the same {heading} are alike, so the intervals may be too narrow. "
         f"Add {cure if count >= FEWEST_CLUSTERS else name} to the model."
     )
 

@@ -11,7 +11,7 @@ from ..tables.headings import listed
 from ..tables.table import Table
 from .analysis import Settings
 from .glm import analyse
-from .remarks import gravest_on_errors
+from .remarks import gravest_on_errors, in_one_cell
 from .report import Lines
 
 PARTS = "coeff", "std err", "p-value"
@@ -24,7 +24,7 @@ def group_lines(table: Table, settings: Settings) -> Lines:
     for group in groups_of(table):
         numbers = np.full((len(table.names), len(PARTS)), math.nan)
         try:
-            remark = _fill(numbers, group, table, settings)
+            remark = in_one_cell(_fill(numbers, group, table, settings))
         except (CellError, FitError) as error:
             remark = error.message if isinstance(error, CellError) else str(error)
             remember(CellError(NUM, remark))

@@ -6,7 +6,6 @@ from ..core.diagnostics.misfit import Z
 from ..core.inference.series import neighbour_z
 from ..core.inference.time_order import trend_is_like_wandering
 from .analysis import Analysis
-from .numerals import short
 
 LEAST_CORRELATION = 0.1  # between neighbours; less changes an error by under a tenth
 
@@ -20,7 +19,7 @@ def on_dependence(analysis: Analysis) -> str:
     if errors == "independent":
         return ""
     if table.clusters and errors not in ("cr1", "bootstrap"):
-        return f"This method does not allow for the clusters of {short(table.clusters.name)}."
+        return f"This method does not allow for the clusters of {table.clusters.name}."
     if analysis.is_alike_in_time:
         return "Neighbours in time are alike. The default standard errors allow for that best."
     return ""
@@ -30,14 +29,14 @@ def _on_clusters(analysis: Analysis) -> str:
     clusters = analysis.table.clusters
     if clusters is None:
         return ""
-    return f"The intervals allow for rows that share the same {short(clusters.name)}."
+    return f"The intervals allow for rows that share the same {clusters.name}."
 
 
 def _on_time(analysis: Analysis) -> str:
     time = analysis.table.time
     if time is None:
         return ""
-    order = f"{short(time.name)}" if time.name else "the table"
+    order = time.name or "the table"
     if analysis.is_alike_in_time:
         return f"Neighbours in the order of {order} are alike, and the intervals allow for that."
     if analysis.series and analysis.series.has_repeats:

@@ -14,7 +14,7 @@ from ..core.families import Binomial, Poisson
 from ..core.inference.tests import t_cutoff
 from ..tables.variables import Variable, made_up_rows
 from .analysis import Analysis
-from .numerals import as_given, short
+from .numerals import as_given
 
 MOST_LEVELS = 6  # of a category that is described level by level
 MOST_PARTNER_LEVELS = 4
@@ -25,6 +25,11 @@ class Scale(Enum):
     DIFFERENCE = "a difference in y's own units"
     RATIO = "a ratio of y"
     ODDS = "an odds ratio"
+    LOCAL = "a difference in y's own units, that holds only for the two rows that are compared"
+
+    @property
+    def is_ratio(self) -> bool:
+        return self in (Scale.RATIO, Scale.ODDS)
 
 
 @dataclass(frozen=True)
@@ -51,31 +56,34 @@ class Effect:
 
 
 def scale_of(analysis: Analysis) -> Scale:
+    """The scale on which a straight line has the same effect everywhere, if there is one."""
     steps = list(analysis.table.terms.y_steps)
     if isinstance(analysis.family, Binomial):
         return Scale.ODDS
-    if isinstance(analysis.family, Poisson) or steps in (["LN"], ["LOG10"]):
+    if isinstance(analysis.family, Poisson):
+        return Scale.RATIO if steps in ([], ["SQRT"]) else Scale.LOCAL
+    if steps in (["LN"], ["LOG10"]):
         return Scale.RATIO
-    return Scale.DIFFERENCE
+    return Scale.LOCAL if steps else Scale.DIFFERENCE
 
 
 def effects_of(analysis: Analysis, alpha: float) -> list[Effect]:
     effects = []
     for variable in analysis.variables:
         for held in _settings_of_partners(variable):
-            where = " and ".join(f"{short(v.name)} is {value_of(v, held[v])}" for v in held)
+            where = " and ".join(f"{v.name} is {value_of(v, held[v])}" for v in held)
             for change in _changes(analysis, variable, held):
                 ends = np.array([change.start, change.end])
                 x = made_up_rows(analysis.table, analysis.variables, {**held, variable: ends})
                 if np.isfinite(x).all():
                     numbers = _compare(analysis, x, alpha * change.alpha_share)
                     effects.append(Effect(variable, change, where, *numbers))
-    return effects
+    return [effect for effect in effects if not math.isnan(effect.size)]
 
 
 def value_of(variable: Variable, value: float) -> str:
     if variable.levels:
-        return short(variable.levels[int(value)])
+        return variable.levels[int(value)]
     return as_given(value, variable.is_date)
 
 
@@ -98,21 +106,21 @@ def _changes(analysis: Analysis, variable: Variable, held: dict[Variable, float]
     least, low, middle, high, greatest = variable.quantiles(0, 0.1, 0.5, 0.9, 1)
     if np.isin(variable.values, [least, greatest]).all():
         return [_between(variable, least, greatest)]
-    if not variable.is_curved and not variable.steps:
+    is_steady = not variable.is_curved and scale_of(analysis) is not Scale.LOCAL
+    if is_steady and not variable.steps:
         return [_per_step(variable, middle, (high - low) or (greatest - least))]
-    if not variable.is_curved and variable.steps in (("LN",), ("LOG10",)):
+    if is_steady and variable.steps in (("LN",), ("LOG10",)):
         factor, rise = (2, "doubling of") if high > 4 * low else (1.1, "rise of 10% in")
-        phrase, label = (
-            f"for each {rise} {short(variable.name)}",
-            f"{short(variable.name)} × {factor}",
-        )
-        return [Change(middle, factor * middle, short(variable.name), phrase, label)]
+        phrase, label = f"for each {rise} {variable.name}", f"{variable.name} × {factor}"
+        return [Change(middle, factor * middle, variable.name, phrase, label)]
     stops = sorted({low, middle, high} if low < high else {least, greatest})
     return [_between(variable, start, end) for start, end in pairwise(stops)]
 
 
 def _between(variable: Variable, start: float, end: float) -> Change:
-    name, first, second = short(variable.name), value_of(variable, start), value_of(variable, end)
+    name, first, second = variable.name, value_of(variable, start), value_of(variable, end)
+    if first == second and not variable.levels:  # as with latitudes, which share their first digits
+        first, second = f"{start:.15g}", f"{end:.15g}"
     being = f"{name} being {second} rather than {first}"
     label = f"{variable.title}: {second} against {first}"
     return Change(start, end, being, f"where {name} is {second} than where it is {first}", label)
@@ -120,7 +128,7 @@ def _between(variable: Variable, start: float, end: float) -> Change:
 
 def _per_step(variable: Variable, middle: float, spread: float) -> Change:
     """The step is a year for dates, and otherwise the power of ten that is well within the data."""
-    name = short(variable.name)
+    name = variable.name
     if variable.is_date:
         days, period = (YEAR, "year") if spread > 90 else (1.0, "day")
         return Change(middle, middle + days, name, f"with each {period}", f"A {period} later")
@@ -148,7 +156,7 @@ def _extremes(analysis: Analysis, variable: Variable, held: dict[Variable, float
     if np.isnan(fitted).all():
         return []
     lowest, highest = int(np.nanargmin(fitted)), int(np.nanargmax(fitted))
-    name = short(variable.name)
+    name = variable.name
     top, bottom = value_of(variable, highest), value_of(variable, lowest)
     phrase = f"where {name} is {top}, the highest of {count}, than where it is {bottom}, the lowest"
     label = _between(variable, lowest, highest).label
@@ -158,22 +166,44 @@ def _extremes(analysis: Analysis, variable: Variable, held: dict[Variable, float
 
 def _compare(analysis: Analysis, x: Array, alpha: float) -> tuple[float, float, float, bool]:
     """The second row against the first: the size, its limits, and whether they leave out "none"."""
-    covariance, coefficients = analysis.covariance, analysis.fit.coefficients
-    contrast = np.append([0.0] * analysis.table.intercept, x[1] - x[0])
-    margin = math.nan
-    if contrast.any() and not contrast[~covariance.known].any():
-        [df] = covariance.df.each(contrast[None])
-        margin = float(t_cutoff(df, alpha) * length(covariance.root @ contrast))
-    difference = float(contrast @ coefficients)
-    differences = difference + np.array([0.0, -margin, margin])
-
-    in_y_units, start = analysis.table.terms.in_y_units, predict(x[:1], coefficients)
-    sizes: Array
-    if scale_of(analysis) is Scale.DIFFERENCE:
-        sizes = in_y_units(start + differences) - in_y_units(start)
-        if not analysis.table.terms.y_steps:
-            sizes = differences  # which keeps the digits that a large y would lose
-    else:
-        sizes = in_y_units(differences) if analysis.table.terms.y_steps else np.exp(differences)
+    scale, coefficients = scale_of(analysis), analysis.fit.coefficients
+    rows = np.column_stack([np.ones((2, int(analysis.table.intercept))), x])
+    with np.errstate(over="ignore", invalid="ignore"):  # with separation, a ratio can overflow
+        if scale is Scale.LOCAL:
+            difference, gradient = _delta_method(analysis, rows)
+        else:
+            gradient = rows[1] - rows[0]
+            difference = float(gradient @ coefficients)
+        margin = _margin(analysis, gradient, alpha)
+        sizes = difference + np.array([0.0, -margin, margin])
+        if scale is Scale.ODDS:
+            sizes = np.exp(sizes)
+        elif scale is Scale.RATIO:
+            sizes = _predicted(analysis, sizes)  # against the prediction at 0, which is 1
     size, lower, upper = sizes.tolist()
     return size, lower, upper, abs(difference) > margin
+
+
+def _margin(analysis: Analysis, gradient: Array, alpha: float) -> float:
+    """Half of the interval for a function of the coefficients. NaN without standard errors."""
+    covariance = analysis.covariance
+    if not gradient.any() or gradient[~covariance.known].any():
+        return math.nan
+    [df] = covariance.df.each(gradient[None])
+    return float(t_cutoff(df, alpha) * length(covariance.root @ gradient))
+
+
+def _delta_method(analysis: Analysis, rows: Array) -> tuple[float, Array]:
+    """The second prediction less the first, and the gradient of that in the coefficients."""
+    eta = rows @ analysis.fit.coefficients
+    step = 1e-6 * (np.abs(eta).max() or 1.0)
+    first, second = _predicted(analysis, eta)
+    slopes = (_predicted(analysis, eta + step) - _predicted(analysis, eta - step)) / (2 * step)
+    return float(second - first), slopes[1] * rows[1] - slopes[0] * rows[0]
+
+
+def _predicted(analysis: Analysis, linear_predictors: Array) -> Array:
+    """In y's own units: first the family's link is undone, and then the model's function of y."""
+    is_log_link = isinstance(analysis.family, Poisson)
+    means = np.exp(linear_predictors) if is_log_link else linear_predictors
+    return analysis.table.terms.in_y_units(means)

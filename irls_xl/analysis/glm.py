@@ -16,7 +16,7 @@ from ..core.inference.bootstrap import Progress
 from ..core.inference.glm_ranges import new_glm_range
 from ..core.solvers.fitting import GlmFit, fit_glm
 from ..core.solvers.link import GlmRegression
-from ..tables.errors import NUM, CellError
+from ..tables.errors import NUM, VALUE, CellError
 from ..tables.table import Table
 from .analysis import Analysis, Settings
 
@@ -46,6 +46,10 @@ class GlmAnalysis(Analysis):
     def check(self) -> None:
         super().check()
         table, y = self.table, self.table.y
+        if table.terms.y_steps and (isinstance(self.family, Binomial) or table.terms.exposure):
+            needy = "EXPOSURE" if table.terms.exposure else "binomial"
+            cause = f"{needy} needs {table.y_heading} itself before the ~, not {table.y_name}"
+            raise CellError(VALUE, cause)
         impossible = np.flatnonzero((y < 0) | (y > self.family.greatest))
         if len(impossible):
             row = table.row_number(int(table.rows.indices[impossible[0]]))

@@ -7,20 +7,19 @@ from ..core.families import Binomial
 from ..core.families.median_scale import HUBER_CONSTANT
 from .glm import GlmAnalysis
 
-LONGEST_NAME = 40
 LEAST_MEAN_WEIGHT = 0.8  # Huber's weights average about 0.95 where y follows the family
 
 
 def on_meaning(analysis: GlmAnalysis) -> str:
     table = analysis.table
-    name = table.y_name[:LONGEST_NAME]
+    name = table.y_name
     if not isinstance(analysis.family, Binomial):
         what = "mean" if table.exposures is None else "rate"
         return f"EXP of a coefficient is the factor by which the {what} of {name} changes."
     odds = "EXP of a coefficient is an odds ratio."
     if not analysis.fit.regression.is_yes_no:
         return f"{name} is the share of the trials that had the event. {odds}"
-    event = f'"{table.outcomes[1][:LONGEST_NAME]}"' if table.outcomes else "1"
+    event = f'"{table.outcomes[1]}"' if table.outcomes else "1"
     return f"The event is that {name} is {event}. {odds}"
 
 

@@ -6,14 +6,16 @@ import math
 from ..tables.cells import DAY_ZERO
 from ..tables.dates import SERIAL_OFFSET
 
-LONGEST_NAME = 30
+LARGEST_RATIO = 1_000_000  # beyond it, as with separation, the digits tell a reader nothing
 MINUTES_A_DAY = 24 * 60
 
 
 def rounded(value: float, precision: float | None = None) -> str:
     """To two digits of `precision`, such as an interval's width, or else to three of its own."""
-    size = precision if precision else abs(value) / 10
-    if not size or not math.isfinite(size) or not math.isfinite(value):
+    if math.isinf(value):
+        return "over 1e+308" if value > 0 else "under -1e+308"
+    size = precision if precision and math.isfinite(precision) else abs(value) / 10
+    if not size or math.isnan(value):
         return f"{value:g}"
     decimals = 1 - math.floor(math.log10(size))
     if abs(value) >= 1e15 or decimals > 9:
@@ -34,15 +36,21 @@ def percent(share: float) -> str:
     size = 100 * abs(share)
     if share < -0.995:
         return "over 99%"  # "100% lower" would say that nothing is left
+    if share > LARGEST_RATIO:
+        return f"over {100 * LARGEST_RATIO:,}%"
     if size >= 1000:
         return f"{rounded(size)}%"
     return f"{size:,.0f}%" if size >= 9.95 else f"{rounded(size, max(size, 0.01))}%"
 
 
+def ratio(value: float, precision: float) -> str:
+    if value > LARGEST_RATIO:
+        return f"over {LARGEST_RATIO:,}"
+    if value < 1 / LARGEST_RATIO:
+        return f"under {1 / LARGEST_RATIO:f}"
+    return rounded(value, min(value, precision))
+
+
 def joined(names: list[str]) -> str:
     """Such as "Age, Sex and Region"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def short(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"

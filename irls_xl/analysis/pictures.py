@@ -3,6 +3,7 @@
 The workbook and the plot both draw this, and differ only in their tools.
 """
 
+import textwrap
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +12,11 @@ from ..core.algebra.design import predict
 from ..core.basics import Array, Indices, Mask, fixed_random, thinned
 from ..core.families import Binomial
 from ..tables.dates import calendar_places
+from ..tables.headings import shortened
 from ..tables.variables import Variable, made_up_rows
 from .analysis import Analysis
 from .effects import value_of
-from .numerals import joined, short
+from .numerals import joined
 from .predicting import Predictions
 from .remarks import RowName
 from .sentences import subject_of
@@ -28,6 +30,9 @@ FEWEST_JOINED = 10  # distinct values of x, that make a smooth enough curve when
 MOST_DATES = 400  # in a curve that follows the seasons
 SHARE_BINS = 8  # into which yes/no rows are gathered, since 0 and 1 show nothing
 LEVEL = 0.95
+LARGEST_DRAWN = 1e300  # an axis that went further could overflow
+LONGEST_AXIS_TITLE = 60
+LETTERS_ACROSS = 100  # that the names of the levels share
 
 
 @dataclass(frozen=True)
@@ -66,31 +71,28 @@ def picture_of(analysis: Analysis, row_name: RowName, new: Predictions | None) -
 
     x, y = main.values, table.terms.in_y_units(table.y)
     y = y if table.exposures is None else y / table.exposures
-    is_shown, ticks = np.ones(len(x), bool), [short(level) for level in main.levels[:MOST_ACROSS]]
+    is_shown, ticks = np.ones(len(x), bool), _ticks(main)
     if ticks:
         is_shown, x = x < MOST_ACROSS, x + 1 + 0.3 * (fixed_random(len(x)) - 0.5) * (not is_share)
     flagged = analysis.verdicts.flagged & is_shown & (not analysis.is_yes_no)
 
     groups = []
-    for level, name in enumerate(by.levels if by else [""]):
+    names = shortened([f"{by.title}: {level}" for level in by.levels], 50) if by else [""]
+    for level, name in enumerate(names):
         members = is_shown & (by.values == level) if by else is_shown
         held = {by: float(level)} if by else {}
         curve = _curve(analysis, main, members, held, seasons, band)
-        groups.append(
-            Group(
-                f"{by.title}: {short(name)}" if by else "",
-                _points(analysis, x, y, members & ~flagged),
-                curve,
-            )
-        )
+        groups.append(Group(name, _points(analysis, x, y, members & ~flagged), curve))
 
     worst = analysis.verdicts.worst_first(flagged)[:MOST_POINTS]
     predictions = _predictions(main, new)
     subject = subject_of(analysis)
+    subject = f"Chance that {subject}" if analysis.is_yes_no else subject
+    x_label, y_label = shortened([main.title, subject], LONGEST_AXIS_TITLE)
     return Picture(
         caption=_caption(analysis, hidden, band, bool(ticks)),
-        x_label=main.title,
-        y_label=f"Chance that {subject}" if analysis.is_yes_no else subject,
+        x_label=x_label,
+        y_label=y_label,
         is_date=main.is_date,
         is_share=is_share,
         ticks=ticks,
@@ -118,7 +120,7 @@ def axis_limits(picture: Picture) -> tuple[tuple[float, float], tuple[float, flo
 
 def round_limits(values: Array, room: bool = False) -> tuple[float, float]:
     """With `room` for a label beside the furthest value."""
-    low, high = (float(end(values[np.isfinite(values)])) for end in (np.min, np.max))
+    low, high = (float(end(values[np.abs(values) < LARGEST_DRAWN])) for end in (np.min, np.max))
     span = (high - low) or abs(high) or 1.0
     power = 10.0 ** np.floor(np.log10(span / 4))
     step = power * next(k for k in (1, 2, 5, 10) if span / (power * k) <= 8)
@@ -145,6 +147,12 @@ def _main_variable(analysis: Analysis) -> Variable:
 
     many_valued = [v for v in numbers if len(np.unique(thinned(v.values, 500))) > 5]
     return max(many_valued or numbers or variables, key=change)
+
+
+def _ticks(main: Variable) -> list[str]:
+    """A long name takes several lines, so that it keeps clear of its neighbours."""
+    names = shortened(main.levels[:MOST_ACROSS])
+    return [textwrap.fill(name, max(LETTERS_ACROSS // len(names), 12)) for name in names]
 
 
 def _grouping(analysis: Analysis, main: Variable) -> Variable | None:
@@ -207,7 +215,8 @@ def _predictions(main: Variable, predictions: Predictions | None) -> Array:
 def _names(analysis: Analysis, used_rows: Indices, row_name: RowName) -> list[str]:
     rows = analysis.table.rows.indices[used_rows].tolist()
     labels = [analysis.label_of(row) for row in used_rows.tolist()]
-    return [short(label or f"row {row_name(row)}") for label, row in zip(labels, rows, strict=True)]
+    names = [label or f"row {row_name(row)}" for label, row in zip(labels, rows, strict=True)]
+    return shortened(names)
 
 
 def _caption(analysis: Analysis, hidden: list[Variable], band: str, is_category: bool) -> str:
@@ -220,7 +229,7 @@ def _caption(analysis: Analysis, hidden: list[Variable], band: str, is_category:
     else:
         sentences.append(f"The {edges} show how well the fit itself is known (95%).")
     if 0 < len(hidden) <= 2:
-        values = [f"{short(v.name)} is {value_of(v, v.typical)}" for v in hidden]
+        values = [f"{v.name} is {value_of(v, v.typical)}" for v in hidden]
         sentences.append(f"The {fit} is for rows where {joined(values)}.")
     elif hidden:
         sentences.append(f"The {fit} holds the other predictors at typical values.")

@@ -1,5 +1,6 @@
-"""What a report has to say in plain words. Each remark fits the 255 characters of a cell."""
+"""What a report has to say in plain words. Names stay whole, so that they can be typed."""
 
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,11 +15,11 @@ from .analysis import Analysis
 from .dependence_remarks import on_dependence, on_neighbours, on_wandering, on_whole_weights
 from .glm import GlmAnalysis
 from .glm_remarks import cure_for_dragging, on_clipping, on_meaning, on_separation
+from .records import LONGEST_CELL
 
 RowName = Callable[[int], object]  # what the user calls a row of the input, which counts from 0
 
 MOST_LISTED = 6
-LONGEST_NAME = 20
 MOST_CAUSES = 2  # of missing errors; a third might not fit the cell
 FEW_ROWS = "With so few rows, the 95% range of a prediction assumes normal noise."
 
@@ -49,6 +50,10 @@ class Remarks:
         """Those that a summary adds, once it has named the outliers and said what was fitted."""
         outliers = self.outliers if self.is_dragged else ""
         return list(replace(self, outliers=outliers, family=""))
+
+
+def in_one_cell(remark: str) -> str:
+    return textwrap.shorten(remark, LONGEST_CELL, placeholder=" … IRLSSummary has the rest.")
 
 
 def from_top(row: int) -> int:
@@ -113,7 +118,7 @@ def on_missing_errors(analyses: Sequence[Analysis]) -> str:
         if len(affected) == len(names) * len(analyses):
             return f"No standard errors: {cause.value}."
         if affected:
-            shown = listed(list(dict.fromkeys(affected)), 2, LONGEST_NAME)
+            shown = listed(list(dict.fromkeys(affected)), 2, LONGEST_CELL)
             sentences.append(f"No standard error for {shown}: {cause.value}.")
     return " ".join(sentences[:MOST_CAUSES])
 

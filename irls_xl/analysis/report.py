@@ -1,14 +1,13 @@
 """An analysis in words and cells. Counts are ints, so that a workbook can style them apart."""
 
 import math
-import textwrap
 from dataclasses import dataclass
 from typing import Any
 
 from ..core.families.family import Family
 from .analysis import Analysis
-from .records import ESTIMATE_COLUMNS, LONGEST_CELL, OUTLIER_COLUMNS, TEST_COLUMNS
-from .remarks import Remarks, RowName, from_top, remarks
+from .records import ESTIMATE_COLUMNS, OUTLIER_COLUMNS, TEST_COLUMNS
+from .remarks import Remarks, RowName, from_top, in_one_cell, remarks
 
 Lines = list[list[Any]]  # a labelled table: "" is an empty cell and NaN an error
 
@@ -34,7 +33,8 @@ def report_lines(analysis: Analysis, alpha: float) -> Lines:
     for fact in facts(analysis, remarks(analysis)):
         cells = [fact.label, *fact.parts]
         # A remark goes last, where it can run on into the empty cells beside the report.
-        lines.append(cells + [""] * (len(ESTIMATE_COLUMNS) - len(cells) - 1) + [fact.remark])
+        gap = [""] * (len(ESTIMATE_COLUMNS) - len(cells) - 1)
+        lines.append([*cells, *gap, in_one_cell(fact.remark)])
     return lines
 
 
@@ -60,7 +60,7 @@ def facts(analysis: Analysis, said: Remarks) -> list[Fact]:
         Fact(
             "rows skipped",
             [len(analysis.table.rows.skipped)],
-            _in_one_cell([said.total, *said.reading]),
+            " ".join(filter(None, [said.total, *said.reading])),
         ),
         Fact("standard errors", list(analysis.covariance.name), said.errors),
         Fact(
@@ -69,11 +69,6 @@ def facts(analysis: Analysis, said: Remarks) -> list[Fact]:
         Fact("unique minimum", UNIQUENESS[fit.unique], said.dependence),
         Fact("family", family_words(fit.family), said.family),
     ]
-
-
-def _in_one_cell(sentences: list[str]) -> str:
-    text = " ".join(filter(None, sentences))
-    return textwrap.shorten(text, LONGEST_CELL, placeholder=" … IRLSSummary has the rest.")
 
 
 def family_words(family: Family) -> list[str]:

@@ -11,10 +11,11 @@ from ..core.basics import counted
 from ..core.families import Binomial, Normal, Poisson
 from ..core.inference.dependence import TimeOrder
 from ..tables.dates import FIRST_SERIAL, LAST_SERIAL
+from ..tables.headings import shortened
 from .analysis import Analysis
 from .effects import Effect, Scale, scale_of
 from .glm import GlmAnalysis
-from .numerals import as_given, joined, percent, rounded, short
+from .numerals import as_given, joined, percent, ratio, rounded
 from .predicting import Predictions
 from .records import LONGEST_CELL
 from .remarks import Remarks, RowName
@@ -47,8 +48,7 @@ def summary_of(
     row_name: RowName,
     predictions: Predictions | None = None,
 ) -> Summary:
-    names = [short(variable.name) for variable in analysis.variables]
-    title = short(analysis.table.y_heading)
+    title, *names = shortened([analysis.table.y_heading, *(v.name for v in analysis.variables)])
     others = [variable for variable in analysis.variables if not variable.is_season]
     if others and all(variable.is_date for variable in others):
         title += " over time"
@@ -80,7 +80,7 @@ def _outlook(analysis: Analysis, predictions: Predictions) -> str:
         width = (upper - lower) / 2 if upper > lower else None
         limits = f" ({rounded(lower, width)} to {rounded(upper, width)})" if width else ""
         parts.append(f"{rounded(value, width)}{limits} for {as_given(times[row], is_date)}")
-    subject = short(analysis.table.y_heading)
+    subject = analysis.table.y_heading
     level = f"{100 * predictions.level:g}%"
     return f"The forecast of {subject}, with its {level} range, is {joined(parts)}."
 
@@ -95,16 +95,16 @@ def _holds_dates(analysis: Analysis, time: TimeOrder) -> bool:
 
 def subject_of(analysis: Analysis) -> str:
     """What the model predicts, such as "Price" or "Churn is Yes"."""
-    table, name = analysis.table, short(analysis.table.y_heading)
+    table, name = analysis.table, analysis.table.y_heading
     if analysis.is_yes_no:
-        return f"{name} is {short(table.outcomes[1]) if table.outcomes else 1}"
+        return f"{name} is {table.outcomes[1] if table.outcomes else 1}"
     if table.terms.exposure:
-        return f"{name} per unit of {short(table.terms.exposure.heading)}"
+        return f"{name} per unit of {table.terms.exposure.heading}"
     return name
 
 
 def _opening(analysis: Analysis, alpha: float) -> list[str]:
-    table, names = analysis.table, [short(variable.name) for variable in analysis.variables]
+    table, names = analysis.table, [variable.name for variable in analysis.variables]
     rows = counted(len(table.y), "row")
     if table.counts is not None:
         rows = f"{counted(int(table.counts.sum()), 'observation')} in {rows}"
@@ -113,7 +113,8 @@ def _opening(analysis: Analysis, alpha: float) -> list[str]:
     if not names:
         return [f"This describes {_what_is_fitted(analysis)}, from {rows}."]
     predictors = joined(names) if len(names) <= MOST_NAMED else f"{len(names)} predictors"
-    equal = " Each comparison holds the other predictors equal." if len(names) > 1 else ""
+    held = "at typical values" if scale_of(analysis) is Scale.LOCAL else "equal"
+    equal = f" Each comparison holds the other predictors {held}." if len(names) > 1 else ""
     return [
         f"This shows how {_what_is_fitted(analysis)} varies with {predictors}, in {rows}.",
         f"The brackets hold {100 * (1 - alpha):g}% confidence intervals.{equal} "
@@ -133,7 +134,7 @@ def _what_is_fitted(analysis: Analysis) -> str:
 
 def sentence(analysis: Analysis, effect: Effect) -> str:
     scale, subject, change = scale_of(analysis), subject_of(analysis), effect.change
-    verb = "are" if PLURAL.search(short(analysis.table.y_heading)) else "is"
+    verb = "are" if PLURAL.search(analysis.table.y_heading) else "is"
     if scale is Scale.ODDS:
         subject, verb = f"the odds {'that' if analysis.is_yes_no else 'of'} {subject}", "are"
     size, lower, upper = _sizes(effect, scale)
@@ -165,8 +166,8 @@ def _unclear(analysis: Analysis, name: str) -> str:
 def _sizes(effect: Effect, scale: Scale) -> list[str]:
     """The size and its two limits, each such as "25% lower"."""
     values = effect.size, effect.lower, effect.upper
-    if scale is not Scale.DIFFERENCE:
-        return [f"{percent(ratio - 1)} {_direction(ratio - 1)}" for ratio in values]
+    if scale.is_ratio:
+        return [f"{percent(value - 1)} {_direction(value - 1)}" for value in values]
     width = (effect.upper - effect.lower) / 2
     precision = width if width > 0 else abs(effect.size)
     return [f"{rounded(abs(value), precision)} {_direction(value)}" for value in values]
@@ -179,7 +180,7 @@ def _direction(difference: float) -> str:
 def _odds_ratio(effect: Effect) -> str:
     precision = (effect.upper - effect.lower) * 5
     values = effect.size, effect.lower, effect.upper
-    size, lower, upper = (rounded(value, min(value, precision)) for value in values)
+    size, lower, upper = (ratio(value, precision) for value in values)
     return f"odds ratio {size}, from {lower} to {upper}"
 
 
@@ -197,8 +198,8 @@ def _on_outliers(analysis: Analysis, row_name: RowName) -> list[str]:
 
 def _described(analysis: Analysis, used_row: int, row_name: RowName) -> str:
     table, label = analysis.table, analysis.label_of(used_row)
-    name = f"row {short(str(row_name(int(table.rows.indices[used_row]))))}"
-    name = f"{short(label)} ({name})" if label else name
+    name = f"row {row_name(int(table.rows.indices[used_row]))}"
+    name = f"{label} ({name})" if label else name
     pair = np.array([table.y[used_row], analysis.verdicts.expected[used_row]])
     y, expected = table.terms.in_y_units(pair).tolist()
     if analysis.is_yes_no:

@@ -9,7 +9,7 @@ def shown(value: Any) -> str:
     if isinstance(value, float):
         if 1e5 <= abs(value) < 1e12:  # a price is easier to read as 1247454 than as 1.24745e+06
             return f"{value:.0f}"
-        return "n/a" if math.isnan(value) else f"{value:.6g}"
+        return f"{value:.6g}" if math.isfinite(value) else "n/a"
     return str(value).removesuffix(" 00:00:00")
 
 

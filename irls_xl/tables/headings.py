@@ -51,9 +51,15 @@ def no_such_column(name: str, headings: Sequence[str]) -> str:
     return message + f"The headings seem to be: {listed(list(by_key.values()))}"
 
 
+def shortened(names: Sequence[str], longest: int = 30) -> list[str]:
+    """Long names are cut, except those that could then not be told apart."""
+    cut = [name if len(name) <= longest else f"{name[: longest - 1]}…" for name in names]
+    return [text if cut.count(text) == 1 else name for name, text in zip(names, cut, strict=True)]
+
+
 def listed(names: Sequence[object], most: int = 30, longest: int = 40) -> str:
     """The first few names, each cut to the `longest` that a message has room for."""
-    text = ", ".join(str(name)[:longest] for name in names[:most])
+    text = ", ".join(shortened([str(name) for name in names[:most]], longest))
     return f"{text} and {len(names) - most:,} more" if len(names) > most else text
 
 

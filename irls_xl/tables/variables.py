@@ -36,7 +36,7 @@ class Variable:
     @property
     def title(self) -> str:
         """Its name where that stands alone."""
-        return self.codings[0].factor.calendar.title() or self.name[:40]
+        return self.codings[0].factor.calendar.title() or self.name
 
     @property
     def is_date(self) -> bool:

@@ -47,7 +47,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "remark": {"align": "left", "indent": 1},  # runs on into the cells to its right
     "unseen": {"num_format": ";;;"},
     "general": {"align": "right"},
-    "page title": {"bold": True, "font_size": 16, "font_color": NAVY},
+    "page title": {"bold": True, "font_size": 16, "font_color": NAVY, "text_wrap": True},
     "page text": {"text_wrap": True, "valign": "top"},
 }
 STYLES["page section"] = STYLES["section"] | {"bottom": 1, "bottom_color": NAVY}

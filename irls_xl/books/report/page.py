@@ -1,6 +1,7 @@
 """The first sheet of a report: one page that a manager can read and print."""
 
 import textwrap
+from typing import Any
 
 from ...analysis.bars import bars_of, on_the_page
 from ...analysis.findings import Findings
@@ -10,9 +11,15 @@ from .charts import ChartData, effects_chart, fit_chart
 
 NAME = "Report"
 WIDTH = 104  # letters of the default font, which is 733 pixels
-LETTERS = 120  # of ordinary text, that fit on a line in any program
-LINE = 15  # points
-CHART_WIDTH, FIT_HEIGHT = 730, 360  # pixels
+# The letters that fit on a line in any program, and in points a line's height and the gap below.
+SPACING = {
+    "title": (70, 21, 5),
+    "section": (90, 18, 6),
+    "text": (120, 15, 2),
+    "small": (135, 12, 4),
+}
+TALLEST_ROW = 409  # points, in Excel
+CHART_WIDTH, FIT_HEIGHT, TALLEST_CHART = 730, 360, 535  # pixels; the last fills the tallest row
 
 
 class Page:
@@ -29,14 +36,15 @@ class Page:
         self.writer.center_horizontally()
 
     def say(self, text: str, look: str = "text") -> None:
-        heights = {"title": 26, "section": 24, "small": 12 * len(textwrap.wrap(text, 135)) + 4}
-        self.writer.set_row(
-            self.row, heights.get(look, LINE * len(textwrap.wrap(text, LETTERS)) + 2)
-        )
+        letters, line, gap = SPACING[look]
+        height = line * len(textwrap.wrap(text, letters)) + gap
+        self.writer.set_row(self.row, min(height, TALLEST_ROW))
         self.writer.write_string(self.row, 0, text, self.book.text_look(f"page {look}", text))
         self.row += 1
 
-    def show(self, chart: object, height: int, description: str) -> None:
+    def show(self, chart: Any, height: int, description: str) -> None:
+        height = min(height, TALLEST_CHART)
+        chart.set_size({"width": CHART_WIDTH, "height": height})
         self.writer.set_row_pixels(self.row, height + 8)
         self.writer.insert_chart(self.row, 0, chart, {"y_offset": 6, "description": description})
         self.row += 1
@@ -47,9 +55,7 @@ def write_page(book: Book, findings: Findings, data: ChartData, source: str) -> 
     page.say(summary.title, "title")
     page.say(" ".join(summary.opening))
     if picture:
-        chart = fit_chart(data, picture)
-        chart.set_size({"width": CHART_WIDTH, "height": FIT_HEIGHT})
-        page.show(chart, FIT_HEIGHT, "The data and the fit")
+        page.show(fit_chart(data, picture), FIT_HEIGHT, "The data and the fit")
         page.say(picture.caption, "small")
 
     effects = on_the_page(findings.effects)
@@ -62,9 +68,8 @@ def write_page(book: Book, findings: Findings, data: ChartData, source: str) -> 
     if summary.outlook:
         page.say(summary.outlook)
     if (bars := bars_of(findings)) and len(bars.labels) > 1:
-        chart, height = effects_chart(data, bars), 70 + 20 * len(bars.labels)
-        chart.set_size({"width": CHART_WIDTH, "height": height})
-        page.show(chart, height, "The effects and their intervals")
+        height = 70 + (6 + 14 * bars.lines_each) * len(bars.labels)
+        page.show(effects_chart(data, bars), height, "The effects and their intervals")
 
     page.say("What to keep in mind", "section")
     for text in summary.cautions:

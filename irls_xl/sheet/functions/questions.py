@@ -12,7 +12,7 @@ from ...analysis.findings import Findings
 from ...analysis.predicting import predictions_of, quantile_predictions
 from ...analysis.recent import analysis_of
 from ...analysis.records import ESTIMATE_COLUMNS
-from ...analysis.remarks import from_top, on_dragging, on_missing_errors, on_ties
+from ...analysis.remarks import from_top, in_one_cell, on_dragging, on_missing_errors, on_ties
 from ...analysis.report import Lines, family_words, outlier_lines, term_test_lines
 from ...core.basics import Array, FitError, mean, median
 from ...core.families import Binomial, Poisson, Quantile
@@ -205,7 +205,7 @@ def _quantile_method(analyses: list[Analysis]) -> str:
 def _quantile_remark(analyses: list[Analysis]) -> str:
     """The gravest thing to beware of."""
     coarse = [analysis.family for analysis in analyses if analysis.fit.is_held_by_ties]
-    return (
+    return in_one_cell(
         on_crossing(analyses)
         or on_dragging(analyses)
         or on_missing_errors(analyses)
