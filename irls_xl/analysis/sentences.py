@@ -11,7 +11,6 @@ from ..core.basics import counted
 from ..core.families import Binomial, Normal, Poisson
 from ..core.inference.dependence import TimeOrder
 from ..tables.dates import FIRST_SERIAL, LAST_SERIAL
-from ..tables.headings import shortened
 from .analysis import Analysis
 from .effects import Effect, Scale, scale_of
 from .glm import GlmAnalysis
@@ -48,7 +47,7 @@ def summary_of(
     row_name: RowName,
     predictions: Predictions | None = None,
 ) -> Summary:
-    title, *names = shortened([analysis.table.y_heading, *(v.name for v in analysis.variables)])
+    title, names = analysis.table.y_heading, [variable.name for variable in analysis.variables]
     others = [variable for variable in analysis.variables if not variable.is_season]
     if others and all(variable.is_date for variable in others):
         title += " over time"

@@ -52,8 +52,9 @@ def no_such_column(name: str, headings: Sequence[str]) -> str:
 
 
 def shortened(names: Sequence[str], longest: int = 30) -> list[str]:
-    """Long names are cut, except those that could then not be told apart."""
-    cut = [name if len(name) <= longest else f"{name[: longest - 1]}…" for name in names]
+    """Long names lose their middles, except those that could then not be told apart."""
+    start, end = longest // 2, (longest - 1) // 2
+    cut = [name if len(name) <= longest else f"{name[:start]}…{name[-end:]}" for name in names]
     return [text if cut.count(text) == 1 else name for name, text in zip(names, cut, strict=True)]
 
 
