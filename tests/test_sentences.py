@@ -217,3 +217,11 @@ def test_values_that_share_their_first_digits_are_told_apart():
     text = said(table, "Weight ~ Latitude", "ols")
     assert "42.0312" in text
     assert "42.0348" in text
+
+
+def test_no_level_is_compared_with_itself_where_all_are_equal():
+    table = pd.DataFrame({"g": np.repeat(list("ABCDEFGH"), 5), "y": np.tile([1, 2, 3, 4, 5], 8)})
+    [(top, bottom)] = re.findall(
+        r"([A-H]), the highest.* ([A-H]), the lowest", said(table, "y ~ g")
+    )
+    assert top != bottom

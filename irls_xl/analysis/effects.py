@@ -153,9 +153,12 @@ def _extremes(analysis: Analysis, variable: Variable, held: dict[Variable, float
     is_known = ~(x != x[int(variable.typical)])[:, unknown].any(axis=1) & np.isfinite(fitted)
     if np.count_nonzero(is_known) > 1:
         fitted[~is_known] = np.nan
-    if np.isnan(fitted).all():
+    ranked = [
+        level for level in fitted.argsort(kind="stable").tolist() if np.isfinite(fitted[level])
+    ]
+    if len(ranked) < 2:
         return []
-    lowest, highest = int(np.nanargmin(fitted)), int(np.nanargmax(fitted))
+    lowest, highest = ranked[0], ranked[-1]
     name = variable.name
     top, bottom = value_of(variable, highest), value_of(variable, lowest)
     phrase = f"where {name} is {top}, the highest of {count}, than where it is {bottom}, the lowest"
