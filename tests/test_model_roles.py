@@ -269,3 +269,16 @@ def test_a_bad_y_of_words(y, code, message):
 def test_words_are_no_outcome_unless_asked():
     fails("#VALUE!", "not a number", read_table, X, ["Yes", "No"] * 3)
     assert read_table(X, [True, False] * 3).outcomes is None
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_date"),
+    [(name, True) for name in ("Date", "Month", "Order date", "Week ending", "Date_of_birth")]
+    + [(name, False) for name in ("Revenue to date", "Sales last month", "Value at due date")],
+)
+def test_a_heading_makes_dates_only_if_it_names_a_time_by_itself(heading, is_date):
+    def is_read_as_date(values):
+        return read_table([heading, *values], ["y", *Y]).terms.groups[0].codings[0].is_date
+
+    assert is_read_as_date(SERIALS) == is_date
+    assert not is_read_as_date([*SERIALS[:-1], 950])

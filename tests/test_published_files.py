@@ -155,7 +155,7 @@ def test_an_empty_column_inside_the_table_is_no_border(load):
 def test_a_label_in_a_column_that_is_not_fitted(load):
     lines = [f"r{a},{a},{b}\n" for a, b in ROWS]
     for rows in [
-        ["North total,8,26\n", *lines[:4], "South total,24,58\n", *lines[4:]],
+        ["North total,8,97.5\n", *lines[:4], "South total,24,333.2\n", *lines[4:]],
         [*lines, "Average,16,43\n"],
         ["TOTAL:,16,43\n", *lines],
     ]:

@@ -41,4 +41,4 @@ def test_the_size_of_a_batch_does_not_change_the_s_estimate(monkeypatch):
 
 def test_every_label_is_found_among_other_cells():
     for words in LABEL_WORDS.split("|"):
-        assert labels_among(["North", 3.0, words.title(), None]) == {words.title(): words}
+        assert labels_among(["North", 3.0, words.title(), None]) == {2: (words, words)}

@@ -43,7 +43,7 @@ def with_texts(*texts):
 
 @pytest.mark.parametrize(
     "label",
-    ["Total East", "East total", "Grand Total:", " SUM", "Sub-total", "Std. Dev.", "Итого", "合计"],
+    ["Grand Total:", " SUM", "Sub-total", "Std. Dev.", "Итого", "合计"],
 )
 def test_a_label_counts_in_any_column_though_x_is_an_average(label):
     assert by_model([*SHOPS[:4], [label, 16.2, 431], *SHOPS[4:]]) == [4]
@@ -82,9 +82,68 @@ def test_a_grade_is_no_label_but_a_single_total_among_grades_is(model):
     assert by_model([*with_texts("Good", "Average"), ["Total", 16, 431]], model) == [10]
 
 
-def test_total_may_be_a_level_only_in_the_model():
-    assert by_model(with_texts("Partial", "Total"), "Sales ~ Staff + Shop") == []
-    assert by_model(with_texts("Partial", "Total")) == [1, 3, 5, 7, 9]
+@pytest.mark.parametrize("name", ["Total", "Total knee replacement", "Lump sum", "Mean Girls"])
+@pytest.mark.parametrize("model", ["Sales ~ Staff", "Sales ~ Staff + Shop"])
+def test_a_name_that_several_rows_have_drops_none_of_them(name, model):
+    for others in 1, 2, 4:
+        assert by_model(with_texts(*["Partial"] * others, name), model) == []
+        assert by_model(with_texts(name, *["Partial"] * others), model) == []
+
+
+@pytest.mark.parametrize("label", ["Total East", "East total", "Median pay"])
+def test_a_phrase_that_does_not_add_up_is_a_label_only_at_the_top_or_the_foot(label):
+    row = [label, 15, 52]
+    assert by_model([*SHOPS[:4], row, *SHOPS[4:]]) == []
+    assert (by_model([row, *SHOPS]), by_model([*SHOPS, row])) == ([0], [10])
+
+
+def test_names_that_share_a_word_are_data_at_the_foot_too():
+    assert by_model([*SHOPS, ["Total hip", 15, 52], ["Total knee", 19, 47]]) == []
+
+
+def test_subtotals_add_up_in_any_column_at_any_depth_and_within_rounding():
+    def total(label, rows):
+        return [label, sum(row[1] for row in rows), None, round(sum(row[3] for row in rows))]
+
+    shops = [[name, staff, 1 + i / 7, sales] for i, (name, staff, sales) in enumerate(SHOPS)]
+    rows = [*shops[:3], total("Leeds total", shops[:3]), shops[3], total("York total", shops[3:4])]
+    rows += [total("North total", shops[:4]), total("Total South", shops[4:]), *shops[4:]]
+    for row in rows:
+        row[2] = row[2] or 9.0
+    table = [["Shop", "Staff", "Rate", "Sales"], *rows]
+    for model in "Sales ~ Staff", "Rate ~ 1":
+        assert read_table(table, model).rows.summary == [4, 6, 7, 8]
+
+
+def test_real_rows_with_a_summary_word_are_seldom_taken_for_summaries():
+    rng, lost = np.random.default_rng(5), 0
+    for _ in range(300):
+        count = int(rng.integers(12, 80))
+        frame = pd.DataFrame({"Name": [f"film {i}" for i in range(count)]})
+        frame["Year"] = np.sort(rng.integers(2000, 2004, count))
+        frame["Stars"], frame["Age"] = rng.integers(1, 6, count), rng.integers(18, 90, count)
+        frame["Sales"] = rng.lognormal(5, 1, count).round(1)
+        frame["Grade"] = rng.choice(["Good", "Poor", "Fair", "Average"], count)
+        frame.loc[[1, 4], "Grade"] = "Average"
+        frame.loc[rng.choice(count - 2, 2, replace=False) + 1, "Name"] = (
+            "Mean Girls",
+            "Total Recall",
+        )
+        lost += len(read_table(frame, "Sales ~ Age").rows.summary) > 0
+    assert lost <= 6
+
+
+def test_a_procedure_called_total_is_fitted_and_keeps_its_group():
+    frame = pd.read_csv(FILES / "procedures.csv")
+    assert xl.RegCoeff(frame, "Cost ~ Age")[:, 0] == approx([8096.966451, 37.763841])  # R's lm
+    assert [line[1] for line in xl.IRLSBy(frame, "Cost ~ Age", "Procedure")[1:]] == [30, 30]
+
+
+def test_the_unlabelled_subtotals_of_a_pivot_table_are_refused():
+    frame = pd.read_csv(FILES / "pivot.csv")
+    fails("#VALUE!", "2 times the total .* subtotals", read_table, frame, "Cocoa ~ Tea")
+    months = frame[~frame["Row Labels"].str.isdigit()]
+    assert flat(xl.LADRegCoeff(months, "Cocoa ~ Tea")) == approx([177.93478, 0.24456522])  # R's rq
 
 
 @pytest.mark.parametrize(
@@ -168,7 +227,7 @@ def test_random_tables_lose_only_their_summaries_in_a_sheet_in_pandas_and_in_a_f
         lines = [("row", line, False) for line in cents]
         if rng.random() < 0.5:
             lines.insert(rng.choice([0, count]), ("all", cents.sum(axis=0), count >= 8))
-        for label in rng.choice(["Total", "East total", "Median"], rng.integers(3)):
+        for label in rng.choice(["Total", "Subtotal", "Median"], rng.integers(3), replace=False):
             lines.insert(rng.integers(len(lines) + 1), (f"{label}", cents[0] + 7, True))
         rows = [
             [name if name[0].isupper() else f"{name} {i}", *(int(c) / 100 for c in line)]

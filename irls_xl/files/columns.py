@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..core.basics import Array
 from ..tables.cells import BLANK, NOT_A_NUMBER, number, read_grid
+from ..tables.dates import is_time_heading
 from ..tables.headings import tidy
 from ..tables.spelling import is_missing
 from . import dates
@@ -76,7 +77,7 @@ def _read_periods(cells: "pd.Series[Any]", heading: str, spelling: Spelling) -> 
     first = next(filter(is_number, cells.iloc[:SAMPLE_ROWS].tolist()), None)
     if spelling.fitted:
         form = spelling.fitted.period if np.isfinite(number(first)) else None
-    elif dates.is_date_heading(heading) or re.fullmatch(r"0\d\.\d{4}", str(first)):
+    elif is_time_heading(heading) or re.fullmatch(r"0\d\.\d{4}", str(first)):
         form = dates.period_format(first)
     else:
         form = None

@@ -30,10 +30,6 @@ PERIODS = {
     "%Y.%m": rf"{YEAR}\.\d\d",
     "%m.%Y": rf"\d\d?\.{YEAR}",
 }
-DATE_WORDS = (
-    "date|day|month|period|time|timestamp|when|yearmonth|yyyymm|yyyymmdd|datum|tag|monat|zeit|"
-    "zeitraum|periode|période|jour|mois|fecha|mes|periodo|data|mese|maand|dato"
-)
 
 QUARTER = re.compile(r"(?i)\s*(?:(\d{4})[- /]?Q([1-4])|Q([1-4])[- /]?(\d{4}))\s*")
 CLOCK = re.compile(rf"(?i)(?:^|,?[ T]+)(?P<clock>{TIME}) ?(?P<zone>[-+a-z(].*)?$")
@@ -129,11 +125,6 @@ def hours_ahead(zone: str) -> float | None:
         sign, hours, minutes = offset.groups("0")
         return (int(hours) + int(minutes) / 60) * (-1 if sign == "-" else 1)
     return ZONES.get(zone)
-
-
-def is_date_heading(heading: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
-    return not set(words).isdisjoint(DATE_WORDS.split("|"))
 
 
 def period_format(cell: object) -> str | None:

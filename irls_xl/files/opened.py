@@ -12,9 +12,8 @@ from ..core.basics import Indices
 from ..tables.cells import BLANK, Grid, check_size, number
 from ..tables.errors import VALUE, CellError
 from ..tables.headings import columns_named, no_such_column, tidy
-from ..tables.source import Source
+from ..tables.source import Source, texts_of_pandas
 from ..tables.spelling import is_missing
-from ..tables.summaries import texts_of_pandas
 from ..user_errors import UserError
 from . import advice
 from .alignment import aligned

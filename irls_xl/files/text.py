@@ -14,10 +14,11 @@ import pandas as pd
 from bs4 import UnicodeDammit
 
 from ..tables.cells import MOST_COLUMNS
+from ..tables.dates import is_time_heading
 from ..tables.headings import name_key, tidy
 from ..user_errors import UserError
 from .contents import SAMPLE_ROWS, Contents, Lines, TextFile, is_number, sample_rows
-from .dates import PERIODS, is_date_heading
+from .dates import PERIODS
 from .file import File
 from .heading_row import (
     NO_ROW,
@@ -125,7 +126,7 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 def _are_months(cells: list[str], heading: str) -> bool:
     """The point in 07.2023 or 2023.07 is no decimal mark."""
     pattern = PERIODS["%m.%Y"]
-    if is_date_heading(heading):
+    if is_time_heading(heading):
         pattern += "|" + PERIODS["%Y.%m"]
     return _mostly(re.compile(pattern).fullmatch, cells)
 

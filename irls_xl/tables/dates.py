@@ -17,12 +17,16 @@ CALENDAR = {
     "QUARTER": ["Q1", "Q2", "Q3", "Q4"],
     "WEEKDAY": ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"],
 }
-# Year, Order date and OrderDate; but not Years, Update or Hours per week.
+DATE = "date|datum|datetime|timestamp|fecha|dato"
+PERIOD = (
+    "year|quarter|month|week|day|period|yr|qtr|yearmonth|yyyymm|yyyymmdd|jahr|quartal|monat|woche|"
+    "zeitraum|periode|année|trimestre|mois|semaine|jour|période|año|mes|semana|periodo|mese|maand"
+)
+# Month, Order date, Date sold and Week ending; but not Revenue to date, Years or Hours per week.
 TIME_HEADING = re.compile(
-    r"(?i:(.*[\W_])?(date|datum|datetime|timestamp)([\W_].*)?"
-    r"|(fiscal[ _]?)?(year|quarter|month|week|day|period)|yr|qtr"
-    r"|jahr|quartal|monat|woche|année|trimestre|mois|semaine|fecha|año|mes|semana)"
-    r"|.*[a-z]Date"
+    rf"(?!.+ (to|at|on|by|per|since|until|before|after|as of) )(.+ )?({DATE})( utc)?|({DATE}) .+"
+    rf"|((fiscal|financial|calendar|reporting|billing|time|year) ?)?({PERIOD})"
+    r"( (of|end|ending|ended|start|starting|beginning|commencing))?"
 )
 ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?)?")
 # Outside these, a bare number is more likely a year, a month's number or a code such as 202201.
@@ -37,17 +41,24 @@ def is_date_cell(cell: object) -> bool:
 
 
 def is_time_heading(heading: str) -> bool:
-    return TIME_HEADING.fullmatch(heading) is not None
+    """Whether it names a time by itself."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+    return TIME_HEADING.fullmatch(" ".join(words)) is not None
 
 
 def date_columns(x: Grid, headings: list[str], row: int) -> list[int]:
     """The columns whose numbers are serial dates, to judge by one used row."""
     found = []
     for column, heading in enumerate(headings):
-        is_headed_so = heading and is_time_heading(heading) and _is_serial(x.values[row, column])
+        is_headed_so = heading and is_time_heading(heading) and _are_serial(x.values[:, column])
         if is_headed_so or column in x.dates or is_date_cell(x.cell(row, column)):
             found.append(column)
     return found
+
+
+def _are_serial(values: Array) -> bool:
+    numbers = values[np.isfinite(values)]
+    return bool(len(numbers) and _is_serial(numbers).all())
 
 
 def _is_serial(values: Array) -> Mask:

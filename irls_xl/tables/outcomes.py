@@ -89,7 +89,7 @@ def _from_words(x: Grid, y: Grid) -> YesNo | None:
         raise CellError(NUM, f"{cause}. A yes/no outcome needs rows of both kinds")
 
     no, yes = _event_last([names[code] for code in sorted(words[:2])], 0 in y.categories)
-    is_label = np.isin(names, list(labels_among(names)))
+    is_label = np.isin(np.arange(len(names)), list(labels_among(names)))
     values = y.values.copy()
     values[rows[is_data & ~(is_gap | is_label)[codes]]] = STRAY
     values[rows[codes == names.index(no)]] = 0

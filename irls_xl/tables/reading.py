@@ -1,13 +1,14 @@
 """From ranges, or from a whole table and a model, to the numbers that a fit needs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..core.basics import Indices
+from ..core.basics import Array, Indices
 from ..core.inference.dependence import TimeOrder
 from .cells import Cells, Grid, number, read_grid, single_cell
 from .dates import date_columns
@@ -23,15 +24,8 @@ from .outcomes import as_yes_no
 from .pairing import paired
 from .roles import Roles
 from .rows import CellKinds, Rows, headings_of, is_all_data, text_columns
-from .source import Source, index_as_source, read_source
-from .summaries import (
-    FEWEST_SUMMED,
-    TextColumn,
-    exact_sum,
-    labelled_rows,
-    texts_of_grid,
-    texts_of_index,
-)
+from .source import Source, index_as_source, read_source, texts_of_grid, texts_of_pandas
+from .summaries import FEWEST_SUMMED, Texts, exact_sum, labelled_summaries, times_counted
 from .table import Table
 from .unasked import FEWEST_IN_SERIES, Search
 
@@ -112,12 +106,13 @@ def read_model(
     x = replace(x, dates=[j for j, place in enumerate(places) if source.is_date(place)])
     steps, width, n = model.y.steps, len(source.headings), len(y.values)
     unused = [j for j in range(width) if j not in places and j != model.y.column]
-    beside = [TextColumn(source.texts(j), j == model.roles.get("CLUSTER")) for j in unused]
+    beside = [source.texts(j) for j in unused]
     beside += _row_labels(labels, n)
     named = {role.lower(): j for role, j in model.roles.items() if j is not None}
     roles = Roles(**{role: source.grid([j]) for role, j in named.items()})
     w, con = column_beside(Rw, WEIGHTS, n), con and model.intercept
-    table = _table(x, y, w, con, beside, products, roles, yes_no and not steps)
+    numbers = (source.grid([j]).values[:, 0] for j in unused)
+    table = _table(x, y, w, con, beside, products, roles, yes_no and not steps, numbers)
 
     columns = {role: Column(source.headings[j], j) for role, j in named.items()}
     terms = replace(table.terms, y_steps=steps, places=places, table_width=width)
@@ -134,7 +129,7 @@ def read_model(
         table = replace(table, time=TimeOrder("", times, is_asked=True))
     others = [j for j in unused if j not in named.values()]
     table = _with_unasked(table, x, source, others, labels, Rid is not None)
-    texts = {source.headings[j]: beside[unused.index(j)].cells for j in others}
+    texts = {source.headings[j]: beside[unused.index(j)] for j in others}
     table = replace(table, other_texts=_other_texts(texts, table.rows))
     if Rid is None:
         column = next(filter(source.is_identifier, others), None)
@@ -147,10 +142,11 @@ def _table(
     y: Grid,
     w: Grid | None,
     con: bool,
-    beside: list[TextColumn],
+    beside: list[Sequence[object]],
     products: list[Product] | None = None,
     roles: Roles = NO_ROLES,
     yes_no: bool = False,
+    others: Iterable[Array] = (),
 ) -> Table:
     """`beside` has the rows' other text. Without `products`, each column of x is one term."""
     n, k = x.values.shape
@@ -164,7 +160,7 @@ def _table(
         *(factor.column for factor in factors if factor.category and not factor.calendar),
     }
     texts: list[int] = []
-    has_text = any(column.cells for column in beside)
+    has_text = any(map(len, beside))
     is_plain = not asked and not has_text and is_all_data([x, y], w)
     if is_plain and exact_sum(y.values[:, 0], x.values.T) is None:
         rows, headings = Rows(n), headings_of(x, None)
@@ -172,7 +168,7 @@ def _table(
         kinds = CellKinds([x, y], w, offer_cat=True)
         headings = headings_of(x, kinds.heading)
         texts = text_columns(x, headings, kinds.start, asked)
-        rows = _rows_without_summaries(kinds, texts, asked, beside, roles)
+        rows = _rows_without_summaries(kinds, texts, asked, beside, roles, others)
     rows = roles.usable(rows)
     if words:
         words.refuse_others(rows)
@@ -232,27 +228,47 @@ def _with_unasked(
 
 
 def _rows_without_summaries(
-    kinds: CellKinds, texts: Sequence[int], asked: set[int], beside: list[TextColumn], roles: Roles
+    kinds: CellKinds,
+    texts: Sequence[int],
+    asked: set[int],
+    beside: list[Sequence[object]],
+    roles: Roles,
+    others: Iterable[Array],
 ) -> Rows:
     """`texts` and `asked` are the columns of x that are categories, by their cells or by name."""
     x, y = kinds.data
     categories, y_values = {*texts, *asked}, y.values[:, 0]
-    columns = [*beside, TextColumn(texts_of_grid(y, 0, kinds.top))]
-    for j in range(x.values.shape[1]):
-        columns.append(TextColumn(texts_of_grid(x, j, kinds.top), j in categories))
+    cells = [*beside, texts_of_grid(y, 0, kinds.top)]
+    cells += [texts_of_grid(x, j, kinds.top) for j in range(x.values.shape[1])]
     counts = roles.count.values[:, 0] if roles.count else None
-    summary = labelled_rows(columns, y_values, kinds.filled, counts)
+    numbers = chain([y_values], x.values.T, others)
+    summary, totals = labelled_summaries(
+        map(_coded, filter(len, cells)), numbers, kinds.filled, counts
+    )
 
     rest = np.delete(kinds.filled, kinds.filled.searchsorted(summary))
-    numeric = (column[rest] for j, column in enumerate(x.values.T) if j not in categories)
-    found = exact_sum(y_values[rest], numeric)
-    if found is None:
-        return kinds.rows(texts, summary)
-    total = int(rest[found])
-    if len(rest) - 1 >= FEWEST_SUMMED:
-        return kinds.rows(texts, sorted([*summary, total]))
+    numeric = [column for j, column in enumerate(x.values.T) if j not in categories]
+    found = exact_sum(y_values[rest], (column[rest] for column in numeric))
+    if found is not None and len(rest) - 1 >= FEWEST_SUMMED:
+        summary, rest, found = sorted([*summary, int(rest[found])]), np.delete(rest, found), None
+    for values in y_values, *numeric:
+        if twice := times_counted(totals, values, rest):
+            raise CellError(
+                VALUE,
+                f"the rows add up to {twice[1]} times the total in {y.place(twice[0], 0)}, so some "
+                "of them are subtotals, as in a pivot table. Switch its subtotals off, or use the "
+                "rows that it was made from",
+            )
     rows = kinds.rows(texts, summary)
-    return replace(rows, possible_total=total if total in rows.indices else None)
+    if found is not None and rest[found] in rows.indices:
+        return replace(rows, possible_total=int(rest[found]))
+    return rows
+
+
+def _coded(cells: Sequence[object]) -> Texts:
+    seen: dict[object, int] = {}
+    codes = [seen.setdefault(cell, len(seen)) if isinstance(cell, str) else -1 for cell in cells]
+    return Texts(list(seen), np.array(codes))
 
 
 def _other_texts(columns: dict[str, Sequence[object]], rows: Rows) -> dict[str, Sequence[object]]:
@@ -265,11 +281,11 @@ def _other_texts(columns: dict[str, Sequence[object]], rows: Rows) -> dict[str, 
     return {name: [tidy(cells[row]) for row in first] for name, cells in texts[:MOST_GROUPINGS]}
 
 
-def _row_labels(labels: Any, count: int) -> list[TextColumn]:
+def _row_labels(labels: Any, count: int) -> list[Sequence[object]]:
     """The text of a pandas index, unless the observations ran across it."""
     if labels is None or len(labels) != count:
         return []
-    return texts_of_index(labels)
+    return [texts_of_pandas(labels.get_level_values(level)) for level in range(labels.nlevels)]
 
 
 def _one_each(headings: list[str]) -> list[Product]:

@@ -16,7 +16,6 @@ from .headings import name_key, tidy
 from .levels import read_levels
 from .rows import text_columns
 from .spelling import is_number_or_date
-from .summaries import texts_of_grid, texts_of_pandas
 
 HEADING_SEARCH_ROWS = 100  # leaves room for a title, and spares a search of the whole range
 INDEX = "the index"
@@ -189,3 +188,18 @@ def _places(names: list[str], columns: list[int], label: str) -> Callable[[int, 
         return f"row {row + 1} of {column} in {label}"
 
     return place
+
+
+def texts_of_grid(grid: Grid, column: int, start: int) -> Sequence[object]:
+    """The column's cells from the row `start` on, with None for the numbers and the rows above."""
+    rows = start + np.flatnonzero(np.isinf(grid.values[start:, column]))
+    cells = np.full(len(grid.values), None)
+    cells[rows] = np.fromiter(grid.cells(rows, column), object)
+    return list(cells.tolist()) if len(rows) else []
+
+
+def texts_of_pandas(column: Any) -> Sequence[object]:
+    """The cells of a Series or an Index, unless its type says that none is text."""
+    if column.dtype.kind in "fiubmM" or column.dtype.name.startswith("period"):
+        return []
+    return list(np.asarray(column, object).tolist())

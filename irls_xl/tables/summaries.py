@@ -1,167 +1,212 @@
-"""The one rule for summary rows: a row is labelled as a summary, or it is the exact sum."""
+"""Which rows are totals, means and the like. docs/cells.md states the rule."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.basics import Array, Indices
-from .cells import Grid
-from .spelling import is_word
+from ..core.basics import Array, Indices, Mask
 
 # Words that are also common names or categories are left out: Max, SD, Media, Somme and Soma.
 TOTAL_WORDS = (
-    "total|totals|subtotal|subtotals|sum|summe|zwischensumme|gesamtsumme|gesamt|insgesamt|"
-    "gesamtergebnis|totaux|totale|subtotale|totaal|subtotaal|totalt|suma|summa|razem|"
-    "итого|всего|合计|总计|小计|合計|総計|小計"
+    "grand total|sub total|total|totals|subtotal|subtotals|sum|summe|zwischensumme|gesamtsumme|"
+    "gesamt|insgesamt|gesamtergebnis|totaux|totale|subtotale|totaal|subtotaal|totalt|suma|summa|"
+    "razem|итого|всего|合计|总计|小计|合計|総計|小計"
 )
 STATISTIC_WORDS = (
     "mean|average|avg|median|std dev|stdev|stddev|standard deviation|mittelwert|durchschnitt|"
     "standardabweichung|moyenne|médiane|écart type|promedio|mediana|gemiddelde"
 )
 LABEL_WORDS = f"{TOTAL_WORDS}|{STATISTIC_WORDS}"
-FIRST_WORDS = [phrase.split()[0] for phrase in LABEL_WORDS.split("|")]
+PART_WORDS = "of which|thereof|davon|darunter|waarvan"  # such a row is data, but not in the total
+AT_AN_END = re.compile(rf"^({LABEL_WORDS}|{PART_WORDS})\b|\b({LABEL_WORDS})$")
+LAST_WORDS = {phrase.split()[-1] for phrase in f"{LABEL_WORDS}|{PART_WORDS}".split("|")}
 # Every label contains one of these. "subtotal" contains "total", so it needs no search of its own.
-STEMS = [word for word in FIRST_WORDS if sum(other in word for other in set(FIRST_WORDS)) == 1]
+STEMS = [word for word in LAST_WORDS if sum(other in word for other in LAST_WORDS) == 1]
 
-# Words on a larger share of the rows describe the data, as "Population, total" does. Even a single
-# row with its subtotal and a grand total has labels on no more than this.
-MOST_LABELLED = 2 / 3
 FEWEST_SUMMED = 8  # among fewer rows a real one is too often the sum, as in 10, 20, 30, 40, 100
-# A share of the numbers' sizes. It allows for floating point and for a file's 15 digits, no more.
-SUM_TOLERANCE = 1e-12
+EXACTLY = 1e-12  # of the numbers' sizes: it allows for floating point and for a file's 15 digits
+MOST_ROUNDING = 0.01  # of a sum, so that 2 + 3 does not pass for 6
+MOST_CHANCE = 0.01  # that rows of data would add up as well as labelled rows do
 
 
-class TextColumn(NamedTuple):
+class Texts(NamedTuple):
     """A column in which a label may stand."""
 
-    cells: Sequence[object]  # one for each row, or none at all where no label can be
-    is_category: bool = False  # in the model
+    texts: Sequence[object]  # its distinct cells, apart from numbers
+    codes: Indices  # which of them each row holds; -1 for none
 
 
-def texts_of_grid(grid: Grid, column: int, start: int) -> Sequence[object]:
-    """The column's cells from the row `start` on, with None for the numbers and the rows above."""
-    if column in grid.coded:
-        distinct, codes = grid.coded[column]
-        return np.array(distinct, object)[codes].tolist() if labels_among(distinct) else []
-    rows = (start + np.flatnonzero(np.isinf(grid.values[start:, column]))).tolist()
-    if not rows:
-        return []
-    cells: list[object] = [None] * len(grid.values)
-    for row in rows:
-        cells[row] = grid.cell(row, column)
-    return cells
+class Label(NamedTuple):
+    text: str  # its words alone, in small letters
+    word: str  # the summary word with which it begins or ends
 
 
-def texts_of_pandas(column: Any) -> Sequence[object]:
-    """The cells of a Series or an Index, unless its type says that none is text."""
-    if column.dtype.kind in "fiubmM" or column.dtype.name.startswith("period"):
-        return []
-    cells: list[object] = np.asarray(column, object).tolist()
-    return cells
+class Labelled(NamedTuple):
+    """The rows that have one summary word in one column."""
+
+    word: str
+    rows: Indices
+    texts: Indices  # the same number for the same text
+    is_bare: Mask  # whether the cell is nothing but the word
 
 
-def texts_of_index(index: Any) -> list[TextColumn]:
-    levels = (index.get_level_values(level) for level in range(index.nlevels))
-    return [TextColumn(texts_of_pandas(level)) for level in levels]
-
-
-def labelled_rows(
-    columns: Iterable[TextColumn], y: Array, rows: Indices, counts: Array | None = None
-) -> list[int]:
-    """Which of `rows` are labelled as summaries. `counts` are those of COUNT, for every row."""
-    labelled: set[int] = set()
-    possible_levels: list[list[int]] = []
-    possible_totals: list[int] = []
-    for column in columns:
-        certain = []
-        for label, found in _labels_in(column.cells, rows).items():
-            is_total = _begins_or_ends(label, TOTAL_WORDS)
-            # One row with a count stands for several, but a total has a count too.
-            stands_for_several = counts is not None and counts[found[0]] > 1 and not is_total
-            if (len(found) > 1 or stands_for_several) and _may_be_level(label, column):
-                possible_levels.append(found)
-                if is_total:
-                    possible_totals += found
-            else:
-                certain += found
-        if len(certain) <= MOST_LABELLED * len(rows):
-            labelled.update(certain)
-    for found in possible_levels:
-        if _summarise_groups(found, [*labelled, *possible_totals], y, rows):
-            labelled.update(found)
-    return sorted(labelled)
-
-
-def _labels_in(cells: Sequence[object], rows: Indices) -> dict[str, list[int]]:
-    """Each label, as plain words, and those of `rows` that have it."""
-    labels = labels_among(cells)
-    found: dict[str, list[int]] = {}
-    for row in rows.tolist() if labels else []:
-        cell = cells[row]
-        if isinstance(cell, str) and cell in labels:
-            found.setdefault(labels[cell], []).append(row)
-    return found
-
-
-def labels_among(cells: Sequence[object]) -> dict[str, str]:
-    """The distinct texts that begin or end with one of the words, and each as plain words."""
-    texts = [cell for cell in cells if isinstance(cell, str)]
+def labels_among(cells: Sequence[object]) -> dict[int, Label]:
+    """The cells that begin or end with a summary word, by their places."""
     # Most columns have none of the words anywhere, which one long text shows most quickly.
-    everything = " ".join(texts).casefold()
+    everything = " ".join([cell for cell in cells if isinstance(cell, str)]).casefold()
     present = [stem for stem in STEMS if stem in everything]
     if not present:
         return {}
-    has_word = re.compile("|".join(present)).search
-    plain = {text: _plain(text) for text in set(texts) if has_word(text.casefold())}
-    return {text: words for text, words in plain.items() if _begins_or_ends(words, LABEL_WORDS)}
+    labels, has_stem = {}, re.compile("|".join(present), re.IGNORECASE).search
+    for place, cell in enumerate(cells):
+        if isinstance(cell, str) and has_stem(cell):
+            text = " ".join(re.findall(r"[^\W_]+", cell.casefold()))
+            if found := AT_AN_END.search(text):
+                labels[place] = Label(text, found[0])
+    return labels
 
 
-def _plain(text: str) -> str:
-    """The words alone, in small letters: "Std. Dev:" gives "std dev"."""
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+def labelled_summaries(
+    columns: Iterable[Texts], numbers: Iterable[Array], rows: Indices, counts: Array | None = None
+) -> tuple[list[int], list[int]]:
+    """Which of `rows` are summaries by their labels, and which of those are totals on trust.
 
-
-def _begins_or_ends(text: str, words: str) -> bool:
-    return re.search(rf"^({words})\b|\b({words})$", text) is not None
-
-
-def _may_be_level(label: str, column: TextColumn) -> bool:
-    """Average is a common grade, so it may be a level even of a category that is not fitted."""
-    if column.is_category:
-        return True
-    if _begins_or_ends(label, TOTAL_WORDS):
-        return False
-    # In a category the other texts repeat too, which names and numbers seldom do.
-    counts = Counter(cell for cell in column.cells if isinstance(cell, str))
-    others = [counts[text] for text in counts if is_word(text.strip()) and _plain(text) != label]
-    return sum(count for count in others if count > 1) > sum(others) / 2
-
-
-def _summarise_groups(found: list[int], others: list[int], y: Array, rows: Indices) -> bool:
-    """Whether y in each found row is the sum or mean of the group above it, or each of that below.
-
-    The groups lie between these rows and the `others`. A grand total has no group to match.
+    `numbers` are the table's columns, and `counts` those of COUNT.
     """
-    is_border = np.zeros(len(y), bool)
-    is_border[found + others] = True
-    group = np.cumsum(is_border)
-    members = rows[~is_border[rows] & np.isfinite(y[rows])]
-    counts = np.bincount(group[members], minlength=group[-1] + 1)
-    sums = np.bincount(group[members], y[members], len(counts))
-    sizes = np.bincount(group[members], np.abs(y[members]), len(counts))
-    for beside in group[found] - 1, group[found]:
-        count, total = counts[beside], sums[beside]
-        # A group of one row, or of zeros, matches too easily to be evidence.
-        if np.count_nonzero((count > 1) & (total != 0)) < 2:
+    every = [labelled for column in columns for labelled in _labelled_in(column, rows)]
+    if not every:
+        return [], []
+    unlabelled = np.setdiff1d(rows, np.concatenate([each.rows for each in every]))
+    every = [each for each in every if each.word not in PART_WORDS.split("|")]
+    numbers = [values for values in numbers if np.isfinite(values).any()]
+    bare = [(row, each.word) for each in every for row in _alone(each, counts, only_bare=True)]
+    found, proved = {row for row, _ in bare}, set[int]()
+    # Once the subtotals are gone, the total of a region has its own rows beside it.
+    while more := _adding_up(every, numbers, unlabelled, np.setdiff1d(rows, list(found)), proved):
+        proved |= more
+        found |= more
+
+    rest = np.setdiff1d(rows, list(found))
+    for each in every:
+        # A word that other rows of data have too, as in "Total hip" and "Total knee", is a name.
+        left = np.intersect1d(each.rows, rest)
+        if len(left) == 1 and left[0] in (rest[0], rest[-1]) and left[0] in _alone(each, counts):
+            bare.append((int(left[0]), each.word))
+            found.add(int(left[0]))
+    totals = [row for row, word in bare if row not in proved and _is_total(word)]
+    return sorted(found), totals
+
+
+def _is_total(word: str) -> bool:
+    return word in TOTAL_WORDS.split("|")
+
+
+def _labelled_in(column: Texts, rows: Indices) -> Iterator[Labelled]:
+    by_word: dict[str, dict[int, str]] = defaultdict(dict)
+    for code, label in labels_among(column.texts).items():
+        by_word[label.word][code] = label.text
+    for word, texts in by_word.items():
+        numbering = {text: number for number, text in enumerate({word, *texts.values()})}
+        text_of_code = np.full(len(column.texts) + 1, -1)
+        text_of_code[list(texts)] = [numbering[text] for text in texts.values()]
+        text_of_row = text_of_code[column.codes[rows]]
+        if len(found := np.flatnonzero(text_of_row >= 0)):
+            own = text_of_row[found]
+            yield Labelled(word, rows[found], own, own == numbering[word])
+
+
+def _alone(labelled: Labelled, counts: Array | None, only_bare: bool = False) -> list[int]:
+    """The rows whose text no other row has."""
+    is_alone = np.bincount(labelled.texts)[labelled.texts] == 1
+    if counts is not None and not _is_total(labelled.word):
+        is_alone &= ~(counts[labelled.rows] > 1)  # the grade Average, which many people got
+    if only_bare:
+        is_alone &= labelled.is_bare
+    return list(labelled.rows[is_alone].tolist())
+
+
+def _adding_up(
+    every: list[Labelled],
+    numbers: list[Array],
+    unlabelled: Indices,
+    rest: Indices,
+    proved: set[int],
+) -> set[int]:
+    """The labelled rows that add up. All rows with the same text must, and in the same column."""
+    adding: set[int] = set()
+    for each in every:
+        is_open = ~np.isin(each.rows, list(proved))
+        labelled, texts = each.rows[is_open], each.texts[is_open]
+        # A level of a category often stands on two rows in a row, and a subtotal does not.
+        if not len(labelled) or np.count_nonzero(np.diff(labelled) == 1) > 2 * len(set(texts)):
             continue
-        for multiple in 1, count:  # the sum, and then the mean
-            matches = np.abs(y[found] * multiple - total) <= SUM_TOLERANCE * sizes[beside]
-            if matches[count > 0].all():
-                return True
-    return False
+        is_alone = np.bincount(texts)[texts] == 1
+        # Other labels may be summaries too, or grades such as Average among the rows of data.
+        others = np.setdiff1d(rest, each.rows)
+        for parts in [unlabelled] if len(others) == len(unlabelled) else [unlabelled, others]:
+            for values in numbers:
+                sums, means = _chances(values, labelled, parts)
+                if not is_open.all():  # among subtotals, that of a single row is one too
+                    adding.update(labelled[np.isfinite(sums) & is_alone].tolist())
+                # A pivot table of averages calls them totals too.
+                for chances in [sums, means] if _is_total(each.word) else [means]:
+                    # By their texts, and all together, as for "East total" and "West total".
+                    for together in texts, np.zeros_like(texts):
+                        chance = np.bincount(together, np.log(chances))[together]
+                        adding.update(labelled[chance <= np.log(MOST_CHANCE)].tolist())
+    return adding
+
+
+@np.errstate(all="ignore")
+def _chances(values: Array, labelled: Indices, parts: Indices) -> tuple[Array, Array]:
+    """For each labelled row, the chance that a row of data would be as near to a sum, and a mean.
+
+    They are those of the parts just above it, just below it, or of all. Infinite if it is not near.
+    """
+    parts = parts[np.isfinite(values[parts])]
+    size, numbers = len(labelled), np.tile(values[parts], 2)
+    groups = np.concatenate([labelled.searchsorted(parts), np.full(len(parts), size + 1)])
+    lowest, highest = np.full(size + 2, np.inf), np.full(size + 2, -np.inf)
+    np.minimum.at(lowest, groups, numbers)
+    np.maximum.at(highest, groups, numbers)
+    beside = np.array([np.arange(size), np.arange(size) + 1, np.full(size, size + 1)])
+    count = np.bincount(groups, minlength=size + 2)[beside]
+    total = np.bincount(groups, numbers, size + 2)[beside]
+    largest = np.maximum(highest, -lowest)[beside]
+    count[2, 1:-1] = 0  # a summary of all rows comes first or last
+
+    own = values[labelled]
+    digit = _last_digit(own)
+    rounding = np.minimum(digit * np.sqrt(count), MOST_ROUNDING * np.abs(total))
+    is_sum = (np.abs(own - total) <= rounding) & (count > 0)
+    is_mean = (np.abs(own - total / count) <= digit / 2 + EXACTLY * largest) & (count > 0)
+    chance = np.minimum(digit / (highest - lowest)[beside], 1)
+    # A sum that is larger than each of its parts is unlike any row of data.
+    chance_of_sum = np.where(np.abs(total) > largest, np.minimum(chance, MOST_CHANCE), chance)
+    sums, means = np.where(is_sum, chance_of_sum, np.inf), np.where(is_mean, chance, np.inf)
+    return sums.min(axis=0), means.min(axis=0)
+
+
+def _last_digit(values: Array) -> Array:
+    """What each number seems to be rounded to: 1 for 43, and 0.01 for 43.25."""
+    digit = EXACTLY * np.abs(values)
+    for decimals in range(8, -1, -1):
+        digit[values.round(decimals) == values] = 10.0**-decimals
+    return digit
+
+
+def times_counted(totals: list[int], values: Array, rows: Indices) -> tuple[int, int] | None:
+    """A total that `rows` add up to two or more times, and how many: some of them are subtotals."""
+    parts = values[rows][np.isfinite(values[rows])]
+    for row in totals:
+        if len(parts) and np.abs(parts).max() < abs(values[row]) < np.inf:
+            times = parts.sum() / values[row]
+            if times > 1.5 and abs(times - round(times)) <= EXACTLY * len(parts):
+                return row, round(times)
+    return None
 
 
 def exact_sum(y: Array, x: Iterable[Array]) -> int | None:
@@ -184,5 +229,5 @@ def _sums_among(rows: list[int], column: Array) -> list[int]:
         if not np.isfinite(total):
             numbers = column[np.isfinite(column)]
             total = numbers.sum()
-        tolerance = SUM_TOLERANCE * np.sqrt(len(numbers) * (numbers @ numbers))
+        tolerance = EXACTLY * np.sqrt(len(numbers) * (numbers @ numbers))
         return [row for row in rows if abs(2 * column[row] - total) <= tolerance < np.inf]
