@@ -97,6 +97,11 @@ def test_a_phrase_that_does_not_add_up_is_a_label_only_at_the_top_or_the_foot(la
     assert (by_model([row, *SHOPS]), by_model([*SHOPS, row])) == ([0], [10])
 
 
+def test_a_company_called_total_has_a_country_as_the_others_do():
+    rows = [[*row, "France"] for row in [*SHOPS[:4], ["Total", 15, 52], *SHOPS[4:]]]
+    assert read_table([[*HEADINGS, "Country"], *rows], "Sales ~ Staff").rows.summary == []
+
+
 def test_names_that_share_a_word_are_data_at_the_foot_too():
     assert by_model([*SHOPS, ["Total hip", 15, 52], ["Total knee", 19, 47]]) == []
 

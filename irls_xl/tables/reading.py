@@ -243,7 +243,7 @@ def _rows_without_summaries(
     counts = roles.count.values[:, 0] if roles.count else None
     numbers = chain([y_values], x.values.T, others)
     summary, totals = labelled_summaries(
-        map(_coded, filter(len, cells)), numbers, kinds.filled, counts
+        [*map(_coded, filter(len, cells))], numbers, kinds.filled, counts
     )
 
     rest = np.delete(kinds.filled, kinds.filled.searchsorted(summary))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.basics import Array, Indices, Mask
+from .spelling import is_word
 
 # Words that are also common names or categories are left out: Max, SD, Media, Somme and Soma.
 TOTAL_WORDS = (
@@ -70,7 +71,7 @@ def labels_among(cells: Sequence[object]) -> dict[int, Label]:
 
 
 def labelled_summaries(
-    columns: Iterable[Texts], numbers: Iterable[Array], rows: Indices, counts: Array | None = None
+    columns: Sequence[Texts], numbers: Iterable[Array], rows: Indices, counts: Array | None = None
 ) -> tuple[list[int], list[int]]:
     """Which of `rows` are summaries by their labels, and which of those are totals on trust.
 
@@ -83,6 +84,8 @@ def labelled_summaries(
     every = [each for each in every if each.word not in PART_WORDS.split("|")]
     numbers = [values for values in numbers if np.isfinite(values).any()]
     bare = [(row, each.word) for each in every for row in _alone(each, counts, only_bare=True)]
+    # The oil company Total has a country and a trade beside its name, as other companies do.
+    bare = [(row, word) for row, word in bare if _count_words(columns, row) == 1]
     found, proved = {row for row, _ in bare}, set[int]()
     # Once the subtotals are gone, the total of a region has its own rows beside it.
     while more := _adding_up(every, numbers, unlabelled, np.setdiff1d(rows, list(found)), proved):
@@ -98,6 +101,12 @@ def labelled_summaries(
             found.add(int(left[0]))
     totals = [row for row, word in bare if row not in proved and _is_total(word)]
     return sorted(found), totals
+
+
+def _count_words(columns: Sequence[Texts], row: int) -> int:
+    return sum(
+        is_word(column.texts[code]) for column in columns if (code := column.codes[row]) >= 0
+    )
 
 
 def _is_total(word: str) -> bool:
@@ -143,21 +152,23 @@ def _adding_up(
         # A level of a category often stands on two rows in a row, and a subtotal does not.
         if not len(labelled) or np.count_nonzero(np.diff(labelled) == 1) > 2 * len(set(texts)):
             continue
-        is_alone = np.bincount(texts)[texts] == 1
+        is_alone, tries = np.bincount(texts)[texts] == 1, len(numbers) * len(set(texts))
         # Other labels may be summaries too, or grades such as Average among the rows of data.
         others = np.setdiff1d(rest, each.rows)
         for parts in [unlabelled] if len(others) == len(unlabelled) else [unlabelled, others]:
             for values in numbers:
                 sums, means = _chances(values, labelled, parts)
-                if not is_open.all():  # among subtotals, that of a single row is one too
-                    adding.update(labelled[np.isfinite(sums) & is_alone].tolist())
                 # A pivot table of averages calls them totals too.
-                for chances in [sums, means] if _is_total(each.word) else [means]:
-                    # By their texts, and all together, as for "East total" and "West total".
-                    for together in texts, np.zeros_like(texts):
-                        chance = np.bincount(together, np.log(chances))[together]
-                        adding.update(labelled[chance <= np.log(MOST_CHANCE)].tolist())
+                adding.update(labelled[_is_beyond_chance(means, texts, tries)].tolist())
+                if _is_total(each.word) and (is_sum := _is_beyond_chance(sums, texts, tries)).any():
+                    # Among other subtotals, that of a single row is one too.
+                    adding.update(labelled[is_sum | (is_alone & np.isfinite(sums))].tolist())
     return adding
+
+
+def _is_beyond_chance(chances: Array, texts: Indices, tries: int) -> Mask:
+    """The chances of rows with the same text multiply. The limit has Bonferroni's correction."""
+    return np.bincount(texts, np.log(chances))[texts] <= np.log(MOST_CHANCE / tries)
 
 
 @np.errstate(all="ignore")
@@ -185,7 +196,7 @@ def _chances(values: Array, labelled: Indices, parts: Indices) -> tuple[Array, A
     is_mean = (np.abs(own - total / count) <= digit / 2 + EXACTLY * largest) & (count > 0)
     chance = np.minimum(digit / (highest - lowest)[beside], 1)
     # A sum that is larger than each of its parts is unlike any row of data.
-    chance_of_sum = np.where(np.abs(total) > largest, np.minimum(chance, MOST_CHANCE), chance)
+    chance_of_sum = np.where(np.abs(total) > largest, EXACTLY, chance)
     sums, means = np.where(is_sum, chance_of_sum, np.inf), np.where(is_mean, chance, np.inf)
     return sums.min(axis=0), means.min(axis=0)
 
