@@ -17,7 +17,28 @@ x <- model.matrix(~ as.numeric(as.Date(Date)) + factor(substr(Date, 6, 7)), sale
 past <- 1:96
 ahead <- predict(arima(log(sales$Sales[past]), c(1, 0, 1), xreg = x[past, ]), 12, x[-past, ])
 
+# Far ahead, most of a forecast's variance is that of the coefficients.
+set.seed(1)
+long <- data.frame(t = 1:400, y = round(0.01 * (1:400) + as.numeric(arima.sim(list(ar = 0.5), 400)), 3))
+long_gls <- gls(y ~ t, long, correlation = corAR1())
+far <- cbind(1, c(450, 2000, 10000))
+far_errors <- sqrt(long_gls$sigma^2 + rowSums(far %*% vcov(long_gls) * far))
+
+joint <- function(file, model, cluster) {
+  data <- read.csv(file)
+  fit <- lm(as.formula(model), data)
+  slopes <- constrain_zero(2:length(coef(fit)))
+  test <- Wald_test(fit, slopes, "CR2", cluster = data[[cluster]], test = "HTZ")
+  list(file = file, model = model, cluster = cluster, f = test$Fstat, p = test$p_val)
+}
+
 write_json(list(
+  joint = list(
+    joint("docs/children.csv", "Distance ~ Age + Sex", "Child"),
+    joint("tests/files/grunfeld.csv", "invest ~ value + capital", "firm"),
+    joint("docs/cars93.csv", "Price ~ Horsepower + Weight", "Type")
+  ),
+  far = list(y = long$y, t = far[, 2], error = far_errors),
   clustered = list(
     clustered("docs/children.csv", "Distance ~ Age + Sex", "Child"),
     clustered("tests/files/grunfeld.csv", "invest ~ value + capital", "firm"),

@@ -75,6 +75,62 @@ def test_a_price_list_does_not_get_tiny_errors():
     assert summary["std err"].iloc[-1] > 0.0058 / 2  # of quantreg's bootstrap
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("at_list_price", "least"), [(0.15, 0.5), (0.52, 0.25)])
+def test_rounding_to_cents_does_not_hide_the_ties_of_a_price_list(seed, at_list_price, least):
+    random = np.random.default_rng(seed)
+    units = random.integers(5, 200, 400)
+    below = round(400 * (0.51 - at_list_price)) if at_list_price < 0.5 else 0
+    steps = random.integers(1, 4, 400) * np.where(np.arange(400) < below, 1, -1)
+    steps[400 - round(400 * at_list_price) :] = 0
+    bills = (3.0137 * units * (1 + 0.05 * steps)).round(2)
+    table = pd.DataFrame({"Units": units, "Bill": bills})
+    default, resampled = (
+        xl.fit(table, "LN(Bill) ~ LN(Units)", nboots=nboots).summary["std err"]
+        for nboots in (None, 300)
+    )
+    assert (default / resampled).between(least, 4).all()
+
+
+def test_blurred_ties_have_at_least_half_of_the_errors_of_quantregs_bootstrap():
+    errors = xl.fit(read("tariffs"), "LN(Bill) ~ LN(kWh) + Meter + Contract").summary["std err"]
+    assert (errors > np.array([0.017188669, 0.0022285867, 0.0052006473, 0.0056378701]) / 2).all()
+
+
+@pytest.mark.parametrize("place", [0, 0.5, 1])
+def test_a_lost_digit_is_flagged_wherever_it_lies_in_a_fan(place):
+    assert flags.lost_digit_found(np.random.default_rng(0), 300, 50, place, 20) >= 0.9
+
+
+def test_a_clean_fan_is_seldom_flagged():
+    random = np.random.default_rng(0)
+    assert flags.fan_alarms(random, 300, 0, 50) <= 0.12
+    assert flags.false_alarms(random, Situation("unequal", 500, x="lognormal"), 30) <= 0.2
+
+
+def test_a_fan_gives_the_same_verdicts_in_any_order_and_units():
+    x, y = flags.proportional(np.random.default_rng(0), 4000, 50)
+    theirs = xl.IRLSResiduals(x[::-1], 1000 - 3 * y[::-1])[::-1, 2]
+    assert xl.IRLSResiduals(x, y)[:, 2] == approx(-theirs, abs=0.05)
+
+
+@pytest.mark.parametrize("model", ["y ~ x", "SQRT(y) ~ x", "y ~ x + TIME(x)"])
+def test_a_range_stops_at_zero_if_y_does(model):
+    random, x = np.random.default_rng(0), np.arange(100)
+    table = pd.DataFrame({"x": x, "y": np.abs(5 * np.sin(x / 5) + random.normal(size=100))})
+    table.loc[95:, "y"] = 0.2
+    assert xl.fit(table, model).predict({"x": [50, 100]}, 0.99)["lower"].min() == 0
+
+
+def test_a_range_goes_below_zero_if_y_does_or_a_trend_leads_there():
+    x = np.arange(40) ** 1.1
+    y = 70 - x + np.random.default_rng(0).normal(size=40)
+    far = xl.fit({"x": x, "y": y}, "y ~ x").predict({"x": [100]}, 0.9).iloc[0]
+    assert far["lower"] < far["predicted"] < far["upper"] < 0
+    near = xl.fit({"x": x, "y": y - 20}, "y ~ x").predict({"x": [49.5]}, 0.9).iloc[0]
+    assert near["lower"] < 0 < near["predicted"]
+
+
 def test_a_level_that_is_merely_noisier_has_no_outliers():
     assert xl.fit(read("noisy-level"), "Got ~ Target + Tool").outliers.empty
 

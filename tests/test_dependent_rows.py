@@ -36,6 +36,15 @@ def test_clustered_errors_are_those_of_r(case):
     )
 
 
+@pytest.mark.parametrize("case", R["joint"], ids=lambda case: case["cluster"])
+def test_a_clustered_joint_test_is_near_clubsandwichs_hotelling_test(case):
+    """Its degrees of freedom are approximated in another way, so the two are not just the same."""
+    model = f"{case['model']} + CLUSTER({case['cluster']})"
+    test = xl.fit(pd.read_csv(PROJECT / case["file"]), model, "ols").tests.iloc[-1]
+    assert test["F"] == approx(case["f"], rel=0.07)
+    assert 1 <= test["p-value"] / case["p"] < 1.5
+
+
 def test_a_repeated_id_makes_clusters_without_being_asked():
     asked = xl.fit(CHILDREN, "Distance ~ Age + Sex + CLUSTER(Child)")
     table = CHILDREN.rename(columns={"Child": "ChildID"})
@@ -195,6 +204,13 @@ def test_forecast_ranges_hold_what_they_say(family):
     shares = dependence.forecast_coverage(np.random.default_rng(0), draw, family, 120)
     assert shares.min() >= 0.88
     assert shares.mean() < 0.985
+
+
+def test_a_far_forecast_has_the_uncertainty_of_the_coefficients_in_rs_gls():
+    table = pd.DataFrame({"t": np.arange(1, 401), "y": R["far"]["y"]})
+    forecast = xl.fit(table, "y ~ t + TIME(t)", "ols").predict({"t": R["far"]["t"]}, 0.95)
+    errors = (forecast["upper"] - forecast["lower"]) / (2 * 1.966)
+    assert errors.tolist() == approx(R["far"]["error"], rel=0.05)
 
 
 def test_the_monthly_forecast_is_near_that_of_rs_arima():

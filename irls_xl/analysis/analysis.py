@@ -268,7 +268,22 @@ class Analysis:
             limits = self._fit_range(x, level, exposures)
         else:
             limits = self._new_range(x, level, exposures)
-        return np.column_stack([self.predicted(x, exposures), self.table.terms.in_y_units(limits)])
+        values = [self.predicted(x, exposures), self.table.terms.in_y_units(limits)]
+        return self.cut_at_zero(x, np.column_stack(values), interval)
+
+    def cut_at_zero(self, x: Array, values: Array, interval: str = "new") -> Array:
+        """Predictions and their two limits, which stop at 0 if y is never negative.
+
+        Beyond the data the line itself may cross 0. So there its own range is left whole, and
+        so is the range round a negative prediction.
+        """
+        if self.table.terms.in_y_units(self.table.y).min() < 0 or not (values < 0).any():
+            return values
+        cut = ~ranges.outside(self.design, x)
+        if interval == "new":
+            cut |= values[:, 0] >= 0
+        values[cut, 1:] = np.maximum(values[cut, 1:], 0.0)
+        return values
 
     def shifted(self, x: Array, exposures: Array | None, residuals: Array) -> Array:
         """The fit plus each column of residuals of the series, in y's own units."""

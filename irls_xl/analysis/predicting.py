@@ -98,7 +98,7 @@ def _forecasts(analysis: Analysis, new: NewRows, ahead: Array, level: float) -> 
     # how much is still unknown.
     off_centre = series.centre * ahead_of.forgotten
     residuals = np.column_stack([centres - off_centre, centres - margins, centres + margins])
-    return analysis.shifted(x, exposures, residuals)
+    return analysis.cut_at_zero(x, analysis.shifted(x, exposures, residuals))
 
 
 def _outside(analysis: Analysis, new: NewRows) -> Mask:

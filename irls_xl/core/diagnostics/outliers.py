@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..algebra.design import Design, build_design
-from ..algebra.least_squares import fit_variances
+from ..algebra.least_squares import fit_variances, weighted_least_squares
 from ..algebra.sampling import sample
-from ..basics import Array, Indices, Mask, mean
-from ..counting import among
+from ..basics import Array, Indices, Mask
 from ..families import MM, StudentT
-from ..inference.spread import log_weights, noisier_levels, shrunk_trend, spread_columns
+from ..inference.spread import log_weights, noisier_levels
 from ..inference.tests import t_cutoff
 from ..solvers.coarse import CoarseY
 from ..solvers.convergence import settle
 from ..solvers.irls import Pass, Regression, pass_at
 from ..solvers.s_estimate import mm_start
+from .fan import fan
 
 FALSE_ALARMS = 0.06  # aimed-at share of clean normal data sets with any flag
 S_EFFICIENCY = 0.5  # an S-scale from n residuals is as precise as a standard deviation from n / 2
@@ -23,6 +23,7 @@ SAMPLE_ROWS = 20_000  # are enough to tell an outlier, however many there are
 S_TOLERANCE = 1e-3  # of the scale
 M_TOLERANCE = 1e-2  # of a standard error
 CLEARLY_WORSE = 3.0  # in log-likelihood
+FAN_ROUNDS = 2  # rows that equal noise wrongly flagged have their say in the second
 UNUSUAL_LEVERAGE = 2.0  # times the average: the textbook's rule
 
 
@@ -54,7 +55,9 @@ def judge(design: Design) -> Verdicts:
     if design.given_weights is not None and np.ptp(design.given_weights):
         as_precisions = _against_mm(design, np.exp(-log_weights(design) / 2))
         verdicts = _likelier(design, verdicts, as_precisions)
-    return _allow_for_spread(design, verdicts) if verdicts.flagged.any() else verdicts
+    if not verdicts.noise.all():
+        return verdicts
+    return _allow_for_levels(design, _allow_for_fan(design, verdicts))
 
 
 def _against_mm(design: Design, spread: Array) -> Verdicts:
@@ -70,18 +73,48 @@ def _against_mm(design: Design, spread: Array) -> Verdicts:
     scale = last.scale if last.scale > rounding else 0.0
     noise = np.maximum(scale * spread, CoarseY(design).least_noise)
     weights = family.weight(residuals / max(scale, rounding))
-
-    # A fit is drawn towards a row that counts, and is less precise at a far row that does not.
     variances = fit_variances(even, weights + 1e-12 * np.minimum(rounding / np.abs(residuals), 1))
-    unfitted = np.maximum(1 - weights * variances, 1e-9)
-    deviations = noise * np.sqrt(unfitted * (unfitted + variances))
     leverage = variances * design.total(weights) / design.m
     expected = design.y - residuals * spread
     if not noise.any():
         return Verdicts(expected, noise, noise * np.nan, leverage, np.abs(residuals) > rounding)
-    standardised = np.where(np.abs(residuals) > rounding, residuals * spread / deviations, 0.0)
+    e = np.where(np.abs(residuals) > rounding, residuals * spread / noise, 0.0)
+    standardised = _studentised(e, weights, variances)
     flagged = np.abs(standardised) > _cutoff(design, design.df)
     return Verdicts(expected, noise, standardised, leverage, flagged)
+
+
+def _studentised(e: Array, weights: Array, variances: Array) -> Array:
+    """A fit is drawn towards a row that counts, and is less precise at a far row that does not."""
+    unfitted = np.maximum(1 - weights * variances, 1e-9)
+    return e / np.sqrt(unfitted * (unfitted + variances))
+
+
+def _allow_for_fan(design: Design, plain: Verdicts) -> Verdicts:
+    """Where the noise clearly widens across the rows, fit and judge again with that noise."""
+    verdicts = plain
+    for _ in range(FAN_ROUNDS):
+        # An outlier with unusual x must not pass its own error off as a fan.
+        counted = ~(verdicts.flagged & verdicts.unusual_x)
+        e = verdicts.standardised * verdicts.noise / plain.noise
+        spread = fan(design, verdicts.expected, e, counted)
+        if spread is None:
+            return plain
+        noise = np.maximum(plain.noise * spread, CoarseY(design).least_noise)
+        verdicts = _refitted(design, verdicts, noise)
+    return replace(verdicts, expected=plain.expected)
+
+
+def _refitted(design: Design, verdicts: Verdicts, noise: Array) -> Verdicts:
+    """After a further pass of the MM fit, in which each row has this noise."""
+    residuals, precisions = design.y - verdicts.expected, (noise.min() / noise) ** 2
+    weights = np.maximum(MM().weight(residuals / noise), 1e-12)
+    step = weighted_least_squares(design, residuals, design.times_counts(weights * precisions))
+    expected = verdicts.expected + design.columns.combine(step)
+    variances = precisions * fit_variances(design, weights * precisions)
+    standardised = _studentised((design.y - expected) / noise, weights, variances)
+    flagged = np.abs(standardised) > _cutoff(design, design.df)
+    return Verdicts(expected, noise, standardised, verdicts.leverage, flagged)
 
 
 def _mm_fit(design: Design) -> Pass:
@@ -118,27 +151,12 @@ def _misfit(design: Design, verdicts: Verdicts) -> float:
     return design.total(np.log(verdicts.noise) + StudentT().rho(e))
 
 
-def _allow_for_spread(design: Design, verdicts: Verdicts) -> Verdicts:
-    """Allow more in a level that is clearly noisier, and at the wide end of a fan."""
-    if not verdicts.noise.all():
+def _allow_for_levels(design: Design, verdicts: Verdicts) -> Verdicts:
+    """Allow more in a level that is clearly noisier, with the degrees of freedom of its rows."""
+    if not verdicts.flagged.any():
         return verdicts
-    by_level, rows = noisier_levels(design, verdicts.standardised)
-    e = verdicts.standardised / by_level
+    factors, rows = noisier_levels(design, verdicts.standardised)
+    e = verdicts.standardised / factors
     distinct, places = np.unique(np.minimum(rows - 1, design.df), return_inverse=True)
-    cutoffs = _cutoff(design, distinct)[places]
-
-    # Gross outliers, and those with unusual x, must not pass their own errors off as a trend.
-    counted = np.abs(e) < np.where(verdicts.unusual_x, cutoffs, 2 * cutoffs)
-    columns = spread_columns(design)
-    logs = columns.combine(shrunk_trend(columns, e, counted, design.counts).slopes)
-    by_trend = np.ones(design.n)
-    if logs.any():
-        by_trend = np.exp(np.clip(logs, logs[counted].min(), logs[counted].max()))
-        mean_square = mean((e / by_trend)[counted] ** 2, among(design.counts, counted))
-        by_trend = np.maximum(by_trend * np.sqrt(mean_square), 1.0)
-    return replace(
-        verdicts,
-        noise=verdicts.noise * by_level * by_trend,
-        standardised=e / by_trend,
-        flagged=np.abs(e / by_trend) > cutoffs,
-    )
+    flagged = np.abs(e) > _cutoff(design, distinct)[places]
+    return replace(verdicts, noise=verdicts.noise * factors, standardised=e, flagged=flagged)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..algebra.least_squares import hat_values
-from ..basics import Array
-from ..counting import among, quantiles
+from ..basics import Array, Mask
+from ..counting import among, order_statistic, quantiles
 from ..solvers.fitting import Fit, GlmFit
 from .covariance import Covariance
 from .glm_errors import glm_scores
@@ -25,6 +25,7 @@ WINDOW_POWER = 0.2  # a kernel's usual rate: k rows that are alike get a window 
 GROSS = 20  # scales; a residual beyond this is a mistake, and no sign of a wider spread
 WIDEST_SHARE = 0.5  # of the rows off the fit, that the kernel of a quantile may reach
 POOLED_ROWS = 5  # the density of all rows counts as this many rows beside a row's neighbours
+BLUR = 0.05  # of a middling |residual|; rounding may move a tied row so far from the fit
 IGNORED = 1e-9  # the least weight, so that a direction with only ignored rows has no inverse of 0
 
 
@@ -81,9 +82,10 @@ def _for_glm(fit: GlmFit) -> Sandwich:
 def _for_quantile(fit: Fit, tau: float) -> Sandwich:
     """Powell's (1991) sandwich, with a triangular kernel on the residuals over their spread."""
     design, cases = fit.design, fit.design.own_weights
-    on_fit = np.abs(fit.residuals) <= design.floor
-    spread = spread_of(design, fit.residuals)
-    e = np.where(on_fit, 0.0, fit.residuals / spread)
+    on_fit = _on_fit(fit)
+    residuals = np.where(on_fit, 0.0, fit.residuals)
+    spread = spread_of(design, residuals)
+    e = residuals / spread
     share = min(2 * hall_sheather(tau, design.observations), WIDEST_SHARE)
     reach = float(quantiles(np.abs(e[~on_fit]), [share], among(design.counts, ~on_fit))[0])
     nearness = np.maximum(1 - np.abs(e) / reach, 0.0)
@@ -109,3 +111,19 @@ def _for_quantile(fit: Fit, tau: float) -> Sandwich:
     tied = design.columns.take(np.flatnonzero(on_fit)).gram(tied_weights)
     bias = imbalance if says[on_fit].any() else 0.0
     return Sandwich(replace(covariance, df=df), scores, cases, tau * (1 - tau) * tied, bias)
+
+
+def _on_fit(fit: Fit) -> Mask:
+    """The rows on the fit, with any ties that the rounding of y has moved just off it.
+
+    Such ties are a heap within the blur, with few rows just beyond. Smooth noise has it the other
+    way round: a band twice as wide holds twice as many.
+    """
+    design, sizes = fit.design, np.abs(fit.residuals)
+    off_fit = sizes > design.floor
+    # Ties on just over half of the rows still let a resample's fit leave them.
+    share = min(0.5 + 1.5 / np.sqrt(design.observations), 2 / 3)
+    blur = BLUR * order_statistic(sizes, int(share * design.observations), design.counts)
+    heap = design.how_many(off_fit & (sizes <= blur))
+    beyond = design.how_many((sizes > blur) & (sizes <= 3 * blur))
+    return sizes <= blur if heap > 2 * beyond + 2 else ~off_fit
