@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from .analysis.bars import LABEL_WIDTH, Bars, bars_of
 from .analysis.findings import Findings
 from .analysis.pictures import Picture, axis_limits
-from .books.report.colours import FAINT, GROUPS, OUTLIER, PREDICTION, UNCLEAR
+from .books.kit.book import BLUE, FAINT, GREY, GROUPS, ORANGE
 from .core.basics import Array
 from .tables.cells import DAY_ZERO
 
@@ -70,13 +70,13 @@ def _draw_fit(axes: Axes, picture: Picture) -> None:
         draw(group.curve, group.name or "Fit", colour, not picture.ticks)
     if len(picture.predictions):
         label = "Forecast" if picture.is_forecast else "Prediction"
-        draw(picture.predictions, label, PREDICTION, picture.is_forecast)
+        draw(picture.predictions, label, BLUE, picture.is_forecast)
     if len(picture.outliers):
         x, y = across(picture.outliers[:, 0]), picture.outliers[:, 1]
-        axes.scatter(x, y, 24, OUTLIER, label="Outlier")
+        axes.scatter(x, y, 24, ORANGE, label="Outlier")
         for name, *place in zip(picture.names, x, y, strict=False):
             look: Any = {
-                "color": OUTLIER,
+                "color": ORANGE,
                 "fontsize": 8,
                 "ha": "center",
                 "textcoords": "offset points",
@@ -100,7 +100,7 @@ def _draw_fit(axes: Axes, picture: Picture) -> None:
 def _draw_effects(axes: Axes, bars: Bars) -> None:
     sizes, lower, upper = bars.values.T
     places = np.arange(len(sizes))
-    colours = [GROUPS[0][1] if is_clear else UNCLEAR for is_clear in bars.is_clear]
+    colours = [GROUPS[0][1] if is_clear else GREY for is_clear in bars.is_clear]
     axes.barh(places, sizes, 0.6, color=colours)
     axes.hlines(places, lower, upper, color=GROUPS[0][0])
     axes.axvline(0, color="#404040", linewidth=0.8)

@@ -11,9 +11,8 @@ from scipy import stats
 from statsmodels.robust.norms import TukeyBiweight
 from tools import PROJECT
 
-from irls_xl.books.passes.choice import Choice
-from irls_xl.books.passes.formulas import FORMULAS
-from irls_xl.books.passes.objective import objective_of
+from irls_xl.books.kit.area import copied
+from irls_xl.books.passes.formulas import FORMULAS, FamilyFormulas, objective_of
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import FAMILIES, Bisquare
 from irls_xl.core.solvers.fitting import trace
@@ -27,14 +26,14 @@ PARAMS = {"quantile": 0.3, "lp": 1.5, "t": 2.5}
 @pytest.mark.parametrize("name", NAMES)
 def test_the_weight_and_the_loss_agree_with_the_core(calc, name):
     family = make_family(name, PARAMS.get(name))
-    choice, e = Choice(family), RESIDUALS if family.scale_free else RESIDUALS / 2
+    formulas, e = FamilyFormulas(family), RESIDUALS if family.scale_free else RESIDUALS / 2
     calc.open()
     calc.put("A1:A10", RESIDUALS[:, None].tolist())
     calc.put(
         "B1:B10",
-        [[f"={choice.weight(f'A{i}', '2', '1E-12')}".replace(",", ";")] for i in range(1, 11)],
+        [[f"={formulas.weight(f'A{i}', '2', '1E-12')}".replace(",", ";")] for i in range(1, 11)],
     )
-    calc.put_array("D1:D10", f"={choice.loss('A1:A10', '2')}".replace(",", ";"))
+    calc.put_array("D1:D10", f"={formulas.loss('A1:A10', '2')}".replace(",", ";"))
     assert flat(calc.get("B1:B10")) == approx(family.weight(e))
     assert flat(calc.get("D1:D10")) == approx((family.power or 1) * family.rho(e))
 
@@ -88,3 +87,15 @@ def test_the_forces_on_the_page_for_students_balance():
     assert (forces @ with_ones(X).astype(int)).tolist() == [0, 0, 0]
     assert (forces == signs)[signs != 0].all()
     assert max(abs(forces)) <= 1
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("A1+$A1+A$1+$A$1", "C2+$A2+C$1+$A$1"),
+        ("SUM(Z9:Z10)*1E-9+1E9", "SUM(AB10:AB11)*1E-9+1E9"),
+        ("""IF('Q1 it'!B2="B2's",B2,"")""", """IF('Q1 it'!D3="B2's",D3,"")"""),
+    ],
+)
+def test_a_copied_formula_moves_as_in_a_spreadsheet(formula, expected):
+    assert copied(formula, down=1, across=2) == expected

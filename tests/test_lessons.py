@@ -50,7 +50,7 @@ def assert_answer_gives(reader, *numbers, form=".2f"):
 def test_the_contents_fill_90_minutes_and_every_try_it_has_an_answer(reader):
     names, minutes = zip(*reader.go_to("Start here").rows("A4:B16"), strict=True)
     assert sum(minutes) == 90
-    assert list(names) == [lesson.name for lesson in LESSONS[:13]]
+    assert list(names) == [lesson.name for lesson in LESSONS][:13]
     for lesson in LESSONS:
         if "Try it" in str(reader.cell(f"{lesson.name}!A2")):
             assert answer_to(reader, lesson.name)

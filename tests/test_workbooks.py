@@ -130,9 +130,7 @@ def test_only_the_workings_are_hidden_and_each_lesson_fits_under_the_ribbon(add_
     """On a screen of 1366 x 768, we allow 450 pixels for the rows below Excel's ribbon."""
     book = formulas_of(add_in)
     hidden = {sheet.title for sheet in book if sheet.sheet_state == "hidden"}
-    assert hidden == {"Chart numbers", "Workings", "Your data passes"} | (
-        set() if add_in else {"Pairs of points"}
-    )
+    assert hidden == {"Chart numbers", "Workings", "Your data passes"}
     for lesson in LESSONS:
         sheet = book[lesson.name]
         last = {CLASSIC: 24, "Your fit": 19}.get(lesson.name, sheet.max_row)
@@ -282,7 +280,7 @@ def test_a_long_table_survives_a_hard_recalculation(calc, tmp_path, family, k):
         path = own_workbook(tmp_path, np.column_stack([x, y]), family, add_in=False)
     else:
         path, table = tmp_path / "glm.xlsx", read_table(x, random.integers(0, 2, 200) * 1.0)
-        path.write_bytes(glm_book(table, family, add_in=False).to_bytes())
+        path.write_bytes(glm_book(table, make_family(family, None), add_in=False).to_bytes())
     calc.open(str(path))
     last_pass = f"Pass by pass!{Area(3, k + 27, k + 2)}"
     as_stored = calc.get(last_pass)
@@ -343,7 +341,7 @@ def glm_table(family, k, extras):
 
 def open_glm(calc, folder, table, family, add_in):
     path = folder / "glm.xlsx"
-    path.write_bytes(glm_book(table, family, add_in).to_bytes())
+    path.write_bytes(glm_book(table, make_family(family, None), add_in).to_bytes())
     assert_recalculates_to_its_stored_values(calc, path)
     return path
 
@@ -390,7 +388,7 @@ def test_counted_rows_give_the_glm_of_repeated_rows(calc, tmp_path):
 def test_separated_outcomes_are_not_called_settled(calc, tmp_path, family, x, y):
     path = tmp_path / "glm.xlsx"
     table = read_table(np.array(x, float), np.array(y, float))
-    path.write_bytes(glm_book(table, family, add_in=False).to_bytes())
+    path.write_bytes(glm_book(table, make_family(family, None), add_in=False).to_bytes())
     calc.open(str(path))
     assert "may separate" in calc.get("Pass by pass!D7")[0][0]
     calc.recalculate()
@@ -401,4 +399,4 @@ def test_separated_outcomes_are_not_called_settled(calc, tmp_path, family, x, y)
 
 def test_a_resistant_glm_is_refused():
     with pytest.raises(CellError, match="only the plain poisson fit"):
-        glm_book(glm_table("poisson", 1, False), "poisson", add_in=True, param=1.345)
+        glm_book(glm_table("poisson", 1, False), make_family("poisson", 1.345), add_in=True)

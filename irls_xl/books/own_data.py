@@ -5,27 +5,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.algebra.design import Design, build_design
+from ..core.algebra.design import Design
 from ..core.families import Lad
 from ..core.families.family import Family
+from ..core.families.glm import Glm
 from ..core.solvers.coarse import CoarseY
 from ..core.solvers.fitting import fit
 from ..tables.cells import number
 from ..tables.errors import NUM, VALUE, CellError, error_code
 from ..tables.table import Table
 from .kit.area import Area, at
-from .kit.book import GREEN, Book, Sheet
-from .kit.charts import add_chart, line, points
+from .kit.book import GREEN, Book, Computed, Sheet
+from .kit.charts import Series, add_chart, line, points
 from .kit.data import Data
-from .passes.block import PASSES, Block, Start, write_passes
-from .passes.chart import add_convergence_chart
-from .passes.checks import PROBLEM, Check, Inputs, add_in_checks, data_checks, unless, write_problem
-from .passes.choice import Choice, family_arguments
-from .passes.glm import LINKS, Column, Glm, GlmPass, write_glm_passes, write_glm_verdict, y_checks
+from .passes.block import PASSES, Block, write_passes, write_residuals
+from .passes.convergence import write_settled
+from .passes.formulas import FamilyFormulas, family_arguments
+from .passes.glm import GlmBlock
+from .passes.inputs import (
+    PROBLEM,
+    Check,
+    Inputs,
+    add_in_checks,
+    data_checks,
+    guarded,
+    write_problem,
+)
 from .passes.layout import Layout
-from .passes.objective import has_median_scale
-from .passes.residuals import ResidualTable, write_residuals
-from .passes.verdicts import write_settled
 from .report.live import write_report
 
 PASS_SHEET, REPORT, RESIDUALS, LAD_START = "Pass by pass", "Report", "Residuals", "LAD start"
@@ -72,8 +78,8 @@ def own_data_book(data: Data, family: Family, add_in: bool) -> Book:
         raise CellError(VALUE, f"the family {family.name} needs the add-in, for its random search")
     book = Book(add_in, show_tiny=True)
     book.reserve([PASS_SHEET, REPORT, RESIDUALS])
-    cells = Area(len(data.names) + 9, 0, *data.values.shape)
-    inputs = Inputs(cells.on(PASS_SHEET), data, PROBLEM.on(PASS_SHEET))
+    cells = Area(len(data.names) + 9, 0, *data.values.shape).on(PASS_SHEET)
+    inputs = Inputs(cells, data, PROBLEM.on(PASS_SHEET))
     block = _write_passes(book, inputs, family)
     table = _write_residuals(book, inputs, block)
 
@@ -85,12 +91,12 @@ def own_data_book(data: Data, family: Family, add_in: bool) -> Book:
     return book
 
 
-def glm_book(table: Table, family: str, add_in: bool, param: float | None = None) -> Book:
+def glm_book(table: Table, family: Glm, add_in: bool) -> Book:
     """The passes of `binomial` or `poisson`, and each row's fitted mean."""
-    if param is not None and not math.isnan(param):
+    if family.is_resistant:
         raise CellError(
             VALUE,
-            f"a pass-by-pass sheet shows only the plain {family} fit. Leave out param, or use "
+            f"a pass-by-pass sheet shows only the plain {family.name} fit. Leave out param, or use "
             "irls-xl fit for the fit that resists outliers",
         )
     if not table.intercept:
@@ -98,43 +104,42 @@ def glm_book(table: Table, family: str, add_in: bool, param: float | None = None
     table.design()  # names a dependent predictor by its heading
     data = _checked(Data([*table.names[1:], table.y_name], np.column_stack([table.x, table.y])))
     book = Book(add_in, show_tiny=True)
-    weights_name = "Trials" if family == "binomial" else "Weight"
+    weights_name = "Trials" if family.name == "binomial" else "Weight"
     others = {weights_name: table.weights, "Count": table.counts, "Exposure": table.exposures}
     given = {name: values for name, values in others.items() if values is not None}
-    cells = Area(len(data.names) + 9, len(given), *data.values.shape)
-    layout = Layout(cells, PASSES, has_scale=False, results_above=True)
+    cells = Area(len(data.names) + 9, len(given), *data.values.shape).on(PASS_SHEET)
+    layout = Layout(cells, PASSES, has_scale=False, is_long=True)
     sheet = _pass_sheet(book, PASS_SHEET, layout)
 
-    columns, checks = {}, [*data_checks(cells), *y_checks(LINKS[family], layout.y)]
+    columns, checks = {}, []
     for left, (name, values) in enumerate(given.items()):
         column = Area(cells.top, left, cells.height)
-        sheet.put(column.row(-1), name, "heading")
+        sheet.head(column, name)
         sheet.put(column, values, "input")
         wrong = f"OR(COUNT({column})<ROWS({column}),MIN({column})<=0)"
         checks.append((wrong, f"Every cell under {name} needs a number above 0."))
-        columns[name] = Column(column, values)
-    _write_data(sheet, layout, data, checks)
-    glm = Glm(LINKS[family], layout, data, *(columns.get(name) for name in others))
-    steps = write_glm_passes(sheet, glm, PROBLEM)
-    sheet.note(Area(1, layout.weights.left, 1, 9), EACH_GLM_COLUMN.format(family))
-    write_glm_verdict(sheet, layout.objectives.cell(1).sized(1, 10), glm, steps)
-    _write_means(book, replace(glm, layout=layout.on(PASS_SHEET)), steps[-1])
+        columns[name] = Computed(f"{column:$col}", values)
+    glm = GlmBlock(family, layout, data, *(columns.get(name) for name in others))
+    _write_data(sheet, layout, data, [*glm.checks(layout.y), *checks])
+    glm.write(sheet, PROBLEM)
+    sheet.note(Area(1, layout.weights.left, 1, 9), EACH_GLM_COLUMN.format(family.name))
+    glm.write_verdict(sheet, layout.objectives.cell(1).sized(1, 10))
+    _write_means(book, glm)
     return book
 
 
-def _write_means(book: Book, glm: Glm, last: GlmPass) -> None:
-    layout, (n, width) = glm.layout, glm.data.values.shape
+def _write_means(book: Book, glm: GlmBlock) -> None:
+    layout, (n, width), (fitted, _) = glm.layout, glm.data.values.shape, glm.before(PASSES + 1)
     sheet = Sheet(book, RESIDUALS, f"The fitted means of pass {PASSES}", frozen=(2, 0))
     sheet.writer.repeat_rows(1)
     cells = Area(2, 0, n, width)
     y, means, residuals = (cells.column(width + j) for j in (-1, 0, 1))
-    sheet.put(cells.row(-1).sized(1, width + 2), [*glm.data.names, "Mean", "Residual"], "heading")
+    sheet.head(cells.sized(1, width + 2), [*glm.data.names, "Mean", "Residual"])
     Inputs(layout.data, glm.data, PROBLEM.on(PASS_SHEET)).copy_to(sheet, cells)
-    sheet.link(means, glm.means.column(PASSES + 1), last.means, "number")
-    sheet.fill(residuals, lambda i, _: f"={y.row(i)}-{means.row(i)}", glm.data.y - last.means)
-    drawn = [line(sheet, "Deviance", layout.numbers, layout.objectives)]
-    area = cells.column(width + 3).sized(15, 5)
-    add_chart(sheet, area, "Convergence", ("Pass", "Deviance"), drawn, x_range=(0, PASSES))
+    sheet.fill(means, f"{glm.means.cell(0, PASSES + 1)}", fitted)
+    sheet.fill(residuals, f"{y.row(0)}-{means.row(0)}", glm.data.y - fitted)
+    deviances = line("Deviance", layout.numbers, layout.objectives)
+    _add_convergence_chart(sheet, cells.column(width + 3).sized(15, 5), deviances)
 
 
 def _checked(data: Data) -> Data:
@@ -153,7 +158,7 @@ def _label_width(data: Data) -> float:
 def _write_data(sheet: Sheet, layout: Layout, data: Data, checks: list[Check]) -> None:
     sheet.widen(layout.weights.left - 1, _label_width(data))
     sheet.put(layout.data, data.values, "input")
-    write_problem(sheet, [*add_in_checks(sheet.book, REMEDY), *checks])
+    write_problem(sheet, [*add_in_checks(sheet.book, REMEDY), *data_checks(layout.data), *checks])
 
 
 def _holds_its_scale(family: Family) -> bool:
@@ -176,84 +181,83 @@ def _pass_sheet(book: Book, name: str, layout: Layout) -> Sheet:
 
 
 def _write_passes(book: Book, inputs: Inputs, family: Family) -> Block:
-    choice, start, design = Choice(family), None, build_design(inputs.data.x, inputs.data.y)
-    layout = Layout(inputs.cells.on(""), PASSES, not family.scale_free, results_above=True)
+    design, formulas, start = inputs.data.design, FamilyFormulas(family), None
+    layout = Layout(inputs.cells, PASSES, not family.scale_free, is_long=True)
     sheet = _pass_sheet(book, PASS_SHEET, layout)
     explanation = EACH_COLUMN.format(family.name)
     if not family.convex:
-        start = _start(book, inputs, design, layout, family)
+        start = _start(book, inputs, layout, family)
         explanation += NO_FIRST_WEIGHTS
-    if has_median_scale(family):
+    if formulas.has_median_scale:
         explanation += NEW_SCALE
     if _holds_its_scale(family):
-        choice = replace(choice, sigma=_write_held_scale(sheet, design, layout, family))
+        formulas = replace(formulas, sigma=_write_held_scale(sheet, design, layout, family))
     elif family.renews_scale and CoarseY(design).hidden_noise:
-        choice = replace(choice, least_scale=_write_least_scale(sheet, design, layout))
+        formulas = replace(formulas, least_scale=layout.floor.row(1))
+        least = float(CoarseY(design).floored(np.zeros(())))
+        sheet.control(layout.floor.row(1), "Least scale", least)
         explanation += COARSE
-    _write_data(sheet, layout, inputs.data, data_checks(layout.data))
-    block = write_passes(sheet, layout, inputs.data, choice, start, PROBLEM)
+    _write_data(sheet, layout, inputs.data, [])
+    block = write_passes(sheet, layout, inputs.data, formulas, start, PROBLEM)
     sheet.note(Area(1, layout.weights.left, 1, 9), explanation)
     write_settled(sheet, layout.floor.column(2).sized(1, 8), block)
     return block
 
 
-def _start(book: Book, inputs: Inputs, design: Design, layout: Layout, family: Family) -> Start:
+def _start(book: Book, inputs: Inputs, layout: Layout, family: Family) -> Computed:
     """The family's own pass 0. Without the add-in, LAD's passes stand in for the exact LAD fit."""
     if book.add_in:
-        values = fit(design, family, 0).coefficients
-        return Start(f"IRLSCoeff({layout.x},{layout.y},{family_arguments(family)},,,0)", values)
-    layout = replace(layout, has_scale=False)
+        values = fit(inputs.data.design, family, 0).coefficients
+        return Computed(f"IRLSCoeff({layout.x},{layout.y},{family_arguments(family)},,,0)", values)
+    layout = replace(layout, data=replace(layout.data, sheet=LAD_START), has_scale=False)
     sheet = _pass_sheet(book, LAD_START, layout)
     sheet.widen(layout.data.width, 18)
     inputs.copy_to(sheet, layout.data)
-    return write_passes(sheet, layout, inputs.data, Choice(Lad())).as_start
+    return write_passes(sheet, layout, inputs.data, FamilyFormulas(Lad())).result
 
 
 def _write_held_scale(sheet: Sheet, design: Design, layout: Layout, family: Family) -> Area:
     cell = layout.floor.row(1)
     report = f"IRLSReport({layout.x},{layout.y},{family_arguments(family)})"
     scale = fit(design, family, 0).scale
-    sheet.put(cell.column(-1), "Scale of the start", "label")
-    line = f'MATCH("scale",INDEX({report},0,1),0)'  # in Calc, VLOOKUP finds nothing in a result
-    sheet.array(cell, f"=INDEX({report},{line},2)", scale)
+    sheet.label(cell, "Scale of the start")
+    row = f'MATCH("scale",INDEX({report},0,1),0)'  # in Calc, VLOOKUP finds nothing in a result
+    sheet.array(cell, f"INDEX({report},{row},2)", scale)
     return cell
 
 
-def _write_least_scale(sheet: Sheet, design: Design, layout: Layout) -> Area:
-    cell = layout.floor.row(1)
-    sheet.control(cell, "Least scale", float(CoarseY(design).floored(np.zeros(()))))
-    return cell
-
-
-def _write_residuals(book: Book, inputs: Inputs, block: Block) -> ResidualTable:
-    layout, family, (n, m) = block.layout, block.choice.family, inputs.data.values.shape
-    table = ResidualTable(Area(2, 3, n, m + 3))
+def _write_residuals(book: Book, inputs: Inputs, block: Block) -> Area:
+    """Returns the cells of the data's copy."""
+    layout, family, (n, m) = block.layout, block.formulas.family, inputs.data.values.shape
+    table = Area(2, 3, n, m, RESIDUALS)
     sheet = Sheet(book, RESIDUALS, RESIDUALS, frozen=(2, 0))
     sheet.widen(0, 18)
     sheet.writer.repeat_rows(1)
     final = Area(2, 1, m, 1)
+    found = block.result
     if book.add_in:
-        found = Start(
-            f"IRLSCoeff({layout.x},{layout.y},{family_arguments(family)})",
-            fit(block.last.design, family).coefficients,
-        )
-    else:
-        found = block.as_start
-    sheet.put(final.row(-1), "Final fit" if book.add_in else f"Pass {PASSES}", "heading")
-    sheet.put(final.column(-1), inputs.data.terms, "label")
-    sheet.array(final, f"={unless(inputs.problem, found.formula)}", found.coefficients, "result")
-    write_residuals(sheet, table, inputs, final, found.coefficients)
-    return ResidualTable(table.cells.on(RESIDUALS))
+        formula = f"IRLSCoeff({layout.x},{layout.y},{family_arguments(family)})"
+        found = Computed(formula, fit(block.last.design, family).coefficients)
+    sheet.head(final, "Final fit" if book.add_in else f"Pass {PASSES}")
+    sheet.label(final, inputs.data.terms)
+    sheet.array(final, guarded(inputs.problem, found.formula), found.values, "result")
+    write_residuals(sheet, table, inputs, final, found.values)
+    return table
 
 
-def _add_charts(sheet: Sheet, table: ResidualTable, block: Block) -> None:
-    across = table.x if table.x.width == 1 else table.predicted
-    drawn = [
-        points(sheet, "Data", across, table.y),
-        line(sheet, "", across, table.predicted, GREEN),
-    ]
-    axes = sheet.reference(across.row(-1)), sheet.reference(table.y.row(-1))
-    add_chart(sheet, at("A3:D15"), "Data and fit", axes, drawn)
-    residuals = points(sheet, "Residual", table.predicted, table.residuals)
-    add_chart(sheet, at("E3:I15"), "Residuals", ("Predicted", "Residual"), [residuals])
-    add_convergence_chart(sheet, at("J3:M15"), block)
+def _add_charts(sheet: Sheet, table: Area, block: Block) -> None:
+    y, predicted, residuals = (table.column(table.width + j) for j in (-1, 0, 1))
+    across = table.column(0) if table.width == 2 else predicted
+    drawn = [points("Data", across, y), line("", across, predicted, GREEN)]
+    add_chart(sheet, at("A3:D15"), "Data and fit", (across.row(-1), y.row(-1)), drawn)
+    drawn = [points("Residual", predicted, residuals)]
+    add_chart(sheet, at("E3:I15"), "Residuals", ("Predicted", "Residual"), drawn)
+    # Losses at different scales cannot be compared, so under a median scale a slope is drawn.
+    layout, name, values = block.layout, block.formulas.objective_name, block.layout.objectives
+    if block.formulas.has_median_scale:
+        name, values = "First slope", layout.coefficients.row(1)
+    _add_convergence_chart(sheet, at("J3:M15"), line(name, layout.numbers, values))
+
+
+def _add_convergence_chart(sheet: Sheet, area: Area, series: Series) -> None:
+    add_chart(sheet, area, "Convergence", ("Pass", series.name), [series], x_range=(0, PASSES))

@@ -7,7 +7,7 @@ from .examples import example_formula, example_lines
 from .kit.area import Area, at
 from .kit.book import Book, Sheet
 from .kit.data import PRICES
-from .passes.checks import add_in_checks, write_problem
+from .passes.inputs import add_in_checks, write_problem
 from .report.live import fit_words, table_style
 
 FILE_NAME, NAME = "irls_functions.xlsx", "Function index"

@@ -57,7 +57,7 @@ def workbook(options: Namespace) -> None:
     _ = analysis.design  # refuses a table that does not suit the family
     add_in = options.addin or (isinstance(family, MM) and not options.no_addin)
     if isinstance(family, Glm):
-        book = glm_book(table, family.name, add_in, family.param)
+        book = glm_book(table, family, add_in)
     elif table.counts is not None or not table.intercept:
         raise UserError("a pass-by-pass sheet needs an intercept, and takes no COUNT")
     else:

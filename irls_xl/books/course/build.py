@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from ..kit.area import Area, at
 from ..kit.book import PALE_GREEN, Book, Sheet
 from ..kit.data import PRICES
-from ..passes.checks import write_inputs
-from .frame import Lesson, write_checks
+from ..passes.inputs import write_inputs
+from .frame import Course, Lesson, write_checks
 
 PRACTICE = "Practice"
 LESSON = Lesson(
@@ -84,7 +84,8 @@ def steps(add_in: bool) -> list[Step]:
     return [*NUMBERS, *(WITH_ADD_IN if add_in else BUILT_IN), *REWEIGHTING]
 
 
-def write_lesson(book: Book) -> None:
+def write_lesson(course: Course) -> None:
+    book = course.book
     sheet = Sheet(book, LESSON.name, LESSON.name)
     sheet.widen_all([4.7, 8.7, 62, 16, 9.7, 50])
     sheet.note(at("A2:F2"), LESSON.text)
@@ -108,5 +109,5 @@ def _write_practice(book: Book) -> None:
     sheet.put(at("D3"), "Pass", "label")
     sheet.put(at("D16:D19"), [*PRICES.terms, "Sum of |r|"], "label")
     is_done = "IFERROR(ABS(AD19-397/9)<0.001,FALSE)"
-    sheet.status(at("A2:L2"), f'=IF({is_done},"{DONE}","{NOT_DONE}")', NOT_DONE)
-    sheet.shade(at("A2:L2"), f'=$A$2="{DONE}"', PALE_GREEN)
+    sheet.status(at("A2:L2"), f'IF({is_done},"{DONE}","{NOT_DONE}")', NOT_DONE)
+    sheet.shade(at("A2:L2"), f'$A$2="{DONE}"', PALE_GREEN)

@@ -5,7 +5,7 @@ from math import exp, tanh
 
 from ..kit.area import Area, at
 from ..kit.book import PALE_GREEN, Book, Sheet
-from .frame import Lesson
+from .frame import Course, Lesson
 
 EXERCISES = Lesson(
     "Exercises",
@@ -110,29 +110,27 @@ ALL = [
 ]
 
 
-def write_lesson(book: Book) -> None:
-    questions = _numbered_sheet(book, EXERCISES, ["Question", "Your answer", ""])
-    answers = _numbered_sheet(book, ANSWERS, ["Why", "Answer", "Formula"])
+def write_lesson(course: Course) -> None:
+    questions = _numbered_sheet(course.book, EXERCISES, ["Question", "Your answer", ""])
+    answers = _numbered_sheet(course.book, ANSWERS, ["Why", "Answer", "Formula"])
     answers.widen(3, 38)
     for index, exercise in enumerate(ALL):
         text, answer, last = (Area(3 + index, column) for column in (1, 2, 3))
         questions.note(text, exercise.question)
         questions.put(answer, "", "input")
         right = f"ABS({answer}-{answer.on(ANSWERS.name)})<=0.00501"
-        mark = f'=IF({answer}="","",IF(IFERROR({right},FALSE),"Right","Not yet"))'
-        questions.formula(last, mark, "", "label")
+        mark = f'IF({answer}="","",IF(IFERROR({right},FALSE),"Right","Not yet"))'
+        questions.fill(last, mark, "", "label")
         answers.note(text, exercise.reason)
-        answers.formula(answer, exercise.formula, exercise.value, "answer")
+        answers.fill(answer, exercise.formula, exercise.value, "answer")
         answers.put(last, exercise.formula, "code")
     marks = Area(3, 3, len(ALL))
-    questions.shade(marks, f'={marks.cell(0)}="Right"', PALE_GREEN)
+    questions.shade(marks, f'{marks.cell(0)}="Right"', PALE_GREEN)
 
 
 def _numbered_sheet(book: Book, lesson: Lesson, headings: list[str]) -> Sheet:
     sheet = Sheet(book, lesson.name, lesson.name)
-    sheet.widen(0, 3.7)
-    sheet.widen(1, 100)
-    sheet.widen(2, 12.7)
+    sheet.widen_all([3.7, 100, 12.7])
     sheet.note(at("A2:D2"), lesson.text)
     sheet.put(at("A3:D3"), ["", *headings], "left heading")
     sheet.put(Area(3, 0, len(ALL)), range(1, len(ALL) + 1), "note")

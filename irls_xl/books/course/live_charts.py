@@ -6,11 +6,18 @@ marks every formula as due, calculates only what the cells in view need, and pas
 through a formula that is still due. So the cell under each chart's corner reads those copies.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from ...core.basics import Array
 from ..kit.area import Area
-from ..kit.book import Book, Sheet
-from ..kit.charts import Series, add_chart
+from ..kit.book import GREEN, GREY, ORANGE, Book, Sheet
+from ..kit.charts import Series, add_chart, line
+from ..passes.inputs import Inputs
+from .workings import Workings
 
 NAME = "Chart numbers"
 
@@ -31,27 +38,75 @@ class LiveCharts:
         **options: Any,
     ) -> None:
         """The same as add_chart, once the cells of the series are written."""
-        copies: dict[tuple[Any, ...], Area] = {}
-
-        def copy_of(reference: list[Any]) -> list[Any]:
-            if tuple(reference) not in copies:
-                copies[tuple(reference)] = self._copy(*reference)
-            return sheet.reference(copies[tuple(reference)])
-
-        drawn = [
-            one | {part: copy_of(one[part]) for part in ("categories", "values")} for one in series
-        ]
+        series = [one.on(sheet.name) for one in series]
+        sources = dict.fromkeys(cells for one in series for cells in (one.x, one.y))
+        copies = {source: self._copy(source) for source in sources}
+        drawn = [replace(one, x=copies[one.x], y=copies[one.y]) for one in series]
         add_chart(sheet, area, title, axes, drawn, **options)
-        first, *_ = copies.values()
-        block = first.sized(max(cells.height for cells in copies.values()), len(copies))
-        sheet.formula(area.cell(0), f'=IF(COUNT({block})<0,0,"")', "", "plain")
+        block = drawn[0].x.sized(max(cells.height for cells in copies.values()), len(copies))
+        sheet.fill(area.cell(0), f'IF(COUNT({block})<0,0,"")', "", "plain")
 
-    def _copy(self, name: str, top: int, left: int, bottom: int, right: int) -> Area:
+    def _copy(self, source: Area) -> Area:
         """A row or a column, as the next column of this sheet."""
-        rows, columns = range(top, bottom + 1), range(left, right + 1)
-        sources = [Area(row, column, sheet=name) for row in rows for column in columns]
+        sources = [source.cell(*place) for place in np.ndindex(source.height, source.width)]
         cells = Area(2, self._next_column, len(sources), sheet=NAME)
         self._next_column += 1
-        values = [self._sheet.book.stored(source) for source in sources]
-        self._sheet.fill(cells, lambda i, _: f"={sources[i]}", values, "general")
+        values = [self._sheet.book.stored(cell) for cell in sources]
+        self._sheet.formulas(cells, [f"{cell}" for cell in sources], values, "general")
         return cells
+
+
+class Curves:
+    """The points of a chart's curves over the data's first column. A straight line needs two."""
+
+    def __init__(self, workings: Workings, inputs: Inputs, count: int, points: int = 2) -> None:
+        self._sheet, self._lesson, self._count = workings.sheet, inputs.cells.sheet, 0
+        self.x = workings.allocate(f"{self._lesson}: the chart", count + 1, points).row(0)
+        x, values = inputs.cells.column(0), inputs.data.values[:, 0]
+        self.x_values = np.linspace(values.min(), values.max(), points)
+        places = [f"MIN({x})+{j}*(MAX({x})-MIN({x}))/{points - 1}" for j in range(points)]
+        self._sheet.label(self.x, "x")
+        self._sheet.formulas(self.x, places, self.x_values)
+
+    def add(self, name: str, formula: str, values: Array) -> Area:
+        """`formula` is that of the first point. Returns the cells of y."""
+        self._count += 1
+        y = self.x.row(self._count)
+        self._sheet.label(y, name)
+        self._sheet.fill(y, formula, values)
+        return y
+
+    def line(self, name: str, fit: Area, *look: Any) -> Series:
+        """The line whose intercept and slope are written in `fit`, which names its sheet."""
+        a, b = (self._sheet.book.stored(fit.cell(j)) for j in (0, 1))
+        formula = f"{fit.cell(0):$}+{fit.cell(1):$}*{self.x.cell(0)}"
+        return line(name, self.x, self.add(name, formula, a + b * self.x_values), *look)
+
+    def trail(
+        self, fits: Area, chosen: Area, mean: str = "{}", in_numpy: Callable[..., Array] = np.array
+    ) -> list[Series]:
+        """The pass in the cell `chosen`, which is 0 at first, in green over those before it.
+
+        `fits` has the coefficients of each pass, and `mean` makes the curve from their line.
+        """
+        a, b = (self._sheet.book.stored(fits.cell(j)) for j in (0, 1))
+        curves = []
+        for number in range(fits.width):
+            reached = f"MIN({number},{chosen.on(self._lesson):$})"  # later passes hide behind it
+            intercept, slope = (at_pass(fits.row(j), reached) for j in (0, 1))
+            formula = mean.format(f"{intercept}+{slope}*{self.x.cell(0)}")
+            curves.append(self.add(f"Pass {number}", formula, in_numpy(a + b * self.x_values)))
+        first, second, *others, current = curves
+        # Calc draws the first series on top and Excel the last, so this pass is at both ends.
+        return [
+            line("This pass", self.x, current, GREEN, width=3),
+            line("Pass 0", self.x, first, ORANGE, "dash"),
+            line("Earlier passes", self.x, second, GREY, width=1),
+            *(line("", self.x, y, GREY, width=1) for y in others),
+            line("", self.x, current, GREEN, width=3),
+        ]
+
+
+def at_pass(row: Area, number: str, fixed: str = "$") -> str:
+    """The cell of that pass, in a row with a column for each. `fixed` is the row's format spec."""
+    return f"INDEX({row:{fixed}},1,{number}+1)"

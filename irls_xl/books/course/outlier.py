@@ -2,30 +2,22 @@
 
 import numpy as np
 
-from ...core.algebra.design import build_design
 from ...core.basics import Array
 from ...core.families import MM, Bisquare
 from ...core.families.mm import SLoss
 from ...core.solvers.fitting import fit
+from ...sheet.functions.real_statistics import RegCoeff
 from ..kit.area import at
-from ..kit.book import GAP, GREEN, NAVY, ORANGE, Sheet
-from ..kit.charts import line, points
-from ..kit.data import data_of, series
-from ..passes.block import PASSES, Start
-from ..passes.checks import Inputs, data_checks, write_inputs
-from ..passes.choice import Choice
-from ..passes.verdicts import write_settled
-from .frame import (
-    X_AND_Y,
-    Course,
-    Curves,
-    Lesson,
-    lesson_sheet,
-    write_checks,
-    write_fit,
-    write_lad,
-    write_least_squares,
-)
+from ..kit.book import GAP, GREEN, NAVY, ORANGE, Computed, Sheet
+from ..kit.charts import points
+from ..kit.data import Data, data_of, series
+from ..passes.block import PASSES
+from ..passes.convergence import write_settled
+from ..passes.formulas import FamilyFormulas
+from ..passes.inputs import PROBLEM, Inputs, data_checks, guarded, write_inputs
+from .frame import X_AND_Y, Course, Lesson, lesson_sheet, write_checks, write_fit, write_lad
+from .live_charts import Curves
+from .workings import least_median_line
 
 Y_TYPO = series(3.1, 4.8, 7.3, 8.9, 11.2, 12.7, 15.1, 17.2, 45, 20.9)
 X_TYPO = data_of(
@@ -72,49 +64,44 @@ class SEstimate(Bisquare):
 
 
 def write_y_lesson(course: Course) -> None:
-    sheet = lesson_sheet(course.book, IN_Y, WIDTHS)
-    inputs = write_inputs(sheet, at("A5:B14"), Y_TYPO)
-    _compare(course, sheet, inputs, _write_squares_and_lad(course, sheet, inputs))
+    _write_lesson(course, IN_Y, Y_TYPO, ["Least squares", "LAD"])
 
 
 def write_x_lesson(course: Course) -> None:
-    sheet = lesson_sheet(course.book, IN_X, WIDTHS)
-    inputs = write_inputs(sheet, at("A5:B14"), X_TYPO)
-    fits = _write_squares_and_lad(course, sheet, inputs)
-    mm = _find_mm(course, sheet, inputs)
-    write_fit(sheet, FITS.column(2), inputs, mm)
-    _compare(course, sheet, inputs, [*fits, mm])
+    _write_lesson(course, IN_X, X_TYPO, ["Least squares", "LAD", "MM"])
 
 
-def _write_squares_and_lad(course: Course, sheet: Sheet, inputs: Inputs) -> list[Start]:
-    return [
-        write_least_squares(sheet, FITS.column(0), inputs),
-        write_lad(course, sheet, FITS.column(1), inputs, sheet.name),
-    ]
-
-
-def _find_mm(course: Course, sheet: Sheet, inputs: Inputs) -> Start:
-    if course.pairs is None:
-        coefficients = fit(build_design(inputs.data.x, inputs.data.y), MM()).coefficients
-        return Start(f'IRLSCoeff({inputs.x},{inputs.y},"mm")', coefficients)
-    title = f"{IN_X.name}: MM"
-    rough = course.pairs.nearest_to_half(f"{title}, where its search starts", inputs)
-    search = course.workings.add(f"{title}'s search", inputs, Choice(SEstimate(SLoss.param)), rough)
-    scale = search.layout.scales.column(PASSES)
-    choice = Choice(MM(sigma=search.last.scale), sigma=scale)
-    block = course.workings.add(title, inputs, choice, search.as_start)
-    write_settled(sheet, at("D8:G11"), block)
-    return block.as_start
-
-
-def _compare(course: Course, sheet: Sheet, inputs: Inputs, fits: list[Start]) -> None:
-    names, curves = list(LOOKS)[: len(fits)], Curves(course, inputs, len(fits))
+def _write_lesson(course: Course, lesson: Lesson, data: Data, names: list[str]) -> None:
+    sheet = lesson_sheet(course.book, lesson, WIDTHS)
+    inputs, fits = write_inputs(sheet, at("A5:B14"), data), FITS.on(sheet.name).sized(2, len(names))
     write_checks(sheet, data_checks(inputs.cells))
-    sheet.put(FITS.row(-1).sized(1, len(fits)), names, "heading")
-    sheet.put(FITS.column(-1), ["Intercept", "Slope"], "label")
-    drawn = [points(sheet, "Data", inputs.x, inputs.y)]
-    for j, name in enumerate(names):
-        ends = curves.add_fit(name, FITS.column(j).on(sheet.name), fits[j].coefficients)
-        drawn.append(line(sheet, name, curves.x, ends, *LOOKS[name]))
-    title = "Which line follows the outlier?"
+    sheet.head(fits, names)
+    sheet.label(fits, ["Intercept", "Slope"])
+    squares = [
+        guarded(PROBLEM, f"{name}({inputs.y},{inputs.x})") for name in ("INTERCEPT", "SLOPE")
+    ]
+    sheet.formulas(fits.column(0), squares, RegCoeff(data.x, data.y)[:, 0], "result")
+    write_lad(course, sheet, fits.column(1), inputs, sheet.name)
+    if "MM" in names:
+        write_fit(sheet, fits.column(2), PROBLEM, _find_mm(course, sheet, inputs))
+
+    curves, title = Curves(course.workings, inputs, len(names)), "Which line follows the outlier?"
+    lines = [curves.line(name, fits.column(j), *LOOKS[name]) for j, name in enumerate(names)]
+    drawn = [points("Data", inputs.x, inputs.y), *lines]
     course.charts.add(sheet, at("I3:I19"), title, ("x", "y"), drawn, legend="right")
+
+
+def _find_mm(course: Course, sheet: Sheet, inputs: Inputs) -> Computed:
+    if course.book.add_in:
+        coefficients = fit(inputs.data.design, MM()).coefficients
+        return Computed(f'IRLSCoeff({inputs.x},{inputs.y},"mm")', coefficients)
+    title, workings = f"{IN_X.name}: MM", course.workings
+    rough = least_median_line(workings, f"{title}, where its search starts", inputs)
+    search = workings.add(
+        f"{title}'s search", inputs, FamilyFormulas(SEstimate(SLoss.param)), rough
+    )
+    scale = search.layout.scales.column(PASSES)
+    formulas = FamilyFormulas(MM(sigma=search.last.scale), sigma=scale)
+    block = workings.add(title, inputs, formulas, search.result)
+    write_settled(sheet, at("D8:G11"), block)
+    return block.result

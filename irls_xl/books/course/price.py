@@ -8,7 +8,7 @@ from ...core.families.median_scale import HUBER_CONSTANT
 from ..kit.area import Area, at
 from ..kit.book import GAP, GREEN, Sheet
 from ..kit.charts import line, points
-from ..passes.checks import PROBLEM, positive_check, unless, whole_number_check, write_problem
+from ..passes.inputs import PROBLEM, guarded, positive_check, whole_number_check, write_problem
 from .frame import Course, Lesson, lesson_sheet
 
 LESSON = Lesson(
@@ -46,9 +46,9 @@ def write_lesson(course: Course) -> None:
     write_problem(sheet, checks)
     sheet.put(at("A3"), "Efficiency", "section")
     sheet.control(C, "Huber's c", HUBER_CONSTANT)
-    sheet.put(EFFICIENCY.column(-1), "Efficiency under normal errors", "label")
-    formula = unless(PROBLEM, _efficiency_formula(C))
-    sheet.formula(EFFICIENCY, f"={formula}", _efficiency(HUBER_CONSTANT), "percent")
+    sheet.label(EFFICIENCY, "Efficiency under normal errors")
+    formula = guarded(PROBLEM, _efficiency_formula(C))
+    sheet.fill(EFFICIENCY, formula, _efficiency(HUBER_CONSTANT), "percent")
     _write_breakdown(sheet)
     _write_table(sheet)
     _draw_efficiency(course, sheet)
@@ -67,13 +67,14 @@ def _efficiency(c: float) -> float:
 def _write_breakdown(sheet: Sheet) -> None:
     sheet.put(at("A7"), "Breakdown", "section")
     sheet.control(WILD, "Number of wild values", 0, range(len(CLEAN) + 1))
-    sheet.put(VALUES.column(-1), "Nine values", "label")
-    sheet.fill(VALUES, lambda _, j: f"=IF({WILD:$}>{j},1000,{CLEAN[j]})", CLEAN, "general")
-    sheet.restyle(VALUES, f"={VALUES.cell(0)}=1000", {"font_color": "#C00000", "bold": True})
-    sheet.put(MEAN.column(-1), "Mean", "label")
-    sheet.formula(MEAN, "=" + unless(PROBLEM, f"AVERAGE({VALUES})"), np.mean(CLEAN), "result")
-    sheet.put(MEDIAN.column(-1), "Median", "label")
-    sheet.formula(MEDIAN, "=" + unless(PROBLEM, f"MEDIAN({VALUES})"), np.median(CLEAN), "result")
+    sheet.label(VALUES, "Nine values")
+    values = [f"IF({WILD:$}>{j},1000,{value})" for j, value in enumerate(CLEAN)]
+    sheet.formulas(VALUES, values, CLEAN, "general")
+    sheet.restyle(VALUES, f"{VALUES.cell(0)}=1000", {"font_color": "#C00000", "bold": True})
+    sheet.label(MEAN, "Mean")
+    sheet.fill(MEAN, guarded(PROBLEM, f"AVERAGE({VALUES})"), np.mean(CLEAN), "result")
+    sheet.label(MEDIAN, "Median")
+    sheet.fill(MEDIAN, guarded(PROBLEM, f"MEDIAN({VALUES})"), np.median(CLEAN), "result")
 
 
 def _write_table(sheet: Sheet) -> None:
@@ -89,12 +90,12 @@ def _write_table(sheet: Sheet) -> None:
 
 
 def _draw_efficiency(course: Course, sheet: Sheet) -> None:
-    room = course.workings.room(f"{LESSON.name}: the chart", 2, len(GRID))
-    course.workings.sheet.put(room.column(-1), ["c", "Efficiency"], "label")
+    room = course.workings.allocate(f"{LESSON.name}: the chart", 2, len(GRID))
+    course.workings.sheet.label(room, ["c", "Efficiency"])
     course.workings.sheet.put(room, [GRID, [_efficiency(c) for c in GRID]], "number")
     drawn = [
-        line(sheet, "", room.row(0), room.row(1)),
-        points(sheet, "Your c", C, EFFICIENCY, GREEN, size=10),
+        line("", room.row(0), room.row(1)),
+        points("Your c", C, EFFICIENCY, GREEN, size=10),
     ]
     title = "A smaller c resists more, and is less efficient"
     axes = "Huber's c", "Efficiency"

@@ -8,8 +8,9 @@ from ..kit.area import at
 from ..kit.book import GAP, GREEN, Sheet
 from ..kit.charts import points
 from ..kit.data import PRICES, Data
-from ..passes.checks import PROBLEM, Inputs, unless
+from ..passes.inputs import PROBLEM, guarded
 from .frame import Course, Lesson, lesson_sheet, write_checks
+from .lad import CLASSIC, PRICE_CELLS
 
 LESSON = Lesson(
     "Standard errors",
@@ -42,56 +43,49 @@ DEVIATIONS, ONE_FORMULA = at("M16:M18"), at("N16:N18")
 NO_FIT = "A resample has too few different rows for a fit."
 
 
-def write_lesson(course: Course, prices: Inputs) -> None:
+def write_lesson(course: Course) -> None:
     sheet = lesson_sheet(course.book, LESSON, [9.7, *[7.7] * ROWS.width, GAP, 14.7, 15.7, 24])
-    sheet.put(ROWS.row(-1), [f"Draw {j + 1}" for j in range(ROWS.width)], "heading")
+    sheet.head(ROWS, [f"Draw {j + 1}" for j in range(ROWS.width)])
     sheet.put(ROWS.cell(0, -1), "Rows", "label")
     sheet.put(ROWS, np.transpose(RESAMPLES), "input")
     no_row = f"OR(MIN({ROWS})<1,MAX({ROWS})>11,SUM({ROWS}-INT({ROWS}))>0)"
-    write_checks(
-        sheet,
-        [
-            (f'{prices.problem}<>""', f"Mend the data on the sheet {prices.cells.sheet} first."),
-            (f"COUNT({ROWS})<{ROWS.height * ROWS.width}", "Every yellow cell needs a number."),
-            (no_row, "Each row number must be a whole number from 1 to 11."),
-        ],
-    )
-    sheet.put(FITS.column(-1), PRICES.terms, "label")
-    fits = [_write_resample(course, sheet, prices, index) for index in range(len(RESAMPLES))]
-    sheet.put(DEVIATIONS.row(-1), "Standard error", "heading")
+    checks = [
+        (f'{PRICE_CELLS.problem}<>""', f"Mend the data on the sheet {CLASSIC.name} first."),
+        (f"COUNT({ROWS})<{ROWS.height * ROWS.width}", "Every yellow cell needs a number."),
+        (no_row, "Each row number must be a whole number from 1 to 11."),
+    ]
+    write_checks(sheet, checks)
+    sheet.label(FITS, PRICES.terms)
+    fits = [_write_resample(course, sheet, index) for index in range(len(RESAMPLES))]
+    sheet.head(DEVIATIONS, "Standard error")
     deviations = np.std(fits, axis=0, ddof=1)
-    sheet.fill(DEVIATIONS, lambda i, _: f"=STDEV({FITS.row(i)})", deviations, "result")
+    sheet.fill(DEVIATIONS, f"STDEV({FITS.row(0)})", deviations, "result")
     lacks_a_fit = f'AND({PROBLEM}="",COUNT({FITS})<{FITS.height * FITS.width})'
-    sheet.status(at("B19:K19"), f'=IF({lacks_a_fit},"{NO_FIT}","")', "", "warning")
+    sheet.status(at("B19:K19"), f'IF({lacks_a_fit},"{NO_FIT}","")', "", "warning")
     if course.book.add_in:
-        _write_one_formula(sheet, prices)
-    drawn = [points(sheet, "Fits", FITS.row(1), FITS.row(2), GREEN)]
+        _write_one_formula(sheet)
+    drawn = [points("Fits", FITS.row(1), FITS.row(2), GREEN)]
     axes = "Slope of Color", "Slope of Quality"
     course.charts.add(sheet, at("M3:O14"), "Ten resamples, ten fits", axes, drawn)
 
 
-def _write_resample(course: Course, sheet: Sheet, prices: Inputs, index: int) -> Array:
+def _write_resample(course: Course, sheet: Sheet, index: int) -> Array:
     """Lay out one resample on the hidden sheet, and its fit on the lesson's."""
     data = Data(PRICES.names, PRICES.values[np.array(RESAMPLES[index]) - 1])
     title, rows = f"{LESSON.name}: draw {index + 1}", ROWS.column(index).on(LESSON.name)
-    cells = course.workings.room(title, *data.values.shape)
-
-    def look_up(i: int, j: int) -> str:
-        number = f"INDEX({prices.cells.column(j):$},{rows.row(i)})"
-        return "=" + unless(PROBLEM.on(LESSON.name), number)
-
-    course.workings.sheet.put(cells.row(-1), data.names, "heading")
+    cells = course.workings.allocate(title, *data.values.shape)
+    look_up = f"INDEX({PRICE_CELLS.cells.column(0):$row},{rows.row(0):$col})"
+    course.workings.sheet.head(cells, data.names)
+    look_up = guarded(PROBLEM.on(LESSON.name), look_up)
     course.workings.sheet.fill(cells, look_up, data.values, "general")
     found = course.workings.exact_lad(f"{title}, fitted", cells, data)
-    sheet.array(
-        FITS.column(index), f"={unless(PROBLEM, found.formula)}", found.coefficients, "short"
-    )
-    return found.coefficients
+    sheet.array(FITS.column(index), guarded(PROBLEM, found.formula), found.values, "short")
+    return found.values
 
 
-def _write_one_formula(sheet: Sheet, prices: Inputs) -> None:
-    x, y = prices.cells.sized(ROWS.height, 2), prices.cells.column(2)
+def _write_one_formula(sheet: Sheet) -> None:
+    x, y = PRICE_CELLS.x, PRICE_CELLS.y
     values = LADRegCoeffSE(PRICES.x, PRICES.y, nboots=len(RESAMPLES), seed=SEED)
-    sheet.put(ONE_FORMULA.row(-1), "LADRegCoeffSE", "heading")
-    sheet.array(ONE_FORMULA, f"=LADRegCoeffSE({x},{y},TRUE,,{len(RESAMPLES)},{SEED})", values)
+    sheet.head(ONE_FORMULA, "LADRegCoeffSE")
+    sheet.array(ONE_FORMULA, f"LADRegCoeffSE({x},{y},TRUE,,{len(RESAMPLES)},{SEED})", values)
     sheet.note(at("O16:O18"), "It draws the ten resamples that this sheet came with.")

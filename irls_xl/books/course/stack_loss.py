@@ -4,15 +4,12 @@ import numpy as np
 
 from ...core.algebra.design import predict
 from ...sheet.functions.real_statistics import RegCoeff
-from ..kit.area import Area, at
-from ..kit.book import GREEN, ORANGE, PINK, Sheet
+from ..kit.area import at
+from ..kit.book import GREEN, ORANGE, PINK, Computed
 from ..kit.charts import points
 from ..kit.data import Data
-from ..passes.block import Start
-from ..passes.checks import PROBLEM, unless
-from ..passes.layout import Layout
-from ..passes.weighted_fit import write_terms, write_weighted_fit
-from .frame import Course, Lesson, lesson_sheet, write_checks
+from ..passes.inputs import PROBLEM
+from .frame import Course, Lesson, lesson_sheet, write_checks, write_fit
 
 LESSON = Lesson(
     "Stack loss",
@@ -54,7 +51,7 @@ def write_lesson(course: Course) -> None:
     sheet.put(at("C4:C10"), labels, "label")
     sheet.put(TABLE, PLANT.values.T)
     sheet.put(KEEP, np.ones(KEEP.width), "input")
-    sheet.shade(TABLE, f"={KEEP.cell(0):$row}=0", PINK)
+    sheet.shade(TABLE, f"{KEEP.cell(0):$row}=0", PINK)
     not_0_or_1 = f"COUNTIF({KEEP},0)+COUNTIF({KEEP},1)<{KEEP.width}"
     write_checks(
         sheet,
@@ -64,40 +61,31 @@ def write_lesson(course: Course) -> None:
             (f"SUM({KEEP})<10", "Keep at least 10 days."),
         ],
     )
-    sheet.put(FITS.row(-1), ["Least squares", "LAD"], "heading")
-    sheet.put(FITS.column(-1), PLANT.terms, "label")
+    sheet.head(FITS, ["Least squares", "LAD"])
+    sheet.label(FITS, PLANT.terms)
     for index, found in enumerate(_find_fits(course)):
-        cells = FITS.column(index)
-        sheet.array(cells, f"={unless(PROBLEM, found.formula)}", found.coefficients, "result")
-        _write_residuals(sheet, RESIDUALS.row(index), cells, found)
+        fit = FITS.column(index)
+        write_fit(sheet, fit, PROBLEM, found)
+        x, y, slopes = TABLE.sized(3, 1), TABLE.cell(3), fit.cell(1).sized(3, 1)
+        residual = f"{y}-{fit.cell(0):$}-SUMPRODUCT({x},{slopes:$})"
+        sheet.fill(
+            RESIDUALS.row(index), residual, PLANT.y - predict(PLANT.x, found.values), "rough"
+        )
     drawn = [
-        points(sheet, "Least squares", DAYS, RESIDUALS.row(0), ORANGE, size=5),
-        points(sheet, "LAD", DAYS, RESIDUALS.row(1), GREEN),
+        points("Least squares", DAYS, RESIDUALS.row(0), ORANGE, size=5),
+        points("LAD", DAYS, RESIDUALS.row(1), GREEN),
     ]
     axes = "Day", "Residual"
     course.charts.add(sheet, at("E11:X19"), "", axes, drawn, x_range=(0, 22), legend="right")
 
 
-def _find_fits(course: Course) -> list[Start]:
+def _find_fits(course: Course) -> list[Computed]:
     """Least squares is one weighted fit, whose weights are the row Keep."""
     workings, name = course.workings.sheet, LESSON.name
-    cells = course.workings.room_for_passes(name, *PLANT.values.shape)
-    layout = Layout(cells, passes=0, has_scale=False)
-    workings.put(cells.row(-1), PLANT.names, "heading")
-    workings.fill(cells, lambda i, j: f"={TABLE.on(name).cell(j, i)}", PLANT.values, "general")
-    workings.put(layout.numbers, "Keep", "heading")
-    keep = np.ones(KEEP.width)
-    workings.fill(layout.weights, lambda i, _: f"={KEEP.on(name).column(i)}", keep, "general")
-    squares = RegCoeff(PLANT.x, PLANT.y)[:, 0]
-    write_terms(workings, layout, PLANT, None)
-    write_weighted_fit(workings, layout, 0, layout.y, squares)
-    lad = course.workings.exact_lad(f"{name}: LAD", cells.on(workings.name), PLANT)
-    return [Start(f"{layout.last.on(workings.name)}", squares), lad]
-
-
-def _write_residuals(sheet: Sheet, cells: Area, fit: Area, found: Start) -> None:
-    def residual(_: int, day: int) -> str:
-        x, y = TABLE.column(day).sized(3, 1), TABLE.cell(3, day)
-        return f"={y}-{fit.cell(0):$}-SUMPRODUCT({x},{fit.cell(1).sized(3, 1):$})"
-
-    sheet.fill(cells, residual, PLANT.y - predict(PLANT.x, found.coefficients), "rough")
+    layout, squares = course.workings.layout(name, PLANT, 0), RegCoeff(PLANT.x, PLANT.y)[:, 0]
+    workings.array(layout.data, f"TRANSPOSE({TABLE.on(name)})", PLANT.values, "general")
+    layout.write_frame(workings, PLANT, "", None)
+    keep = Computed(f"TRANSPOSE({KEEP.on(name)})", np.ones(KEEP.width))
+    layout.write_pass(workings, 0, keep, squares)
+    lad = course.workings.exact_lad(f"{name}: LAD", layout.data, PLANT)
+    return [Computed(f"{layout.last}", squares), lad]

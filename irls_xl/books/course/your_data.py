@@ -4,19 +4,16 @@ The table has a sheet to itself, and is read by place from a reference to that w
 paste, and no deleted or inserted row or column, can harm a formula or a result.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from ...core.basics import Array
 from ...sheet.functions.real_statistics import LADRegCoeff, RegCoeff
-from ..kit.area import Area, at
-from ..kit.book import GAP, GREEN, ORANGE, PINK, Book, Sheet
+from ..kit.area import Area, at, first_true, quoted
+from ..kit.book import GAP, GREEN, ORANGE, PINK, RED, Book, Sheet
 from ..kit.charts import line, points
 from ..kit.data import PRICES, Data
-from ..passes.formulas import first_true, quoted
-from ..passes.verdicts import TINY
+from ..passes.convergence import NEGLIGIBLE, SETTLED
+from ..passes.inputs import PROBLEM, first_message
 from . import your_data_passes as passes
 from .frame import Course, Lesson, lesson_sheet
 from .your_data_passes import COLUMNS, OUTLYING, ROWS, Stored, padded
@@ -42,13 +39,12 @@ FIT = Lesson(
 )
 FAMILIES = ["lad", *(family.name for family in passes.SMOOTH_FAMILIES)]
 PASTED = f"'{DATA.name}'!$1:$1048576"
-FAMILY, STATUS, PROBLEM = at("B3"), at("A4:F5"), at("G1")
+FAMILY, STATUS = at("B3"), at("A4:F5")
 # The terms come last, so that a long heading can run on to the right.
 ROBUST, SQUARES, TERMS = at("A7:A12"), at("B7:B12"), at("C7:C12")
 LIST = at("A15:F214")
 PROVED = "This is the exact LAD fit."
 TIED = "This fit has the least sum of |residuals|, but others tie with it."
-SETTLED = "The passes have settled."
 
 
 def write_sheets(course: Course) -> None:
@@ -64,11 +60,11 @@ def write_sheets(course: Course) -> None:
     _write_coefficients(sheet, PRICES)
     _write_rows(sheet, stored)
 
-    x, y, fitted, far_y = (_back(passes.CHART.column(j)) for j in range(4))
+    x, y, fitted, far_y = (passes.CHART.column(j) for j in range(4))
     drawn = [
-        line(sheet, "Fit", x, fitted, GREEN),
-        points(sheet, "Data", x, y, size=5),
-        points(sheet, "Outliers", x, far_y, ORANGE, size=9),
+        line("Fit", x, fitted, GREEN),
+        points("Data", x, y, size=5),
+        points("Outliers", x, far_y, ORANGE, size=9),
     ]
     axes = "x, or the fitted value if there are several", "y"
     course.charts.add(sheet, at("H3:H19"), "Data and fit", axes, drawn)
@@ -88,18 +84,12 @@ def _write_table(book: Book, data: Data) -> None:
     writer.insert_textbox(1, COLUMNS + 1, DATA.text, look)
 
 
-def _back(area: Area) -> Area:
-    """An area of the workings, as this sheet refers to it."""
-    return area.on(passes.NAME)
-
-
 def _write_problem(sheet: Sheet) -> None:
     """What is wrong with the table. The status line shows it."""
-    used, has_text = _back(passes.USED_ROWS), _back(passes.HAS_TEXT)
-    columns = f'COUNTIF({_back(passes.HAS_ENTRIES)},">0")'
+    used, has_text, columns = passes.USED_ROWS, passes.HAS_TEXT, passes.TERM_COUNT
     row = f"MATCH(1,{has_text},0)"
-    column = f'MATCH("text",INDEX({_back(passes.COPY)},{row},0),0)'
-    headings, after_y = f"INDEX({PASTED},1,0)", f"{_back(passes.Y_COLUMN)}+1"
+    column = f'MATCH("text",INDEX({passes.COPY},{row},0),0)'
+    headings, after_y = f"INDEX({PASTED},1,0)", f"{passes.Y_COLUMN}+1"
     known = ",".join(f"{FAMILY}={quoted(name)}" for name in FAMILIES)
     cases = [
         (f"ISERROR(ROWS({PASTED}))", quoted(f"All cells of {DATA.name} were removed. Undo that.")),
@@ -112,7 +102,7 @@ def _write_problem(sheet: Sheet) -> None:
             f'"Cell "&ADDRESS({row}+1,{column},4)&" is not a number. Mend it, or empty it."',
         ),
         (
-            f"COUNT({PASTED})-COUNT({headings})>COUNT({_back(passes.COPY)})",
+            f"COUNT({PASTED})-COUNT({headings})>COUNT({passes.COPY})",
             quoted(f"Too many rows, or a stray number: the table must end by F{ROWS + 1}."),
         ),
         (
@@ -132,7 +122,7 @@ def _write_problem(sheet: Sheet) -> None:
             quoted("Too few rows for this family, which needs two for each coefficient. Use lad."),
         ),
     ]
-    sheet.formula(PROBLEM, "=" + first_true(cases, '""'), "", "unseen")
+    sheet.fill(PROBLEM, first_true(cases, '""'), "", "unseen")
 
 
 def _name_of(column: str) -> str:
@@ -142,88 +132,80 @@ def _name_of(column: str) -> str:
 
 
 def _write_status(sheet: Sheet, stored: Stored) -> None:
-    used, copy, failure = _back(passes.USED_ROWS), _back(passes.COPY), _back(passes.FAILURE)
+    used, copy, failure = passes.USED_ROWS, passes.COPY, passes.FAILURE
     filled = "+".join(f'({copy.column(j)}<>"")' for j in range(COLUMNS))
     skipped = f"(SUM(IF({filled}>0,1,0))-{used})"
     # A fit that passes through fewer rows than it has coefficients can move at no cost.
-    residuals = f"{_back(passes.CENTRED_Y)}-MMULT({_back(passes.FACTORS.q)},{_back(passes.FINAL)})"
-    on_fit = f"SUM({_back(passes.USED)}*(ABS({residuals})<{TINY}*{_back(passes.FLOOR)}))"
-    ties = f'{on_fit}<COUNTIF({_back(passes.HAS_ENTRIES)},">0")'
-    verdict = first_true(
-        [(f'{FAMILY}<>"lad"', quoted(SETTLED)), (ties, quoted(TIED))], quoted(PROVED)
-    )
+    residuals = passes.SMOOTH.residuals(passes.PASSES)
+    on_fit = f"SUM({passes.USED}*(ABS({residuals})<{NEGLIGIBLE}*{passes.FLOOR}))"
+    ties = f"{on_fit}<{passes.TERM_COUNT}"
+    verdict = first_message([(f'{FAMILY}<>"lad"', SETTLED), (ties, TIED)], PROVED)
     words = (
-        f'{verdict}&" y is "&{_name_of(f"{_back(passes.Y_COLUMN)}")}&". Rows used: "&{used}'
-        f'&". Skipped for a blank: "&{skipped}&". Outliers: "&SUM({_back(passes.IS_OUTLIER)})&"."'
+        f'{verdict}&" y is "&{_name_of(f"{passes.Y_COLUMN}")}&". Rows used: "&{used}'
+        f'&". Skipped for a blank: "&{skipped}&". Outliers: "&SUM({passes.IS_OUTLIER})&"."'
     )
     text = (
         f"{PROVED} y is {stored.data.names[-1]}. Rows used: {len(stored.fitted)}. "
         f"Skipped for a blank: 0. Outliers: {stored.is_outlier.sum()}."
     )
     cases = [(f'{PROBLEM}<>""', f"{PROBLEM}"), (f'{failure}<>""', f"{failure}")]
-    sheet.status(STATUS, f"={first_true(cases, words)}", text)
-    no_result = f"=NOT(ISNUMBER({ROBUST.cell(0):$}))"
-    sheet.restyle(STATUS, no_result, {"font_color": "#C00000", "bold": True, "bg_color": PINK})
+    sheet.status(STATUS, first_true(cases, words), text)
+    no_result = f"NOT(ISNUMBER({ROBUST.cell(0):$}))"
+    sheet.restyle(STATUS, no_result, {"font_color": RED, "bold": True, "bg_color": PINK})
 
 
 def _write_coefficients(sheet: Sheet, data: Data) -> None:
-    def name(j: int, _: int) -> str:
-        return f'=IF({_is_unused(j)},"",{_name_of(str(j))})' if j else '="Intercept"'
-
-    sheet.put(SQUARES.row(-1), "Least squares", "heading")
+    names = [f'IF({_is_unused(j)},"",{_name_of(str(j))})' for j in range(1, COLUMNS)]
+    squares = RegCoeff(data.x, data.y)[:, 0]
+    sheet.head(SQUARES, "Least squares")
     sheet.put(TERMS.row(-1).sized(1, 4), ["  Term", "", "", ""], "left heading")
-    sheet.formula(ROBUST.row(-1), f'={FAMILY}&""', "lad", "heading")
-    sheet.fill(TERMS, name, padded(data.terms, TERMS, ""), "bold remark")
-    _write_fit(sheet, ROBUST, passes.FINAL, LADRegCoeff(data.x, data.y), "wide result")
-    _write_fit(sheet, SQUARES, passes.SQUARES, RegCoeff(data.x, data.y)[:, 0], "wide")
+    sheet.fill(ROBUST.row(-1), f'{FAMILY}&""', "lad", "heading")
+    sheet.formulas(TERMS, ['"Intercept"', *names], padded(data.terms, TERMS, ""), "bold remark")
+    _write_fit(sheet, ROBUST, passes.SMOOTH.last, LADRegCoeff(data.x, data.y), "wide result")
+    _write_fit(sheet, SQUARES, passes.EXACT.positions.column(0), squares, "wide")
     _keep_readable(sheet, ROBUST.sized(COLUMNS, 2))
 
 
 def _is_unused(term: int) -> str:
-    return f"{_back(passes.UNUSED.cell(term, term))}=1"
+    return f"{passes.UNUSED.cell(term, term)}=1"
 
 
 def _write_fit(sheet: Sheet, cells: Area, position: Area, values: Array, style: str) -> None:
     """Without a result the cells stay empty."""
-    centred = f"MMULT(MINVERSE({_back(passes.FACTORS.r)}),{_back(position)})"
+    centred = passes.FACTORS.coefficients(position)
     for j, [value] in enumerate(padded(values, cells, "")):
-        number = f"INDEX({centred},{j + 1},1)" + ("" if j else f"+{_back(passes.CENTRE)}")
-        hidden = f'OR({PROBLEM}<>"",{_back(passes.FAILURE)}<>"",{_is_unused(j)})'
-        sheet.array(cells.row(j), f'=IF({hidden},"",{number})', value, style)
+        number = f"INDEX({centred},{j + 1},1)" + ("" if j else f"+{passes.CENTRE}")
+        hidden = f'OR({PROBLEM}<>"",{passes.FAILURE}<>"",{_is_unused(j)})'
+        sheet.array(cells.row(j), f'IF({hidden},"",{number})', value, style)
 
 
 def _keep_readable(sheet: Sheet, cells: Area) -> None:
     """Four decimals would hide a very small number, and a very large one would not fit."""
     size = f"ABS({cells.cell(0)})"
-    extreme = f"=OR(AND({size}>0,{size}<0.01),{size}>=1E9)"
+    extreme = f"OR(AND({size}>0,{size}<0.01),{size}>=1E9)"
     sheet.restyle(cells, extreme, {"num_format": "0.0000E+00"})
 
 
 def _write_rows(sheet: Sheet, stored: Stored) -> None:
     y, n = stored.data.y, len(stored.fitted)
     marks = np.where(stored.is_outlier, "outlier", "").tolist()
-    y_at, fitted = _back(passes.Y), _back(passes.FITTED)
-    weights, is_outlier = _back(passes.WEIGHTS.column(passes.PASSES)), _back(passes.IS_OUTLIER)
-
-    def write(j: int, formula: Callable[[int], str], values: Any, style: str) -> None:
-        def if_used(i: int, _: int) -> str:
-            shown = f"AND({_back(passes.USED.row(i))}=1,ISNUMBER({ROBUST.cell(0):$}))"
-            return f'=IF({shown},{formula(i)},"")'
-
-        sheet.fill(LIST.column(j), if_used, padded(values, LIST.column(j), ""), style)
-
-    def residual(i: int) -> str:
-        r = f"{y_at.row(i)}-{fitted.row(i)}"
-        return f"IF(ABS({r})<{TINY}*{_back(passes.FLOOR):$},0,{r})"  # 0 for a row on the fit
-
-    headings = [f"Row of {DATA.name}", "y", "Fitted", "Residual", "", ""]
-    sheet.put(LIST.row(-1), headings, "heading")
-    sheet.formula(LIST.cell(-1, 4), f'=IF({FAMILY}="lad","","Weight")', "", "heading")
-    write(0, lambda i: f"{i + 2}", range(2, n + 2), "general")
-    write(1, lambda i: f"{y_at.row(i)}", y, "wide")
-    write(2, lambda i: f"{fitted.row(i)}", stored.fitted, "wide")
-    write(3, residual, np.round(y - stored.fitted, 6), "wide")
-    write(4, lambda i: f'IF({FAMILY:$}="lad","",{weights.row(i)})', [""] * n, "number")
-    write(5, lambda i: f'IF({is_outlier.row(i)}=1,"outlier","")', marks, "general")
+    y_at, fitted = passes.Y.row(0), passes.FITTED.row(0)
+    weights = passes.WEIGHTS.cell(0, passes.PASSES)
+    r = f"{y_at}-{fitted}"
+    residual = f"IF(ABS({r})<{NEGLIGIBLE}*{passes.FLOOR:$},0,{r})"  # 0 for a row on the fit
+    columns = [
+        (f"{passes.NUMBERS.row(0)}+1", range(2, n + 2), "general"),
+        (f"{y_at}", y, "wide"),
+        (f"{fitted}", stored.fitted, "wide"),
+        (residual, np.round(y - stored.fitted, 6), "wide"),
+        (f'IF({FAMILY:$}="lad","",{weights})', [""] * n, "number"),
+        (f'IF({passes.IS_OUTLIER.row(0)}=1,"outlier","")', marks, "general"),
+    ]
+    sheet.head(LIST, [f"Row of {DATA.name}", "y", "Fitted", "Residual", "", ""])
+    sheet.fill(LIST.cell(-1, 4), f'IF({FAMILY}="lad","","Weight")', "", "heading")
+    is_shown = f"AND({passes.USED.row(0)}=1,ISNUMBER({ROBUST.cell(0):$}))"
+    for j, (formula, values, style) in enumerate(columns):
+        cells = LIST.column(j)
+        sheet.fill(cells, f'IF({is_shown},{formula},"")', padded(values, cells, ""), style)
     _keep_readable(sheet, LIST.column(1).sized(ROWS, 3))
-    sheet.shade(LIST.column(5), f'={LIST.cell(0, 5)}="outlier"', PINK)
+    sheet.shade(LIST.column(5), f'{LIST.cell(0, 5)}="outlier"', PINK)

@@ -10,19 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from ...core.algebra.design import build_design
 from ...core.basics import NORMAL_QUARTILE, Array
 from ...core.families import Bisquare, Cauchy, Huber, StudentT
-from ..kit.area import Area, at
+from ..kit.area import Area, at, first_true, quoted
 from ..kit.book import Book, Sheet
 from ..kit.data import Data
-from ..passes import exact
-from ..passes.block import floor_formula
-from ..passes.checks import unless
-from ..passes.choice import Choice, PassCells
-from ..passes.formulas import first_true, quoted
-from ..passes.refit import Factors, factorise, weighted_change, write_factors
-from ..passes.verdicts import LOOK_BACK, NO_FIT, TINY, unsettled_cases
+from ..passes import affine_scaling
+from ..passes.convergence import LAG, NEGLIGIBLE, NO_FIT, convergence_checks
+from ..passes.formulas import FamilyFormulas, PassCells
+from ..passes.inputs import first_message, guarded
+from ..passes.layout import OrthogonalLayout, floor_formula
+from ..passes.least_squares import QR
 
 NAME = "Your data passes"
 ROWS, COLUMNS = 200, 6  # five predictors and y, or the intercept and five slopes
@@ -30,30 +28,34 @@ SMOOTH_FAMILIES = Huber(), Bisquare(), Cauchy(), StudentT()
 PASSES = 100  # of those families, from the exact LAD fit
 OUTLYING = 3  # robust standard deviations
 NOTE = (
-    f"First {exact.PASSES} passes of affine scaling find the exact LAD fit. Any other family then "
-    f"makes {PASSES} passes from there. Each pass fits y less its median to the orthogonal columns "
-    "Q, so that dates and large units do no harm."
+    f"First {affine_scaling.PASSES} passes of affine scaling find the exact LAD fit. Any other "
+    f"family then makes {PASSES} passes from there. Each pass fits y less its median to the "
+    "orthogonal columns Q, so that dates and large units do no harm."
 )
 NOT_PROVED = "No result: the passes did not reach the least sum of |residuals|."
 NOT_SETTLED = f"No result: {PASSES} passes of this family did not settle. Pick lad or huber."
 
+
+def _at(address: str) -> Area:
+    return at(address).on(NAME)
+
+
 # Above the rows
 Y_COLUMN, USED_ROWS, CENTRE, FLOOR, FAMILY, DEVIATION, FAILURE = (
-    at(f"C{row}") for row in range(4, 11)
+    _at(f"C{row}") for row in range(4, 11)
 )
-HAS_ENTRIES = at("B13:G13")
-UNUSED = at("L5:Q10")  # a 1 on the diagonal for each term that the data lacks
+HAS_ENTRIES = _at("B13:G13")
+UNUSED = _at("L5:Q10")  # a 1 on the diagonal for each term that the data lacks
+TERM_COUNT = f'COUNTIF({HAS_ENTRIES:$},">0")'
 # A line for each row
-NUMBERS, COPY = at("A15:A214"), at("B15:G214")
-USED, HAS_TEXT, Y, CENTRED_Y = at("H15:H214"), at("I15:I214"), at("J15:J214"), at("K15:K214")
-TERMS = at("L15:Q214")
-FACTORS = Factors(q=at("R15:W214"), r=at("R5:W10"))
-FITTED, IS_OUTLIER, CHART = at("X15:X214"), at("Y15:Y214"), at("Z15:AC214")
-FORCES = at("AF15").sized(ROWS, exact.PASSES + 1)
-WEIGHTS = FORCES.column(FORCES.width + 1).sized(ROWS, PASSES + 1)
-POSITIONS, SCALES = WEIGHTS.row(-9).sized(COLUMNS, PASSES + 1), WEIGHTS.row(-3)
-EXACT = exact.ExactCells(FACTORS.q, CENTRED_Y, FLOOR, FORCES, UNUSED)
-SQUARES, FINAL = EXACT.positions.column(0), POSITIONS.column(PASSES)
+NUMBERS, COPY, TERMS = _at("A15:A214"), _at("B15:G214"), _at("L15:Q214")
+USED, HAS_TEXT, Y, CENTRED_Y = (_at(f"{column}15:{column}214") for column in "HIJK")
+FACTORS = QR(_at("R15:W214"), _at("R5:W10"), UNUSED)
+FITTED, IS_OUTLIER, CHART = _at("X15:X214"), _at("Y15:Y214"), _at("Z15:AC214")
+DUALS = _at("AF15").sized(ROWS, affine_scaling.PASSES + 1)
+WEIGHTS = DUALS.column(DUALS.width + 1).sized(ROWS, PASSES + 1)
+EXACT = OrthogonalLayout(FACTORS, CENTRED_Y, FLOOR, DUALS)
+SMOOTH = OrthogonalLayout(FACTORS, CENTRED_Y, FLOOR, WEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -70,20 +72,20 @@ def write_workings(book: Book, pasted: str, problem: Area, family: Area, data: D
     sheet = Sheet(book, NAME, "The passes behind the sheet Your fit", frozen=(1, 1))
     sheet.writer.hide()
     sheet.note(at("B2:M2"), NOTE)
-    floor, centre = build_design(data.x, data.y).floor, float(np.median(data.y))
+    floor, centre = data.design.floor, float(np.median(data.y))
     _write_copy(sheet, pasted, data)
     _write_y(sheet, problem, data.y, floor)
-    q, _ = factorise(_write_terms(sheet, data))
-    sheet.put(FAMILY.column(-1), "Family", "label")
-    sheet.formula(FAMILY, f"={family}", "lad", "general")
+    q = _write_terms(sheet, data)
+    sheet.label(FAMILY, "Family")
+    sheet.fill(FAMILY, f"{family}", "lad", "general")
     y = padded(data.y - centre, Y, 0).astype(float).ravel()
-    position = exact.write_exact_passes(sheet, EXACT, q, y, floor)
+    position = affine_scaling.write_passes(sheet, EXACT, q, y, floor)
     _write_smooth_passes(sheet, position, len(data.y))
     _write_failure(sheet)
     fitted = centre + q @ position
-    sheet.put(FITTED.row(-1), "Fitted", "heading")
-    formula = unless(FAILURE, f"{CENTRE}+MMULT({FACTORS.q},{FINAL})")
-    sheet.array(FITTED, f"={formula}", fitted)
+    sheet.head(FITTED, "Fitted")
+    formula = guarded(FAILURE, f"{CENTRE}+MMULT({FACTORS.q},{SMOOTH.last})")
+    sheet.array(FITTED, formula, fitted)
     fitted = fitted[: len(data.y)]
     stored = Stored(data, fitted, _write_outliers(sheet, data, data.y - fitted))
     _write_chart_numbers(sheet, stored)
@@ -91,15 +93,12 @@ def write_workings(book: Book, pasted: str, problem: Area, family: Area, data: D
 
 
 def cells_of(number: int) -> PassCells:
-    residuals = f"{CENTRED_Y:$}-MMULT({FACTORS.q:$},{POSITIONS.column(number)})"
-    return PassCells(
-        residuals,
-        sizes=f'IF({USED:$}=1,ABS({residuals}),"")',
-        rows=f"{USED_ROWS:$}",
-        weights=WEIGHTS.column(number),
-        scale=SCALES.column(number),
-        floor=FLOOR,
+    r, weights, scale = (
+        SMOOTH.residuals(number),
+        WEIGHTS.column(number),
+        SMOOTH.scales.column(number),
     )
+    return PassCells(r, f'IF({USED:$}=1,ABS({r}),"")', f"{USED_ROWS:$}", weights, scale, FLOOR)
 
 
 def padded(values: Any, area: Area, filler: Any) -> Any:
@@ -113,71 +112,54 @@ def padded(values: Any, area: Area, filler: Any) -> Any:
 def _write_copy(sheet: Sheet, pasted: str, data: Data) -> None:
     """INDEX goes by place, so cutting, pasting and deleting rows cannot break these formulas."""
     n, width = data.values.shape
-
-    def copy(i: int, j: int) -> str:
-        cell = f"INDEX({pasted},{i + 2},{j + 1})"
-        return (
-            f'=IF(ISNUMBER({cell}),{cell},IF(ISERROR({cell}),"text",IF(TRIM({cell})="","","text")))'
-        )
-
-    def has_entries(_: int, j: int) -> str:
-        return f'=IF(COUNT({COPY.column(j)})+COUNTIF({COPY.column(j)},"text")>0,{j + 1},0)'
-
-    def used(i: int, _: int) -> str:
-        return f'=IF(COUNT({COPY.row(i)})=MAX(1,COUNTIF({HAS_ENTRIES:$},">0")),1,0)'
-
+    cells = [f"INDEX({pasted},{i + 2},{j + 1})" for i, j in np.ndindex(ROWS, COLUMNS)]
+    copy = 'IF(ISNUMBER({0}),{0},IF(ISERROR({0}),"text",IF(TRIM({0})="","","text")))'
     headings = ["Row", *"ABCDEF", "Used", "Has text", "y", "y − median"]
-    sheet.put(NUMBERS.row(-1).sized(1, len(headings)), headings, "heading")
+    sheet.head(NUMBERS.sized(1, len(headings)), headings)
     sheet.put(NUMBERS, range(1, ROWS + 1), "label")
-    sheet.fill(COPY, copy, padded(data.values, COPY, ""), "general")
-    sheet.put(HAS_ENTRIES.column(-1), "In use", "label")
-    sheet.fill(HAS_ENTRIES, has_entries, padded([range(1, width + 1)], HAS_ENTRIES, 0), "general")
-    sheet.fill(USED, used, padded([1] * n, USED, 0), "general")
-    sheet.fill(
-        HAS_TEXT, lambda i, _: f'=MIN(1,COUNTIF({COPY.row(i)},"text"))', [0] * ROWS, "general"
-    )
-    sheet.put(Y_COLUMN.column(-1).sized(2, 1), ["Column of y", "Rows used"], "label")
-    sheet.formula(Y_COLUMN, f"=MAX({HAS_ENTRIES})", width, "general")
-    sheet.formula(USED_ROWS, f"=SUM({USED})", n, "general")
+    sheet.formulas(COPY, [*map(copy.format, cells)], padded(data.values, COPY, ""), "general")
+    sheet.label(HAS_ENTRIES, "In use")
+    for j in range(COLUMNS):
+        formula = f'IF(COUNT({COPY.column(j)})+COUNTIF({COPY.column(j)},"text")>0,{j + 1},0)'
+        sheet.fill(HAS_ENTRIES.column(j), formula, j + 1 if j < width else 0, "general")
+    is_full = f"IF(COUNT({COPY.row(0)})=MAX(1,{TERM_COUNT}),1,0)"
+    sheet.fill(USED, is_full, padded([1] * n, USED, 0), "general")
+    sheet.fill(HAS_TEXT, f'MIN(1,COUNTIF({COPY.row(0)},"text"))', [0] * ROWS, "general")
+    sheet.label(Y_COLUMN.sized(2, 1), ["Column of y", "Rows used"])
+    sheet.fill(Y_COLUMN, f"MAX({HAS_ENTRIES})", width, "general")
+    sheet.fill(USED_ROWS, f"SUM({USED})", n, "general")
 
 
 def _write_y(sheet: Sheet, problem: Area, y: Array, floor: float) -> None:
-    centre = np.median(y)
-
-    def y_at(i: int, _: int) -> str:
-        return f'=IF({USED.row(i)}=1,INDEX({COPY.row(i)},1,{Y_COLUMN:$}),"")'
-
-    def centred(i: int, _: int) -> str:
-        return f"=IF({USED.row(i)}=1,{Y.row(i)}-{CENTRE:$},0)"
-
-    sheet.put(CENTRE.column(-1).sized(2, 1), ["Median of y", "Floor"], "label")
-    sheet.fill(Y, y_at, padded(y, Y, ""), "general")
-    sheet.formula(CENTRE, "=" + unless(problem, f"MEDIAN({Y})"), centre, "general")
-    sheet.fill(CENTRED_Y, centred, padded(y - centre, Y, 0), "general")
-    formula = floor_formula(Y, f'IF({USED}=1,ABS({CENTRED_Y}),"")')
-    sheet.array(FLOOR, f"={formula}", floor, "tiny")
+    centre, is_used = np.median(y), f"{USED.row(0)}=1"
+    sheet.label(CENTRE.sized(2, 1), ["Median of y", "Floor"])
+    formula = f'IF({is_used},INDEX({COPY.row(0)},1,{Y_COLUMN:$}),"")'
+    sheet.fill(Y, formula, padded(y, Y, ""), "general")
+    sheet.fill(CENTRE, guarded(problem, f"MEDIAN({Y})"), centre, "general")
+    formula = f"IF({is_used},{Y.row(0)}-{CENTRE:$},0)"
+    sheet.fill(CENTRED_Y, formula, padded(y - centre, Y, 0), "general")
+    sheet.array(FLOOR, floor_formula(Y, f'IF({USED}=1,ABS({CENTRED_Y}),"")'), floor, "tiny")
 
 
 def _write_terms(sheet: Sheet, data: Data) -> Array:
-    """The first term is the intercept's, so column j of the copy is term j + 1."""
+    """The first term is the intercept's, so column j of the copy is term j + 1. Returns Q."""
     terms = padded(np.column_stack([np.ones(len(data.y)), data.x]), TERMS, 0).astype(float)
-    sheet.put(UNUSED.row(-1), [f"Unused {j + 1}" for j in range(COLUMNS)], "heading")
+    sheet.head(UNUSED, [f"Unused {j + 1}" for j in range(COLUMNS)])
     sheet.put(UNUSED, np.zeros((COLUMNS, COLUMNS)))
-    sheet.put(TERMS.row(-1), [f"Term {j + 1}" for j in range(COLUMNS)], "heading")
-    sheet.array(TERMS.column(0), f"={USED}", terms[:, 0], "general")
+    sheet.head(TERMS, [f"Term {j + 1}" for j in range(COLUMNS)])
+    sheet.array(TERMS.column(0), f"{USED}", terms[:, 0], "general")
     for j in range(1, COLUMNS):
         unused, column = UNUSED.cell(j, j), COPY.column(j - 1)
         is_predictor = f"AND({HAS_ENTRIES.column(j - 1)}>0,{Y_COLUMN:$}>{j})"
-        sheet.formula(unused, f"=IF({is_predictor},0,1)", int(j > data.x.shape[1]), "plain")
-        formula = f"=IF({USED}*(1-{unused})=1,{column},0)"
+        sheet.fill(unused, f"IF({is_predictor},0,1)", int(j > data.x.shape[1]), "plain")
+        formula = f"IF({USED}*(1-{unused})=1,{column},0)"
         sheet.array(TERMS.column(j), formula, terms[:, j], "general")
-    write_factors(sheet, FACTORS, [f"{TERMS.column(j)}" for j in range(COLUMNS)], terms, UNUSED)
-    return terms
+    return FACTORS.write_for(sheet, TERMS, terms)
 
 
-def _by_family(formula_of: Callable[[Choice], str], for_lad: str) -> str:
+def _by_family(formula_of: Callable[[FamilyFormulas], str], for_lad: str) -> str:
     cases = [
-        (f"{FAMILY:$}={quoted(family.name)}", formula_of(Choice(family)))
+        (f"{FAMILY:$}={quoted(family.name)}", formula_of(FamilyFormulas(family)))
         for family in SMOOTH_FAMILIES
     ]
     return first_true(cases, for_lad)
@@ -185,61 +167,46 @@ def _by_family(formula_of: Callable[[Choice], str], for_lad: str) -> str:
 
 def _write_smooth_passes(sheet: Sheet, position: Array, rows: int) -> None:
     """For lad these passes only hand the exact fit on."""
-    sheet.put(POSITIONS.row(-1), range(PASSES + 1), "pass")
-    sheet.put(POSITIONS.column(-1), [f"Times Q {j + 1}" for j in range(COLUMNS)], "label")
-    sheet.put(SCALES.column(-1), "Scale", "label")
-    sheet.put(WEIGHTS.cell(-1, 1), "Weights", "label")
-    sheet.array(POSITIONS.column(0), f"={EXACT.last}", position)
-    _write_scale(sheet, 0)
-    for number in range(1, PASSES + 1):
+    SMOOTH.write_frame(sheet, "Scale", "Weights")
+    sheet.array(SMOOTH.positions.column(0), f"{EXACT.last}", position)
+    for number in range(PASSES + 1):
         _write_smooth_pass(sheet, number, position, rows)
-        _write_scale(sheet, number)
 
 
 def _write_smooth_pass(sheet: Sheet, number: int, position: Array, rows: int) -> None:
-    before, weights, last = (
-        cells_of(number - 1),
-        WEIGHTS.column(number),
-        POSITIONS.column(number - 1),
-    )
-    weight = _by_family(lambda one: one.weight(before.residuals, f"{before.scale}", ""), "1")
-    sheet.array(weights, f"={USED:$}*{weight}", padded([1] * rows, weights, 0), "weight")
-    change = weighted_change(FACTORS.q, f"{weights}", before.residuals, UNUSED)
-    sheet.array(last.column(1), f'=IF({FAMILY:$}="lad",{last},{last}+{change})', position)
-
-
-def _write_scale(sheet: Sheet, number: int) -> None:
-    scale = _by_family(lambda one: one.scale(cells_of(number), first=number == 0), '""')
-    sheet.array(SCALES.column(number), f"={scale}", "")
+    before, now, cells = cells_of(number - 1), cells_of(number), SMOOTH.positions.column(number)
+    if number > 0:
+        weight = _by_family(lambda one: one.weight(before.residuals, f"{before.scale}", ""), "1")
+        sheet.array(now.weights, f"{USED:$}*{weight}", padded([1] * rows, USED, 0), "weight")
+        refit = SMOOTH.refit(number, f"{now.weights}")
+        sheet.array(cells, f'IF({FAMILY:$}="lad",{cells.column(-1)},{refit})', position)
+    sheet.array(now.scale, _by_family(lambda one: one.scale(now, first=number == 0), '""'), "")
 
 
 def _write_failure(sheet: Sheet) -> None:
     """Why there is no result, or nothing. The smooth families all settle by the same rule."""
-    unsettled = unsettled_cases(
-        Huber(), cells_of(PASSES), cells_of(PASSES - LOOK_BACK), NOT_SETTLED
-    )
-    cases = [
-        (f"ISERROR(SUM({FACTORS.r}))", quoted(NO_FIT)),
-        (f"NOT(IFERROR({EXACT.is_proved(exact.PASSES)},FALSE))", quoted(NOT_PROVED)),
-        (f'{FAMILY}="lad"', '""'),
-        *unsettled,
+    checks = [
+        (f"ISERROR(SUM({FACTORS.r}))", NO_FIT),
+        (f"NOT(IFERROR({affine_scaling.is_proved(EXACT)},FALSE))", NOT_PROVED),
+        (f'{FAMILY}="lad"', ""),
+        *convergence_checks(Huber(), cells_of(PASSES), cells_of(PASSES - LAG), NOT_SETTLED),
     ]
-    sheet.put(FAILURE.column(-1), "Failure", "label")
-    sheet.array(FAILURE, "=" + first_true(cases, '""'), "", "plain")
+    sheet.label(FAILURE, "Failure")
+    sheet.array(FAILURE, first_message(checks), "", "plain")
 
 
 def _write_outliers(sheet: Sheet, data: Data, residuals: Array) -> Array:
     """LAD passes through a row for each coefficient, so its median residual leaves those out."""
-    spare = f'{USED_ROWS}-COUNTIF({HAS_ENTRIES},">0")'
-    median = f"LARGE(ABS({EXACT.residuals(exact.PASSES)}),INT(({spare})/2)+1)"
+    residual_df = f"{USED_ROWS}-{TERM_COUNT}"
+    median = f"LARGE(ABS({EXACT.residuals(affine_scaling.PASSES)}),INT(({residual_df})/2)+1)"
     rank = (len(data.y) - len(data.terms)) // 2
     deviation = np.sort(np.abs(residuals))[::-1][rank] / NORMAL_QUARTILE
-    sheet.put(DEVIATION.column(-1), "Deviation", "label")
-    sheet.array(DEVIATION, f"=MAX({median}/{NORMAL_QUARTILE},{TINY}*{FLOOR})", deviation)
+    sheet.label(DEVIATION, "Deviation")
+    sheet.array(DEVIATION, f"MAX({median}/{NORMAL_QUARTILE},{NEGLIGIBLE}*{FLOOR})", deviation)
     is_outlier = np.abs(residuals) > OUTLYING * deviation
     far = f"ABS({CENTRE}+{CENTRED_Y}-{FITTED})>{OUTLYING}*{DEVIATION}"
-    sheet.put(IS_OUTLIER.row(-1), "Outlier", "heading")
-    sheet.array(IS_OUTLIER, f"={USED}*({far})", padded(is_outlier * 1, IS_OUTLIER, 0), "general")
+    sheet.head(IS_OUTLIER, "Outlier")
+    sheet.array(IS_OUTLIER, f"{USED}*({far})", padded(is_outlier * 1, IS_OUTLIER, 0), "general")
     return is_outlier
 
 
@@ -249,21 +216,12 @@ def _write_chart_numbers(sheet: Sheet, stored: Stored) -> None:
     A row that is no outlier has #N/A in the last column, which a chart leaves out.
     """
     data, fitted = stored.data, stored.fitted
-    headings = ["Chart: x", "Chart: y", "Chart: fit", "Chart: outlier"]
-    sheet.put(CHART.row(-1), headings, "heading")
-
-    def number(i: int, j: int) -> str:
-        row = f"IF({USED.row(i)}=1,{i + 1},MATCH(1,{USED:$},0))"
-        across = f"IF({Y_COLUMN:$}=2,INDEX({COPY.column(0):$},{row}),INDEX({FITTED:$},{row}))"
-        formula = [across, f"INDEX({Y:$},{row})", f"INDEX({FITTED:$},{row})"][j]
-        return "=" + unless(FAILURE, formula)
-
-    def outlier(i: int, _: int) -> str:
-        return f"=IF({IS_OUTLIER.row(i)}=1,{CHART.cell(i, 1)},NA())"
-
+    sheet.head(CHART, ["Chart: x", "Chart: y", "Chart: fit", "Chart: outlier"])
     drawn = np.column_stack([data.x[:, 0] if data.x.shape[1] == 1 else fitted, data.y, fitted])
     values = np.vstack([drawn, np.tile(drawn[0], (ROWS - len(fitted), 1))])
-    sheet.fill(CHART.sized(ROWS, 3), number, values)
-    marked = np.where(stored.is_outlier, data.y.astype(object), "#N/A")
-    cells = CHART.column(3)
-    sheet.fill(cells, outlier, padded(marked, cells, "#N/A"))
+    row = f"IF({USED.row(0)}=1,{NUMBERS.row(0)},MATCH(1,{USED:$},0))"
+    x, y, fit = (f"INDEX({column:$},{row})" for column in (COPY.column(0), Y, FITTED))
+    for j, formula in enumerate([f"IF({Y_COLUMN:$}=2,{x},{fit})", y, fit]):
+        sheet.fill(CHART.column(j), guarded(FAILURE, formula), values[:, j])
+    marked = padded(np.where(stored.is_outlier, data.y.astype(object), "#N/A"), Y, "#N/A")
+    sheet.fill(CHART.column(3), f"IF({IS_OUTLIER.row(0)}=1,{CHART.cell(0, 1)},NA())", marked)

@@ -1,8 +1,12 @@
-"""A rectangle of cells, and the ways to spell it in a formula."""
+"""A rectangle of cells, and the ways to spell a formula."""
 
+import re
 from dataclasses import dataclass, replace
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+
+# Quoted text and quoted sheet names are matched too, so that nothing in them is taken for a cell.
+ADDRESS = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.$])(?P<cell>(\$?)[A-Z]{1,3}(\$?)\d+)""")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Area:
         return replace(self, height=height, width=width)
 
     def on(self, sheet: str) -> "Area":
-        return replace(self, sheet=sheet)
+        """The area with this sheet's name, unless it has one already."""
+        return replace(self, sheet=self.sheet or sheet)
 
     def __format__(self, spec: str) -> str:
         top, left, bottom, right = self.corners
@@ -47,3 +52,31 @@ def at(address: str) -> Area:
     first, _, last = address.partition(":")
     (top, left), (bottom, right) = xl_cell_to_rowcol(first), xl_cell_to_rowcol(last or first)
     return Area(top, left, bottom - top + 1, right - left + 1)
+
+
+def copied(formula: str, down: int, across: int) -> str:
+    """What a spreadsheet makes of a formula that is copied so many rows down and columns across."""
+
+    def moved(match: re.Match[str]) -> str:
+        if not match["cell"]:
+            return match[0]
+        row, column = xl_cell_to_rowcol(match["cell"])
+        fixes_column, fixes_row = bool(match[2]), bool(match[3])
+        row += 0 if fixes_row else down
+        column += 0 if fixes_column else across
+        return str(xl_rowcol_to_cell(row, column, fixes_row, fixes_column))
+
+    return ADDRESS.sub(moved, formula)
+
+
+def quoted(text: str) -> str:
+    """Text as a formula spells it."""
+    return '"' + text.replace('"', '""') + '"'
+
+
+def first_true(cases: list[tuple[str, str]], otherwise: str) -> str:
+    """Nested IFs: the result of the first case whose condition holds."""
+    formula = otherwise
+    for condition, result in reversed(cases):
+        formula = f"IF({condition},{result},{formula})"
+    return formula

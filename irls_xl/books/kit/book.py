@@ -5,17 +5,22 @@ import io
 import math
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
+from ...core.basics import Array
 from ...tables.errors import NUM
-from .area import Area
+from .area import Area, copied
 
 NAVY, ORANGE, GREEN = "#1F3864", "#D55E00", "#009E73"
 GREY, PALE_GREEN, PINK, RED = "#C4C4C4", "#E2EFDA", "#FCE4D6", "#C00000"
+BLUE, FAINT = "#0072B2", "#EEEEEE"
+# A line and its dots, for each group in a chart. All of these colours suit colour-blind eyes.
+GROUPS = [(NAVY, "#8FAADC"), ("#00795A", "#7FCDB8"), ("#8E3A7B", "#DDA9CF")]
 ROW_HEIGHT = 15  # points, or 20 pixels
 COLUMN_WIDTH = 10.7  # 80 pixels in Excel and 89 in Calc: 14 columns fill a small screen
 GAP = 1.7  # the width of an empty column that keeps a sort of the data away from the formulas
@@ -56,7 +61,6 @@ STYLES["result"] = STYLES["number"] | {"bold": True, "bg_color": PALE_GREEN}
 STYLES["answer"] = STYLES["result"] | {"valign": "top"}
 STYLES["term"] = STYLES["heading"] | {"text_wrap": False, "shrink": True}
 STYLES["left heading"] = STYLES["heading"] | {"align": "left"}
-STYLES["input heading"] = STYLES["input"] | {"bold": True, "shrink": True}
 STYLES["pass"] = STYLES["term"] | {"num_format": '"Pass "0'}
 STYLES["short"] = STYLES["number"] | {"num_format": "0.00"}
 STYLES["rough"] = STYLES["number"] | {"num_format": "0.0"}
@@ -69,6 +73,14 @@ STYLES["warning"] = STYLES["problem"] | {"text_wrap": True, "valign": "top"}
 STYLES["wide"] = {"num_format": "#,##0.0000", "align": "right"}  # for a wide column: never shrinks
 STYLES["wide result"] = STYLES["wide"] | {"bold": True, "bg_color": PALE_GREEN}
 STYLES["bold remark"] = STYLES["remark"] | {"bold": True}
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A formula for a column of cells, and the results to store with it."""
+
+    formula: str
+    values: Array
 
 
 class EmptyText(str):
@@ -179,18 +191,28 @@ class Sheet:
             else:
                 self.writer.write_number(*place, value, self.book.look(style, value))
 
-    def fill(
-        self, area: Area, formula: Callable[[int, int], str], values: Any, style: str = "number"
-    ) -> None:
-        """An ordinary formula in each cell; `formula` is given the cell's row and column."""
-        for row, column, value in _cells(area, values):
-            text, look = formula(row, column), self.book.look(style, value)
-            self.writer.write_formula(
-                area.top + row, area.left + column, text, look, _stored(value)
-            )
+    def label(self, area: Area, names: Any) -> None:
+        """A name for each row, to the left of the area."""
+        self.put(area.column(-1), names, "label")
 
-    def formula(self, cell: Area, formula: str, value: Any, style: str = "number") -> None:
-        self.fill(cell, lambda *_: formula, value, style)
+    def head(self, area: Area, names: Any, style: str = "heading") -> None:
+        """A name for each column, above the area."""
+        self.put(area.row(-1), names, style)
+
+    def fill(self, area: Area, formula: str, values: Any, style: str = "number") -> None:
+        """An ordinary formula for the first cell, copied to the others. A $ fixes a reference."""
+        places = np.ndindex(area.height, area.width)
+        self.formulas(area, [copied(formula, *place) for place in places], values, style)
+
+    def formulas(self, area: Area, formulas: list[str], values: Any, style: str = "number") -> None:
+        """An ordinary formula of its own for each cell, row by row."""
+        for formula, (row, column, value) in zip(formulas, _cells(area, values), strict=True):
+            place, look = (area.top + row, area.left + column), self.book.look(style, value)
+            self.writer.write_formula(*place, self._local(formula), look, _stored(value))
+
+    def _local(self, formula: str) -> str:
+        """A formula need not name its own sheet."""
+        return "=" + formula.removeprefix("=").replace(f"'{self.name}'!", "")
 
     def array(
         self,
@@ -200,6 +222,7 @@ class Sheet:
         style: str | Callable[[int, int], str] = "number",
     ) -> None:
         """One array formula over the whole area."""
+        formula = self._local(formula)
         for row, column, value in _cells(area, values):
             place = area.top + row, area.left + column
             look = self.book.look(style if isinstance(style, str) else style(row, column), value)
@@ -209,10 +232,6 @@ class Sheet:
                 self.writer.write_formula(*place, PART_OF_ARRAY, look, _stored(value))
             else:
                 self.writer.write_number(*place, value, look)
-
-    def link(self, area: Area, source: Area, values: Any, style: str = "plain") -> None:
-        """Repeat the cells of `source`."""
-        self.fill(area, lambda i, j: f"={source.cell(i, j)}", values, style)
 
     def note(self, area: Area, text: str) -> None:
         """A paragraph across the area. A single row grows to hold it."""
@@ -235,7 +254,7 @@ class Sheet:
         beside = area.cell(0, area.width)
         self.array(beside, formula, text, "unseen")
         self.writer.merge_range(*area.corners, "", self.book.look(style))
-        self.formula(area.cell(0), f"={beside}", text, style)
+        self.fill(area.cell(0), f"{beside}", text, style)
 
     def jump(self, cell: Area, text: str, target: Area) -> None:
         """A link to a cell of this workbook."""
@@ -244,7 +263,7 @@ class Sheet:
 
     def control(self, cell: Area, label: str, value: Any, choices: Sequence[Any] = ()) -> None:
         """A yellow cell with its label to the left, and a list if there are choices."""
-        self.put(cell.column(-1), label, "label")
+        self.label(cell, label)
         self.put(cell, value, "input")
         if choices:
             self.writer.data_validation(*cell.corners, {"validate": "list", "source": [*choices]})
@@ -278,12 +297,8 @@ class Sheet:
 
     def restyle(self, area: Area, condition: str, changes: dict[str, Any]) -> None:
         look = self.book.writer.add_format(changes)
-        rule = {"type": "formula", "criteria": condition, "format": look, "stop_if_true": True}
-        self.writer.conditional_format(*area.corners, rule)
-
-    def reference(self, area: Area) -> list[Any]:
-        """The area as a chart refers to it."""
-        return [area.sheet or self.name, *area.corners]
+        rule = {"type": "formula", "criteria": self._local(condition), "stop_if_true": True}
+        self.writer.conditional_format(*area.corners, rule | {"format": look})
 
 
 def _stored(value: Any) -> Any:

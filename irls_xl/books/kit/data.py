@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.algebra.design import Design, build_design
 from ...core.basics import Array
 
 
@@ -19,6 +20,10 @@ class Data:
     @property
     def y(self) -> Array:
         return self.values[:, -1]
+
+    @property
+    def design(self) -> Design:
+        return build_design(self.x, self.y)
 
     @property
     def terms(self) -> list[str]:

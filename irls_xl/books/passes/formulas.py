@@ -8,6 +8,9 @@ absolute values and the weights of all {n} rows, and {last} is the scale of the 
 from dataclasses import dataclass, replace
 
 from ...core.basics import NORMAL_QUARTILE
+from ...core.families.family import Family
+from ...core.solvers.fitting import Fit
+from ..kit.area import Area, quoted
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class ScaleRule:
 
 
 @dataclass(frozen=True)
-class Formulas:
+class Templates:
     weight: str
     loss: str
     scale: ScaleRule | None = None  # None where the fit needs no scale
@@ -36,18 +39,18 @@ BY_HALF_LOSS = ScaleRule(
     first=MEDIAN,
     later="{last}*SQRT(SUM(IF({sizes}<{c}*{last},1-(1-({sizes}/{last}/{c})^2)^3,1))/(({n}-2)/2))",
 )
-BISQUARE = Formulas(
+BISQUARE = Templates(
     weight="IF(ABS({e})<{c},(1-({e}/{c})^2)^2,0)",
     loss="{c}^2/6*IF(ABS({e})<{c},1-(1-({e}/{c})^2)^3,1)",
     scale=BY_MEDIAN,
 )
 
 FORMULAS = {
-    "lad": Formulas(weight="1/{size}", loss="ABS({r})", loss_name="Sum of |residuals|"),
-    "quantile": Formulas(weight="IF({r}<0,1-{c},{c})/{size}", loss="IF({r}<0,{c}-1,{c})*({r})"),
-    "lp": Formulas(weight="{size}^({c}-2)", loss="ABS({r})^{c}"),
-    "ols": Formulas(weight="1", loss="({r})^2"),
-    "huber": Formulas(
+    "lad": Templates(weight="1/{size}", loss="ABS({r})", loss_name="Sum of |residuals|"),
+    "quantile": Templates(weight="IF({r}<0,1-{c},{c})/{size}", loss="IF({r}<0,{c}-1,{c})*({r})"),
+    "lp": Templates(weight="{size}^({c}-2)", loss="ABS({r})^{c}"),
+    "ols": Templates(weight="1", loss="({r})^2"),
+    "huber": Templates(
         weight="IF(ABS({e})<{c},1,{c}/ABS({e}))",
         loss="IF(ABS({e})<{c},{e}^2/2,{c}*(ABS({e})-{c}/2))",
         scale=BY_MEDIAN,
@@ -55,16 +58,16 @@ FORMULAS = {
     "bisquare": BISQUARE,
     "mm": BISQUARE,  # at a scale that the sheet holds fixed
     "s": replace(BISQUARE, scale=BY_HALF_LOSS),  # mm's start, in the lesson on an outlier in x
-    "cauchy": Formulas(
+    "cauchy": Templates(
         weight="2/(1+{e}^2)", loss="LN(1+{e}^2)", scale=BY_LIKELIHOOD, log_peak="-LN(PI())"
     ),
-    "t": Formulas(
+    "t": Templates(
         weight="({c}+1)/({c}+{e}^2)",
         loss="({c}+1)/2*LN(1+{e}^2/{c})",
         scale=BY_LIKELIHOOD,
         log_peak="GAMMALN(({c}+1)/2)-GAMMALN({c}/2)-LN({c}*PI())/2",
     ),
-    "logistic": Formulas(
+    "logistic": Templates(
         weight="IF({e}=0,0.5,TANH({e}/2)/{e})",
         loss="ABS({e})+2*LN((1+EXP(-ABS({e})))/2)",  # 2*LN(COSH(e/2)) would overflow
         scale=BY_LIKELIHOOD,
@@ -73,14 +76,91 @@ FORMULAS = {
 }
 
 
-def first_true(cases: list[tuple[str, str]], otherwise: str) -> str:
-    """Nested IFs: the result of the first case whose condition holds."""
-    formula = otherwise
-    for condition, result in reversed(cases):
-        formula = f"IF({condition},{result},{formula})"
-    return formula
+@dataclass(frozen=True)
+class PassCells:
+    """One pass, as formulas refer to it."""
+
+    residuals: str
+    sizes: str  # the absolute residuals of the rows that count
+    rows: str  # how many those are
+    weights: Area
+    scale: Area
+    floor: Area
 
 
-def quoted(text: str) -> str:
-    """Text as a formula spells it."""
-    return '"' + text.replace('"', '""') + '"'
+@dataclass(frozen=True)
+class FamilyFormulas:
+    """A family's templates, filled in with the cells of a sheet."""
+
+    family: Family
+    param: Area | None = None  # a cell that takes the place of the family's own param
+    sigma: Area | None = None  # a cell that holds the scale fixed
+    least_scale: Area | None = None  # a cell that the scale never falls below
+
+    @property
+    def templates(self) -> Templates:
+        return FORMULAS[self.family.name]
+
+    @property
+    def c(self) -> str:
+        return f"{self.param:$}" if self.param else f"{self.family.param:.15G}"
+
+    def weight(self, residual: str, scale: str, floor: str, is_array: bool = False) -> str:
+        size, e = f"MAX(ABS({residual}),{floor})", f"(({residual})/{scale})"
+        if is_array:  # MAX would give one number for all rows
+            size = f"IF(ABS({residual})>{floor},ABS({residual}),{floor})"
+        return self.templates.weight.format(r=residual, size=size, e=e, c=self.c)
+
+    def loss(self, residuals: str, scale: str) -> str:
+        return self.templates.loss.format(r=residuals, e=f"(({residuals})/{scale})", c=self.c)
+
+    def weight_at(self, e: Area) -> str:
+        """The weight as it is taught, for a cell that holds the residual over the scale."""
+        return self.templates.weight.format(r=e, size=f"ABS({e})", e=e, c=self.c)
+
+    def loss_at(self, e: Area) -> str:
+        return self.templates.loss.format(r=e, e=e, c=self.c)
+
+    def scale(self, now: PassCells, first: bool) -> str:
+        """The scale after a pass, for an array formula. It is never zero."""
+        rule = self.templates.scale
+        assert rule, "this family has no scale"
+        if self.sigma:
+            return f"MAX({self.sigma:$},{now.floor:$})"
+        cells = {"r": now.residuals, "sizes": now.sizes, "n": now.rows, "w": now.weights}
+        template, last = rule.first if first else rule.later, now.scale.column(-1)
+        scale = template.format(**cells, last=last, c=self.c, floor=f"{now.floor:$}")
+        return f"MAX({scale},{self.least_scale or now.floor:$})"
+
+    def objective(self, now: PassCells) -> str:
+        """The sum of the losses, and any term for a scale that is fitted by maximum likelihood.
+
+        No pass raises it, unless a median scale changes the loss between passes.
+        """
+        loss = f"SUM({self.loss(now.residuals, f'{self.sigma or now.scale:$}')})"
+        if self.family.renews_scale and self.family.likelihood:
+            log_peak = self.templates.log_peak.format(c=self.c)
+            return f"{loss}+{now.rows}*(LN({now.scale})-({log_peak}))"
+        return loss
+
+    @property
+    def has_median_scale(self) -> bool:
+        return self.family.renews_scale and not self.family.likelihood
+
+    @property
+    def objective_name(self) -> str:
+        if self.family.renews_scale:
+            return "Loss at its scale" if self.has_median_scale else "−log likelihood"
+        return self.templates.loss_name
+
+
+def objective_of(step: Fit) -> float:
+    """What the objective's formula gives. NaN where the scale has collapsed to zero."""
+    if step.family.sigma:
+        return float(step.family.rho(step.residuals / step.family.sigma).sum())
+    return step.objective
+
+
+def family_arguments(family: Family) -> str:
+    """The arguments `family, param` of our worksheet functions."""
+    return f"{quoted(family.name)}," + (f"{family.param:.15G}" if family.takes else "")

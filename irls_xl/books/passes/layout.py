@@ -1,12 +1,18 @@
-"""Where the parts of a block of passes are, and the formulas that follow from that alone."""
+"""Where a table of passes has its parts, and how one pass is written.
+
+`Layout` shows the coefficients of the predictors. `OrthogonalLayout` is for hidden passes that must
+cope with any data, and has the coefficients of orthogonal columns instead.
+"""
 
 from dataclasses import dataclass, replace
 
+from ...core.basics import FLOOR_FACTOR, Array
 from ..kit.area import Area
-from .choice import PassCells
-from .refit import Factors
-
-MOST_WRITTEN_OUT = 4  # predictors in a prediction; with more, MMULT is easier to read
+from ..kit.book import Computed, Sheet
+from ..kit.data import Data
+from .formulas import PassCells
+from .inputs import guarded
+from .least_squares import QR, prediction, write_textbook_fit
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Layout:
     data: Area
     passes: int
     has_scale: bool
-    results_above: bool = False
+    is_long: bool = False
 
     def on(self, sheet: str) -> "Layout":
         return replace(self, data=self.data.on(sheet))
@@ -43,7 +49,7 @@ class Layout:
 
     @property
     def coefficients(self) -> Area:
-        row = -self.data.width - 6 if self.results_above else self.data.height + 1
+        row = -self.data.width - 6 if self.is_long else self.data.height + 1
         return self.weights.row(row).sized(self.data.width, self.passes + 1)
 
     @property
@@ -64,41 +70,104 @@ class Layout:
         return self.objectives.cell(2 if self.has_scale else 1)
 
     @property
-    def factors(self) -> Factors:
+    def qr(self) -> QR:
         """Right of the last pass, where several predictors are fitted without the add-in."""
         n, m = self.data.height, self.data.width
         q = self.weights.column(self.passes + 2).sized(n, m)
-        return Factors(q, q.column(m + 1).sized(m, m))
+        return QR(q, q.column(m + 1).sized(m, m))
 
     @property
-    def first_tries(self) -> Area:
+    def unrefined(self) -> Area:
         """Right of those: each pass's coefficients before their rounding errors are mended."""
-        return self.factors.r.column(self.data.width + 1).sized(self.data.width, self.passes + 1)
+        return self.qr.r.column(self.data.width + 1).sized(self.data.width, self.passes + 1)
 
-    def residual(self, number: int, row: int | None = None) -> str:
-        """The residual of pass `number` at one row, or at all of them."""
-        x, y = (self.x, self.y) if row is None else (self.x.row(row), self.y.row(row))
-        return f"{y:$col}-({prediction(x, self.coefficients.column(number), '$row')})"
+    def fitted(self, number: int) -> str:
+        return prediction(self.x, self.coefficients.column(number), "$row")
 
-    def cells_of(self, number: int, fixed_scale: Area | None = None) -> PassCells:
-        residuals = self.residual(number)
-        return PassCells(
-            residuals,
-            sizes=f"ABS({residuals})",
-            rows=f"ROWS({self.y:$col})",
-            weights=self.weights.column(number),
-            scale=fixed_scale or self.scales.column(number),
-            floor=self.floor,
-        )
+    def cells_of(self, number: int) -> PassCells:
+        r, rows = f"{self.y:$col}-({self.fitted(number)})", f"ROWS({self.y:$col})"
+        weights, scale = self.weights.column(number), self.scales.column(number)
+        return PassCells(r, f"ABS({r})", rows, weights, scale, self.floor)
+
+    def write_frame(self, sheet: Sheet, data: Data, objective: str, problem: Area | None) -> None:
+        """The headings, and the orthogonal columns if the passes need them."""
+        sheet.head(self.data, data.names)
+        sheet.put(self.numbers, range(self.passes + 1), "pass")
+        sheet.label(self.coefficients, data.terms)
+        sheet.label(self.objectives, objective)
+        if self._needs_qr(sheet):
+            self.qr.write_for(sheet, self.x, data.x, ones=guarded(problem, f"0*{self.y}+1"))
+            sheet.put(self.unrefined.cell(-2), "First tries", "label")
+            sheet.head(self.unrefined, range(self.passes + 1), "pass")
+
+    def write_pass(
+        self,
+        sheet: Sheet,
+        number: int,
+        weights: Computed | None,
+        coefficients: Array,
+        y: Area | None = None,
+    ) -> None:
+        """The weights as one array formula, unless they are in their cells, and the fit with them.
+
+        `y` takes the place of the data's own, as a GLM's working response does.
+        """
+        cells, w, y = self.coefficients.column(number), self.weights.column(number), y or self.y
+        if weights:
+            sheet.array(w, weights.formula, weights.values, "weight")
+        if not self._needs_qr(sheet):
+            write_textbook_fit(sheet, cells, self.x, y, w, coefficients)
+            return
+        # Iterative refinement: very unequal weights cost digits, which a second fit restores.
+        first_try, before = self.unrefined.column(number), cells.column(-1) if number else None
+        sheet.array(first_try, self.qr.refit(self.x, y, w, before), coefficients)
+        sheet.array(cells, self.qr.refit(self.x, y, w, first_try), coefficients, "result")
+
+    def _needs_qr(self, sheet: Sheet) -> bool:
+        return self.x.width > 1 and not sheet.book.add_in
 
 
-def prediction(x: Area, coefficients: Area, fixed: str = "$") -> str:
-    """The fit at one row of x, or at all of them. `fixed` is the coefficients' format spec."""
-    intercept, slopes = coefficients.cell(0), coefficients.cell(1).sized(x.width, 1)
-    if x.width <= MOST_WRITTEN_OUT:
-        products = [f"{x.column(j):$col}*{slopes.row(j):{fixed}}" for j in range(x.width)]
-        return "+".join([f"{intercept:{fixed}}", *products])
-    product = f"MMULT({x:$col},{slopes:{fixed}})"
-    if x.height == 1:
-        product = f"SUMPRODUCT({product})"  # one number, without array entry
-    return f"{intercept:{fixed}}+{product}"
+@dataclass(frozen=True)
+class OrthogonalLayout:
+    """Passes that fit y to the columns of Q. A row of zeros in both is ignored."""
+
+    qr: QR
+    y: Area
+    floor: Area
+    table: Area  # a number for each row and pass. The positions and the scales stand above it
+
+    @property
+    def positions(self) -> Area:
+        """The coefficients of Q."""
+        return self.table.row(-self.qr.q.width - 3).sized(self.qr.q.width, self.table.width)
+
+    @property
+    def last(self) -> Area:
+        return self.positions.column(self.table.width - 1)
+
+    @property
+    def scales(self) -> Area:
+        """Or whatever other number each pass has."""
+        return self.table.row(-3)
+
+    def residuals(self, number: int) -> str:
+        return f"{self.y:$}-MMULT({self.qr.q:$},{self.positions.column(number)})"
+
+    def refit(self, number: int, weights: str) -> str:
+        """The position of a pass, from the one before."""
+        change = self.qr.change(weights, self.residuals(number - 1))
+        return f"{self.positions.column(number - 1)}+{change}"
+
+    def write_frame(self, sheet: Sheet, scale: str, table: str) -> None:
+        sheet.head(self.positions, range(self.table.width), "pass")
+        sheet.label(self.positions, [f"Times Q {j + 1}" for j in range(self.qr.q.width)])
+        sheet.label(self.scales, scale)
+        sheet.put(self.table.cell(-1), table, "label")
+
+
+def floor_formula(y: Area, distances: str = "") -> str:
+    """`Design.floor` for an array formula. `distances` are those of y from its median."""
+    distances = distances or f"ABS({y}-MEDIAN({y}))"
+    constant = f"IF(MEDIAN({y})=0,1,ABS(MEDIAN({y})))"
+    mean = f"IF(MAX({distances})>0,AVERAGE({distances}),{constant})"
+    return f"{FLOOR_FACTOR:.0E}*IF(MEDIAN({distances})>0,MEDIAN({distances}),{mean})"

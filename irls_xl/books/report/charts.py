@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from xlsxwriter.utility import xl_range_abs
 
 from ...analysis.bars import Bars
 from ...analysis.effects import YEAR
 from ...analysis.pictures import Picture, axis_limits
 from ...core.basics import Array
-from ..kit.book import Book
-from .colours import FAINT, GROUPS, OUTLIER, PREDICTION, UNCLEAR
+from ..kit.area import Area
+from ..kit.book import BLUE, GREY, GROUPS, ORANGE, Book
+from ..kit.charts import FONT, Label, Options, Series, axis, line, points, reference, scatter_chart
 
 NAME = "Chart data"
-Reference = list[Any]  # the sheet's name and two corners, as XlsxWriter takes them
-FONT = {"size": 9, "color": "#404040", "bold": False}
 
 
 class ChartData:
@@ -27,11 +25,10 @@ class ChartData:
         self.writer = book.writer.get_worksheet_by_name(NAME)
         self.writer.set_column(0, 60, 14)
 
-    def text(self, text: str) -> Reference:
-        self.column(text, [])
-        return [NAME, 0, self.width - 1]
+    def text(self, text: str) -> Area:
+        return self.column(text, []).row(-1)
 
-    def column(self, heading: str, values: Sequence[Any] | Array) -> Reference:
+    def column(self, heading: str, values: Sequence[Any] | Array) -> Area:
         place = self.width
         self.width += 1
         self.writer.write_string(0, place, heading, self.book.text_look("heading", heading))
@@ -40,65 +37,46 @@ class ChartData:
                 self.writer.write_string(row, place, value, self.book.text_look("plain", value))
             elif math.isfinite(value):
                 self.writer.write_number(row, place, value)
-        return [NAME, 1, place, len(values), place]
+        return Area(1, place, len(values), sheet=NAME)
 
-    def series(self, name: str, x: Array, y: Array, **looks: Any) -> dict[str, Any]:
-        across, values = self.column("x", x), self.column(name, y)
-        series = {"categories": across, "values": values, "name": [NAME, 0, values[2]]}
-        return series | {"line": {"none": True}, "marker": {"type": "none"}} | looks
+    def xy(
+        self, name: str, x: Array, y: Array, *, in_legend: bool = True
+    ) -> tuple[Label, Area, Area]:
+        """The name and the cells of a series."""
+        across, up = self.column("x", x), self.column(name, y)
+        return up.row(-1) if in_legend else "", across, up
 
-    def error_bars(self, sizes: Array, lower: Array, upper: Array, colour: str) -> dict[str, Any]:
-        bars: dict[str, Any] = {"type": "custom", "line": {"color": colour, "width": 1.25}}
+    def error_bars(self, sizes: Array, lower: Array, upper: Array, colour: str) -> Options:
+        bars: Options = {"type": "custom", "line": {"color": colour, "width": 1.25}}
         for side, lengths in ("minus", sizes - lower), ("plus", upper - sizes):
-            _, top, column, bottom, _ = self.column(side, lengths)
-            cells = f"='{NAME}'!{xl_range_abs(top, column, bottom, column)}"
+            cells = f"={self.column(side, lengths):$}"
             bars |= {f"{side}_values": cells, f"{side}_data": np.nan_to_num(lengths).tolist()}
         return bars
 
 
 def fit_chart(data: ChartData, picture: Picture) -> Any:
-    named: list[dict[str, Any]] = []  # the series that the legend shows
-    others: list[dict[str, Any]] = []
+    drawn: list[Series] = []
     count = sum(len(group.points) for group in picture.groups)
     size = 6 if count < 60 else 4 if count < 300 else 3 if count < 1000 else 2
     for group, (colour, pale) in zip(picture.groups, GROUPS, strict=False):
-        x, fitted, lower, upper = group.curve.T
         if len(group.points):
-            others.append(data.series("Rows", *group.points.T, marker=_dot(pale, size)))
+            drawn.append(points(*data.xy("Rows", *group.points.T, in_legend=False), pale, size))
         if picture.ticks:
-            bars = data.error_bars(fitted, lower, upper, colour)
-            named.append(
-                data.series("Fit", x, fitted, marker=_dot(colour, 9, "diamond"), y_error_bars=bars)
-            )
+            drawn.append(_with_error_bars(data, "Fit", group.curve, colour, 9, "diamond"))
         else:
-            others += _edges(data, group.curve, colour)
-            named.append(
-                data.series(group.name or "Fit", x, fitted, line={"color": colour, "width": 2})
-            )
-    if len(picture.predictions):
-        x, predicted, lower, upper = picture.predictions.T
-        if picture.is_forecast:
-            others += _edges(data, picture.predictions, PREDICTION)
-            named.append(
-                data.series("Forecast", x, predicted, line={"color": PREDICTION, "width": 2})
-            )
-        else:
-            bars, marker = (
-                data.error_bars(predicted, lower, upper, PREDICTION),
-                _dot(PREDICTION, 7, "square"),
-            )
-            named.append(data.series("Prediction", x, predicted, marker=marker, y_error_bars=bars))
+            drawn += _with_band(data, group.name or "Fit", group.curve, colour)
+    if len(picture.predictions) and picture.is_forecast:
+        drawn += _with_band(data, "Forecast", picture.predictions, BLUE)
+    elif len(picture.predictions):
+        drawn.append(_with_error_bars(data, "Prediction", picture.predictions, BLUE, 7, "square"))
     if len(picture.outliers):
-        outliers = data.series("Outlier", *picture.outliers.T, marker=_dot(OUTLIER, max(size, 5)))
-        named.append(outliers)
-        first = picture.outliers[: len(picture.names)]
-        others.append(
-            data.series("Named", *first.T, data_labels=_labels(picture.names, "right", OUTLIER))
-        )
+        drawn.append(points(*data.xy("Outlier", *picture.outliers.T), ORANGE, max(size, 5)))
+        named = data.xy("Named", *picture.outliers[: len(picture.names)].T, in_legend=False)
+        drawn.append(Series(*named, _labels(picture.names, "right", ORANGE)))
 
     (left, right), (bottom, top) = axis_limits(picture)
-    x_axis = _axis(data.text(picture.x_label)) | {"min": left, "max": right}
-    y_axis = _axis(data.text(picture.y_label)) | {"min": bottom, "max": top}
+    x_axis = axis(data.text(picture.x_label), (left, right))
+    y_axis = axis(data.text(picture.y_label), (bottom, top))
     if picture.is_date:
         x_axis |= _date_axis(left, right)
     if picture.is_share:
@@ -106,55 +84,37 @@ def fit_chart(data: ChartData, picture: Picture) -> Any:
     elif max(abs(bottom), abs(top)) >= 1e4:
         y_axis["num_format"] = "#,##0"
     if picture.ticks:  # a scatter chart has only numbers on its axes
-        x_axis |= {
-            "label_position": "none",
-            "major_gridlines": {"visible": False},
-            "major_tick_mark": "none",
-        }
+        x_axis |= {"label_position": "none", "major_gridlines": {}, "major_tick_mark": "none"}
         places = np.arange(1.0, len(picture.ticks) + 1)
-        labels = _labels(picture.ticks, "above", "#404040")
-        others.append(
-            data.series("Levels", places, np.full(len(places), bottom), data_labels=labels)
-        )
-
-    chart = data.book.writer.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
-    for series in [*others, *named]:
-        chart.add_series(series)
-    chart.set_x_axis(x_axis)
-    chart.set_y_axis(y_axis)
-    chart.set_title({"none": True})
-    legend = {"position": "bottom", "font": FONT, "delete_series": list(range(len(others)))}
-    chart.set_legend(legend if len(named) > 1 else {"none": True})
-    chart.set_chartarea({"border": {"none": True}})
-    return chart
+        levels = data.xy("Levels", places, np.full(len(places), bottom), in_legend=False)
+        drawn.append(Series(*levels, _labels(picture.ticks, "above", "#404040")))
+    drawn.sort(key=lambda series: bool(series.name))  # Excel draws the last on top
+    return scatter_chart(data.book, drawn, x_axis, y_axis)
 
 
 def effects_chart(data: ChartData, bars: Bars) -> Any:
     sizes, lower, upper = bars.values.T
     chart = data.book.writer.add_chart({"type": "bar"})
-    colours = [GROUPS[0][1] if is_clear else UNCLEAR for is_clear in bars.is_clear]
+    colours = [GROUPS[0][1] if is_clear else GREY for is_clear in bars.is_clear]
     chart.add_series(
         {
-            "categories": data.column("Comparison", bars.labels),
-            "values": data.column("Effect", sizes),
+            "categories": reference(data.column("Comparison", bars.labels)),
+            "values": reference(data.column("Effect", sizes)),
             "points": [{"fill": {"color": colour}} for colour in colours],
             "x_error_bars": data.error_bars(sizes, lower, upper, GROUPS[0][0]),
             "gap": 70,
         }
     )
-    along = _axis(data.text(bars.axis)) | {"label_position": "high"}
-    along |= {"min": bars.limits[0], "max": bars.limits[1]}
-    chart.set_x_axis(along)
+    chart.set_x_axis(axis(data.text(bars.axis), bars.limits) | {"label_position": "high"})
     chart.set_y_axis(
         {"reverse": True, "label_position": "low", "num_font": FONT, "major_tick_mark": "none"}
     )
     chart.set_title({"none": True})
     chart.set_legend({"none": True})
-    chart.set_chartarea({"border": {"none": True}})
     return chart
 
 
-def _date_axis(first: float, last: float) -> dict[str, Any]:
+def _date_axis(first: float, last: float) -> Options:
     """Over several years, a line at the start of each, or of every few."""
     if last - first < 3 * YEAR:
         return {"num_format": "mmm yyyy" if last - first > 200 else "d mmm yyyy"}
@@ -164,29 +124,23 @@ def _date_axis(first: float, last: float) -> dict[str, Any]:
     return {"num_format": "yyyy", "min": start, "major_unit": years * YEAR}
 
 
-def _edges(data: ChartData, curve: Array, colour: str) -> list[dict[str, Any]]:
-    line = {"color": colour, "width": 0.75, "dash_type": "dash"}
-    edges = {"Lower": curve[:, 2], "Upper": curve[:, 3]}
-    return [data.series(name, curve[:, 0], y, line=line) for name, y in edges.items()]
+def _with_band(data: ChartData, name: str, curve: Array, colour: str) -> list[Series]:
+    x, fitted, lower, upper = curve.T
+    edges = data.xy("Lower", x, lower, in_legend=False), data.xy("Upper", x, upper, in_legend=False)
+    return [
+        *(line(*edge, colour, "dash", 0.75) for edge in edges),
+        line(*data.xy(name, x, fitted), colour),
+    ]
 
 
-def _dot(colour: str, size: int, shape: str = "circle") -> dict[str, Any]:
-    return {"type": shape, "size": size, "fill": {"color": colour}, "border": {"color": colour}}
+def _with_error_bars(data: ChartData, name: str, curve: Array, colour: str, *marker: Any) -> Series:
+    x, fitted, lower, upper = curve.T
+    bars = data.error_bars(fitted, lower, upper, colour)
+    return points(*data.xy(name, x, fitted), colour, *marker).styled(y_error_bars=bars)
 
 
-def _labels(texts: list[str], position: str, colour: str) -> dict[str, Any]:
+def _labels(texts: list[str], position: str, colour: str) -> Options:
     # XlsxWriter takes a label such as Sheet1!A1 for a formula, so its mark becomes a look-alike.
     custom = [{"value": text.replace("!", "\u01c3")} for text in texts]
-    return {"value": True, "position": position, "custom": custom, "font": FONT | {"color": colour}}
-
-
-def _axis(name: Reference) -> dict[str, Any]:
-    return {
-        "name": name,
-        "name_font": FONT,
-        "num_font": FONT,
-        "num_format": "General",
-        "label_position": "low",
-        "line": {"color": UNCLEAR},
-        "major_gridlines": {"visible": True, "line": {"color": FAINT}},
-    }
+    font = FONT | {"color": colour}
+    return {"data_labels": {"value": True, "position": position, "custom": custom, "font": font}}

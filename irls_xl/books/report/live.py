@@ -9,8 +9,8 @@ from ...core.families.family import Family
 from ...sheet.functions.families import IRLSReport
 from ..kit.area import Area
 from ..kit.book import Sheet
-from ..passes.checks import Inputs
-from ..passes.choice import family_arguments
+from ..passes.formulas import family_arguments
+from ..passes.inputs import Inputs
 
 REMARK_COLUMNS = 4
 
@@ -58,7 +58,7 @@ def write_report(sheet: Sheet, corner: Area, inputs: Inputs, family: Family) -> 
         k, height = data.x.shape[1], inputs.cells.height + 1
         headings = inputs.cells.row(-1)
         ranges = f"{headings.sized(height, k)},{headings.column(k).sized(height, 1)}"
-        sheet.array(area, f"=IRLSReport({ranges},{family_arguments(family)})", lines, style)
+        sheet.array(area, f"IRLSReport({ranges},{family_arguments(family)})", lines, style)
     else:
         for (row, column), value in np.ndenumerate(np.array(lines, dtype=object)):
             sheet.put(area.cell(row, column), value, style(row, column))
@@ -69,4 +69,4 @@ def write_report(sheet: Sheet, corner: Area, inputs: Inputs, family: Family) -> 
     rows = [row for row in range(area.height) if usual_style(row, last) == "remark"]
     joined = '&" "&'.join(f"{area.cell(row, last)}" for row in rows)
     text = " ".join(lines[row][last] for row in rows if lines[row][last])
-    sheet.status(area.column(last + 2).sized(area.height, REMARK_COLUMNS), f"=TRIM({joined})", text)
+    sheet.status(area.column(last + 2).sized(area.height, REMARK_COLUMNS), f"TRIM({joined})", text)

@@ -44,6 +44,7 @@ class Page:
 
     def show(self, chart: Any, height: int, description: str) -> None:
         height = min(height, TALLEST_CHART)
+        chart.set_chartarea({"border": {"none": True}})
         chart.set_size({"width": CHART_WIDTH, "height": height})
         self.writer.set_row_pixels(self.row, height + 8)
         self.writer.insert_chart(self.row, 0, chart, {"y_offset": 6, "description": description})

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..kit.area import Area
+from ..kit.area import Area, first_true, quoted
 from ..kit.book import Book, Sheet
 from ..kit.data import Data
-from .formulas import first_true, quoted
 
 Check = tuple[str, str]  # a condition, and what to say when it holds
 
@@ -24,34 +23,34 @@ class Inputs:
 
     @property
     def x(self) -> Area:
-        return self.cells.column(0)
+        return self.cells.sized(self.cells.height, self.cells.width - 1)
 
     @property
     def y(self) -> Area:
-        return self.cells.column(1)
+        return self.cells.column(self.cells.width - 1)
 
     def copy_to(self, sheet: Sheet, cells: Area) -> None:
         """A live copy, which is #N/A while there is a problem. A plain link reads a blank as 0."""
-
-        def copy(i: int, j: int) -> str:
-            return "=" + unless(self.problem, f"{self.cells.cell(i, j)}")
-
-        sheet.fill(cells, copy, self.data.values, "general")
+        formula = guarded(self.problem, f"{self.cells.cell(0)}")
+        sheet.fill(cells, formula, self.data.values, "general")
 
 
 def write_inputs(sheet: Sheet, cells: Area, data: Data) -> Inputs:
-    sheet.put(cells.row(-1), data.names, "heading")
+    sheet.head(cells, data.names)
     sheet.put(cells, data.values, "input")
     return Inputs(cells.on(sheet.name), data, PROBLEM.on(sheet.name))
 
 
 def write_problem(sheet: Sheet, checks: list[Check]) -> None:
     """The first message that applies, in red. Without one the cell is empty."""
-    cases = [(condition, quoted(message)) for condition, message in checks]
-    sheet.array(PROBLEM, "=" + first_true(cases, '""'), "", "problem")
+    sheet.array(PROBLEM, first_message(checks), "", "problem")
 
 
-def unless(problem: Area | None, formula: str) -> str:
+def first_message(checks: list[Check], otherwise: str = "") -> str:
+    return first_true([(condition, quoted(text)) for condition, text in checks], quoted(otherwise))
+
+
+def guarded(problem: Area | None, formula: str) -> str:
     """The formula, or #N/A while there is a problem, so that no wrong number is shown."""
     return f'IF({problem:$}="",{formula},NA())' if problem else formula
 
