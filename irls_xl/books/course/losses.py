@@ -102,7 +102,7 @@ def write_families_lesson(course: Course) -> None:
     sheet.control(E, "e", AT)
     write_problem(sheet, [(f"IF(ISNUMBER({E}),{E}=0,TRUE)", "e must be a number other than 0.")])
     sheet.put(at("A4:F4"), ["Family", *CHARTS, "", ""], "left heading")
-    sheet.put(at("G4:I4"), ["Loss at e", "Pull at e", "Weight at e"], "heading")
+    sheet.put(at("G4:I4"), ["Loss at e", "Pull at e", "Weight at e"], "term")
     for index, (family, param, *words) in enumerate(IN_WORDS):
         cells = TABLE.row(index)
         sheet.put(cells.cell(0), LOOKS[family.name][0] + param, "bold")
