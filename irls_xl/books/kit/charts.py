@@ -17,9 +17,13 @@ class Series:
     x: Area
     y: Area
     look: Options
+    in_legend: bool = True
 
     def styled(self, **changes: Any) -> "Series":
         return replace(self, look=self.look | changes)
+
+    def unlisted(self) -> "Series":
+        return replace(self, in_legend=False)
 
     def on(self, sheet: str) -> "Series":
         return replace(self, x=self.x.on(sheet), y=self.y.on(sheet))
@@ -65,7 +69,7 @@ def scatter_chart(
     title: str = "",
     legend: str = "bottom",
 ) -> Any:
-    """`x` and `y` are the axes. There is a legend only if several series have names."""
+    """`x` and `y` are the axes. There is a legend only if it would list several series."""
     chart = book.writer.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
     for one in series:
         cells = {"categories": reference(one.x), "values": reference(one.y)}
@@ -74,9 +78,9 @@ def scatter_chart(
     chart.set_x_axis(x)
     chart.set_y_axis(y)
     chart.set_title({"name": title, "name_font": {"size": 11, "color": NAVY}, "none": not title})
-    unnamed = [index for index, one in enumerate(series) if not one.name]
-    if len(series) - len(unnamed) > 1:
-        chart.set_legend({"position": legend, "font": FONT, "delete_series": unnamed})
+    unlisted = [index for index, one in enumerate(series) if not (one.name and one.in_legend)]
+    if len(series) - len(unlisted) > 1:
+        chart.set_legend({"position": legend, "font": FONT, "delete_series": unlisted})
     else:
         chart.set_legend({"none": True})
     return chart

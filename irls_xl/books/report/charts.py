@@ -12,7 +12,7 @@ from ...analysis.pictures import Picture, axis_limits
 from ...core.basics import Array
 from ..kit.area import Area
 from ..kit.book import BLUE, GREY, GROUPS, ORANGE, Book
-from ..kit.charts import FONT, Label, Options, Series, axis, line, points, reference, scatter_chart
+from ..kit.charts import FONT, Options, Series, axis, line, points, reference, scatter_chart
 
 NAME = "Chart data"
 
@@ -39,12 +39,10 @@ class ChartData:
                 self.writer.write_number(row, place, value)
         return Area(1, place, len(values), sheet=NAME)
 
-    def xy(
-        self, name: str, x: Array, y: Array, *, in_legend: bool = True
-    ) -> tuple[Label, Area, Area]:
+    def xy(self, name: str, x: Array, y: Array) -> tuple[Area, Area, Area]:
         """The name and the cells of a series."""
         across, up = self.column("x", x), self.column(name, y)
-        return up.row(-1) if in_legend else "", across, up
+        return up.row(-1), across, up
 
     def error_bars(self, sizes: Array, lower: Array, upper: Array, colour: str) -> Options:
         bars: Options = {"type": "custom", "line": {"color": colour, "width": 1.25}}
@@ -60,7 +58,7 @@ def fit_chart(data: ChartData, picture: Picture) -> Any:
     size = 6 if count < 60 else 4 if count < 300 else 3 if count < 1000 else 2
     for group, (colour, pale) in zip(picture.groups, GROUPS, strict=False):
         if len(group.points):
-            drawn.append(points(*data.xy("Rows", *group.points.T, in_legend=False), pale, size))
+            drawn.append(points(*data.xy("Rows", *group.points.T), pale, size).unlisted())
         if picture.ticks:
             drawn.append(_with_error_bars(data, "Fit", group.curve, colour, 9, "diamond"))
         else:
@@ -71,8 +69,8 @@ def fit_chart(data: ChartData, picture: Picture) -> Any:
         drawn.append(_with_error_bars(data, "Prediction", picture.predictions, BLUE, 7, "square"))
     if len(picture.outliers):
         drawn.append(points(*data.xy("Outlier", *picture.outliers.T), ORANGE, max(size, 5)))
-        named = data.xy("Named", *picture.outliers[: len(picture.names)].T, in_legend=False)
-        drawn.append(Series(*named, _labels(picture.names, "right", ORANGE)))
+        named = data.xy("Named", *picture.outliers[: len(picture.names)].T)
+        drawn.append(Series(*named, _labels(picture.names, "right", ORANGE), in_legend=False))
 
     (left, right), (bottom, top) = axis_limits(picture)
     x_axis = axis(data.text(picture.x_label), (left, right))
@@ -86,9 +84,9 @@ def fit_chart(data: ChartData, picture: Picture) -> Any:
     if picture.ticks:  # a scatter chart has only numbers on its axes
         x_axis |= {"label_position": "none", "major_gridlines": {}, "major_tick_mark": "none"}
         places = np.arange(1.0, len(picture.ticks) + 1)
-        levels = data.xy("Levels", places, np.full(len(places), bottom), in_legend=False)
-        drawn.append(Series(*levels, _labels(picture.ticks, "above", "#404040")))
-    drawn.sort(key=lambda series: bool(series.name))  # Excel draws the last on top
+        levels = data.xy("Levels", places, np.full(len(places), bottom))
+        drawn.append(Series(*levels, _labels(picture.ticks, "above", "#404040"), in_legend=False))
+    drawn.sort(key=lambda series: series.in_legend)  # Excel draws the last on top
     return scatter_chart(data.book, drawn, x_axis, y_axis)
 
 
@@ -126,11 +124,9 @@ def _date_axis(first: float, last: float) -> Options:
 
 def _with_band(data: ChartData, name: str, curve: Array, colour: str) -> list[Series]:
     x, fitted, lower, upper = curve.T
-    edges = data.xy("Lower", x, lower, in_legend=False), data.xy("Upper", x, upper, in_legend=False)
-    return [
-        *(line(*edge, colour, "dash", 0.75) for edge in edges),
-        line(*data.xy(name, x, fitted), colour),
-    ]
+    edges = [data.xy("Lower", x, lower), data.xy("Upper", x, upper)]
+    band = [line(*edge, colour, "dash", 0.75).unlisted() for edge in edges]
+    return [*band, line(*data.xy(name, x, fitted), colour)]
 
 
 def _with_error_bars(data: ChartData, name: str, curve: Array, colour: str, *marker: Any) -> Series:
