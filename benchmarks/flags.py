@@ -11,7 +11,7 @@ from irls_xl.core.basics import Array
 from .situations import Situation
 from .timing import print_table
 
-RUNS = 1000
+RUNS = 400
 ROWS = 8, 12, 20, 50, 200, 2000
 FAN_RUNS = 100
 FAN_ROWS = 60, 500, 5000
