@@ -109,12 +109,12 @@ def test_statistics_of_counted_values_are_those_of_numpy_on_repeated_ones(seed):
     random = np.random.default_rng(seed)
     values, counts = random.normal(size=7), random.integers(1, 5, 7)
     long, shares, counts = np.sort(values.repeat(counts)), [0, 0.03, 0.4, 0.99, 1], 1.0 * counts
-    assert_close(counting.quantiles(values, shares, counts), np.quantile(long, shares))
+    assert_close(counting.Counts(counts).quantiles(values, shares), np.quantile(long, shares))
     weibull = np.quantile(long, shares, method="weibull")
-    assert_close(counting.quantiles(values, shares, counts, weibull=True), weibull)
-    assert_close(counting.variance(values, counts), long.var())
-    assert counting.order_statistic(values, 5, counts) == long[5]
-    assert_close(counting.sum_of_least(values, 6, counts), long[:6].sum())
+    assert_close(counting.Counts(counts).quantiles(values, shares, weibull=True), weibull)
+    assert_close(counting.Counts(counts).variance(values), long.var())
+    assert counting.Counts(counts).order_statistic(values, 5) == long[5]
+    assert_close(counting.Counts(counts).sum_of_least(values, 6), long[:6].sum())
 
 
 @pytest.mark.parametrize("seed, weights", [(0, None), (1, "w")])

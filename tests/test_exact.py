@@ -203,7 +203,7 @@ def test_rows_that_differ_by_less_than_rounding_are_not_merged(monkeypatch):
         (1e-30, 0),
         (1, 1),
     ]
-    assert sorted(design.weights) == [1, 1, 48, 50]
+    assert sorted(design.weights.total) == [1, 1, 48, 50]
 
 
 @pytest.mark.parametrize("kind", [KINDS["gaussian"], KINDS["outliers"]])

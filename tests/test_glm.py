@@ -68,7 +68,7 @@ def test_each_pass_is_that_of_glm(case):
     first, _, third = trace(analysis.design, analysis.family, 2)
     assert [*first.coefficients, first.objective] == approx(case["pass_0"], rel=1e-8)
     assert [*third.coefficients, third.objective] == approx(case["pass_2"], rel=1e-8)
-    assert (third.weights * third.regression.case_weights)[:3] == approx(case["weights_2"])
+    assert (third.weights * third.regression.weights.row)[:3] == approx(case["weights_2"])
 
 
 @each(CASES)

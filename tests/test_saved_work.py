@@ -5,7 +5,7 @@ import pytest
 
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.algebra.least_squares import fit_variances
-from irls_xl.core.counting import quantiles
+from irls_xl.core.counting import Counts
 from irls_xl.core.solvers import s_estimate
 from irls_xl.tables.summaries import LABEL_WORDS, labels_among
 
@@ -14,7 +14,7 @@ from irls_xl.tables.summaries import LABEL_WORDS, labels_among
 @pytest.mark.parametrize("method", ["linear", "weibull"])
 def test_quantiles_are_those_of_numpy(n, method):
     values, shares = np.random.default_rng(n).normal(size=n), [0, 0.025, 0.3, 0.5, 0.99, 1]
-    found = quantiles(values, shares, None, weibull=method == "weibull")
+    found = Counts().quantiles(values, shares, weibull=method == "weibull")
     np.testing.assert_allclose(found, np.quantile(values, shares, method=method), atol=1e-14)
 
 

@@ -62,7 +62,11 @@ def on_long_tail(analysis: Analysis) -> str:
     if y.min() < 0 or not y.any():
         return ""
     predicted = table.terms.in_y_units(table.y - analysis.fit.residuals)
-    shortfall = float(1 - mean(predicted, analysis.design.cases) / mean(y, analysis.design.cases))
+    shortfall = float(
+        1
+        - mean(predicted, analysis.design.weights.row_or_none)
+        / mean(y, analysis.design.weights.row_or_none)
+    )
     for_totals = f"Its predictions add up to {percent(-shortfall)} less than the total."
     if table.terms.y_steps:
         if shortfall < LEAST_SHORTFALL or analysis.verdicts.flagged.any():
@@ -106,7 +110,7 @@ def on_crossing(analyses: Sequence[Analysis]) -> str:
     by_tau = sorted(analyses, key=lambda analysis: analysis.family.param)
     residuals = np.array([analysis.fit.residuals for analysis in by_tau])
     is_crossed = np.asarray((np.diff(residuals, axis=0) > design.floor).any(axis=0))
-    crossed = int(design.how_many(is_crossed))
+    crossed = int(design.counts.how_many(is_crossed))
     if crossed <= max(CROSSED_SHARE * design.observations, design.m):
         return ""
     return (

@@ -170,7 +170,7 @@ class Analysis:
     @cached_property
     def misses(self) -> Array:
         """The residuals from a fit that no outlier drags, clipped so that none counts for much."""
-        return clipped(self.table.y - self.verdicts.expected, self.table.counts)
+        return clipped(self.table.y - self.verdicts.expected, self.design.counts)
 
     @property
     def miss_weights(self) -> Array:
@@ -249,7 +249,7 @@ class Analysis:
         times = table.time.times if table.time and is_dated else None
         rows, residuals, shares = held_out_residuals(self.fit, clusters, times)
         misses = np.abs(in_y_units(table.y[rows]) - in_y_units(table.y[rows] - residuals))
-        cases, is_known = self.design.cases, np.isfinite(misses)
+        cases, is_known = self.design.weights.row_or_none, np.isfinite(misses)
         return misses[is_known], None if cases is None else (cases[rows] * shares)[is_known]
 
     @cached_property

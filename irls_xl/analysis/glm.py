@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.algebra.design import predict
-from ..core.basics import Array, Mask, mean
+from ..core.basics import Array, Mask
 from ..core.diagnostics.glm_outliers import glm_dragging_rows, judge_glm
 from ..core.diagnostics.goodness import deviance_explained
 from ..core.diagnostics.outliers import Verdicts
@@ -117,7 +117,7 @@ class GlmAnalysis(Analysis):
         return np.clip(means[:, None] + deviations[:, None] * residuals, 0, self.family.greatest)
 
     def weights_at(self, x: Array, exposures: Array | None) -> Array:
-        trials = mean(self.fit.regression.own_weights, self.design.counts)
+        trials = self.design.counts.mean(self.fit.regression.weights.observation)
         return trials * self.family.variance(self._fitted_at(x, exposures))
 
     def assumes_normal_noise(self, level: float) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.basics import counted, mean
+from ..core.basics import counted
 from ..core.families import Binomial
 from ..core.families.median_scale import HUBER_CONSTANT
 from .glm import GlmAnalysis
@@ -27,7 +27,7 @@ def on_separation(analysis: GlmAnalysis) -> str:
     separated = analysis.fit.regression.separated
     if separated is None:
         return ""
-    rows = counted(analysis.design.how_many(separated), "row")
+    rows = counted(analysis.design.counts.how_many(separated), "row")
     subject = "Outliers aside, the" if analysis.family.is_resistant else "The"
     return (
         f"{subject} predictors tell the outcome of {rows} with certainty (separation), so the "
@@ -40,7 +40,7 @@ def on_clipping(analysis: GlmAnalysis) -> str:
     """The resistant fit measures a residual against the family's own variance."""
     fit, family = analysis.fit, analysis.family
     pearson = fit.residuals * np.sqrt(fit.regression.trials / family.variance(fit.means))
-    if mean(family.weight(pearson), fit.design.counts) >= LEAST_MEAN_WEIGHT:
+    if fit.design.counts.mean(family.weight(pearson)) >= LEAST_MEAN_WEIGHT:
         return ""
     return (
         f"y varies far more than {family.name} expects, so the resistant fit treats many ordinary "

@@ -194,7 +194,7 @@ def _points(analysis: Analysis, x: Array, y: Array, members: Mask) -> Array:
     if not analysis.is_yes_no or not len(rows):
         rows = thinned(rows, MOST_POINTS)
         return np.column_stack([x[rows], y[rows]])
-    x, y, weights = x[rows], y[rows], analysis.design.case_weights[rows]
+    x, y, weights = x[rows], y[rows], analysis.design.weights.row[rows]
     edges = np.unique(x)
     if len(edges) > MOST_ACROSS:
         edges = np.unique(np.quantile(x, np.arange(SHARE_BINS) / SHARE_BINS))

@@ -1,68 +1,118 @@
-"""Statistics of values that each occur some number of times, without repeating them.
+"""The weights of the rows, and statistics of rows that each stand for several observations."""
 
-`counts` says how often each value occurs, and is None where each occurs once. `mean` and `median`
-in basics.py take counts as their weights.
-"""
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from .basics import Array, Indices, Mask, mean
+from .basics import Array, Indices, Mask, mean, median
 
 
-def among(counts: Array | None, rows: Indices | Mask) -> Array | None:
-    """The counts of these rows."""
-    return None if counts is None else counts[rows]
+@dataclass(frozen=True)
+class Counts:
+    """Frequency weights. Each method gives what it would if the rows were repeated so often."""
+
+    values: Array | None = None  # None where each row occurs once, which saves work
+
+    def of(self, rows: Indices | Mask) -> "Counts":
+        return Counts(among(self.values, rows))
+
+    def times(self, values: Array) -> Array:
+        """What each row adds to a sum over the observations."""
+        return values if self.values is None else values * self.values
+
+    def sum(self, values: Array) -> float:
+        return float(self.times(values).sum())
+
+    def how_many(self, rows: Mask) -> int:
+        return int(np.count_nonzero(rows) if self.values is None else self.values @ rows)
+
+    def by_group(self, codes: Indices) -> Array:
+        """The number of observations with each code."""
+        return np.asarray(np.bincount(codes, self.values), float)
+
+    def mean(self, values: Array) -> Array:
+        return mean(values, self.values)
+
+    def median(self, values: Array) -> Array:
+        return median(values, self.values)
+
+    def variance(self, values: Array) -> float:
+        """The mean square round the mean."""
+        return float(self.mean((values - self.mean(values)) ** 2))
+
+    def rows_at(self, places: Array | Indices) -> Indices:
+        """The row that each place, counted from 0, would hold."""
+        if self.values is None:
+            return np.asarray(places, np.intp)
+        return np.minimum(self.values.cumsum().searchsorted(places, "right"), len(self.values) - 1)
+
+    def sort(self, values: Array) -> tuple[Array, Array]:
+        """The sorted values; and the observations before each, followed by the number of all."""
+        if self.values is None:
+            return np.sort(values), np.arange(len(values) + 1.0)
+        order = values.argsort()
+        return values[order], np.append(0, self.values[order].cumsum())
+
+    def order_statistic(self, values: Array, rank: int) -> float:
+        return float(order_statistics(values, np.array(float(rank)), self.values))
+
+    def sum_of_least(self, values: Array, number: int) -> float:
+        """The sum over the `number` observations that have the least values."""
+        ordered, before = self.sort(values)
+        return float(ordered @ np.diff(np.minimum(before, number)))
+
+    def quantiles(self, values: Array, shares: list[float], weibull: bool = False) -> Array:
+        """As numpy's quantile, by its usual method or by Weibull's."""
+        n = self.how_many(np.ones(len(values), bool))
+        places = np.array(shares) * (n + 1) - 1 if weibull else np.array(shares) * (n - 1)
+        places = places.clip(0, n - 1)
+        ranks = np.array([np.floor(places), np.ceil(places)])
+        below, above = order_statistics(values, ranks, self.values)
+        return np.asarray(below + places % 1 * (above - below))
 
 
-def times_counts(values: Array, counts: Array | None) -> Array:
-    """What each row adds to a sum over the observations."""
-    return values if counts is None else values * counts
+@dataclass(frozen=True)
+class Weights:
+    """Every kind of weight, each under one name. Those that are None are 1 for every row."""
+
+    n: int
+    prior: Array | None  # as the user gave them: positive, and of one observation
+    counts: Counts
+    total: Array | None  # prior times count, and times how often a resample has drawn the row
+    is_relative: bool = True  # only their ratios matter, except to the likelihood of a GLM
+
+    @cached_property
+    def row(self) -> Array:
+        """Each row's whole weight, which is all that a fit needs. If relative, their mean is 1."""
+        if self.total is None:
+            return np.broadcast_to(1.0, self.n)
+        if not self.is_relative:
+            return self.total
+        shares = self.total / self.total.max()  # so that their sum cannot overflow
+        return shares / shares.mean()
+
+    @property
+    def row_or_none(self) -> Array | None:
+        return None if self.total is None else self.row
+
+    @cached_property
+    def observation(self) -> Array:
+        """The weight of one observation in each row, which is what standard errors need."""
+        if self.counts.values is None or self.total is None:
+            return self.row
+        each = self.total / self.counts.values
+        if not self.is_relative:
+            return each
+        shares = each / each.max()
+        return shares / self.counts.mean(shares)
 
 
-def how_many(rows: Mask, counts: Array | None) -> int:
-    """The number of observations in these rows."""
-    return int(np.count_nonzero(rows) if counts is None else counts @ rows)
-
-
-def variance(values: Array, counts: Array | None) -> float:
-    """The mean square round the mean."""
-    return float(mean((values - mean(values, counts)) ** 2, counts))
-
-
-def rows_at(places: Array | Indices, counts: Array | None) -> Indices:
-    """The row that each place, counted from 0, would hold if the rows were repeated."""
-    if counts is None:
-        return np.asarray(places, np.intp)
-    return np.minimum(counts.cumsum().searchsorted(places, "right"), len(counts) - 1)
+def among(values: Array | None, rows: Indices | Mask) -> Array | None:
+    return None if values is None else values[rows]
 
 
 def order_statistics(values: Array, ranks: Array, counts: Array | None) -> Array:
     """For each rank, the value that has so many observations before it when all are sorted."""
-    if counts is None:
-        return np.sort(values)[rows_at(ranks, None)]
-    order = values.argsort()
-    return values[order[rows_at(ranks, counts[order])]]
-
-
-def order_statistic(values: Array, rank: int, counts: Array | None) -> float:
-    return float(order_statistics(values, np.array(float(rank)), counts))
-
-
-def sum_of_least(values: Array, number: int, counts: Array | None) -> float:
-    """The sum over the `number` observations that have the least values."""
-    if counts is None:
-        return float(np.sort(values)[:number].sum())
-    order = values.argsort()
-    before = counts[order].cumsum() - counts[order]
-    return float(values[order] @ np.clip(number - before, 0, counts[order]))
-
-
-def quantiles(
-    values: Array, shares: list[float], counts: Array | None, weibull: bool = False
-) -> Array:
-    """As numpy's quantile, by its usual method or by Weibull's."""
-    n = len(values) if counts is None else counts.sum()
-    places = np.array(shares) * (n + 1) - 1 if weibull else np.array(shares) * (n - 1)
-    places = places.clip(0, n - 1)
-    below, above = order_statistics(values, np.array([np.floor(places), np.ceil(places)]), counts)
-    return np.asarray(below + places % 1 * (above - below))
+    ordered, before = Counts(counts).sort(values)
+    return ordered[before[:-1].searchsorted(ranks, "right") - 1]

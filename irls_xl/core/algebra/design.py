@@ -3,9 +3,8 @@
 The predictors are centred and then mixed into `columns` that are orthogonal and have root mean
 square 1. A fit in those coordinates is a *position*; `Design.coefficients` turns it back.
 
-A row may stand for several *observations*. A fit needs only each row's whole weight, which is in
-`case_weights`. Standard errors and verdicts use `own_weights` and `own_leverage`, which belong to
-one observation, and they add up over the observations with `total`, `project` and `gram`.
+A row may stand for several *observations*. Standard errors and outlier flags use the weight and the
+leverage of one observation, and add up over the observations with `project` and `gram`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,12 +23,10 @@ from ..basics import (
     blocks,
     counted,
     length,
-    mean,
-    median,
     thinned,
     typical_size,
 )
-from ..counting import among, how_many, rows_at, times_counts
+from ..counting import Counts, Weights, among
 from .columns import Columns
 from .grouping import Category, grouped_coordinates
 from .orthogonal import Coordinates, orthogonalise
@@ -37,7 +34,6 @@ from .weighted import inverse_gram_root
 
 SUM_ERROR = 16 * EPSILON  # of the sizes of its terms: the rounding error of one fitted value
 FIT_ERROR = 16 * SUM_ERROR  # the same after a fit, whose own sums add to it
-ACCURATE_COLUMNS = 100 * EPSILON  # they are then orthogonal to about 12 digits
 STEPS_AT_ONCE = 16
 UNMOVED = 1e-7  # of a coefficient's unit; a smaller change is rounding error
 LARGE_CELLS, LARGE_WORK = 50_000, 1_000_000  # from either, a pass takes longer than numpy's calls
@@ -47,13 +43,11 @@ LARGE_CELLS, LARGE_WORK = 50_000, 1_000_000  # from either, a pass takes longer 
 class Design(Coordinates):
     x: Array  # n x k, as given
     y: Array  # n, as given
-    weights: Array | None  # each row's given weight times its count; None without either
+    weights: Weights
     intercept: bool
     y_centre: float
     categories: Sequence[Category] = ()
     offset: Array | None = None  # added to a GLM's linear predictor: the log of the exposure
-    counts: Array | None = None  # the observations in each row; None when that is always 1
-    given_weights: Array | None = None  # positive, and of one observation
 
     @property
     def n(self) -> int:
@@ -63,9 +57,13 @@ class Design(Coordinates):
     def m(self) -> int:
         return self.columns.m
 
+    @property
+    def counts(self) -> Counts:
+        return self.weights.counts
+
     @cached_property
     def observations(self) -> int:
-        return self.n if self.counts is None else int(self.counts.sum())
+        return self.counts.how_many(np.ones(self.n, bool))
 
     @property
     def df(self) -> int:
@@ -81,81 +79,38 @@ class Design(Coordinates):
     def is_large(self) -> bool:
         return self.n * self.m >= LARGE_CELLS or self.n * self.m**2 >= LARGE_WORK
 
-    @cached_property
-    def case_weights(self) -> Array:
-        """The weights with a mean of 1, since only their ratios matter to a fit."""
-        if self.weights is None:
-            return np.broadcast_to(1.0, self.n)
-        shares = self.weights / self.weights.max()  # so that their sum cannot overflow
-        return shares / shares.mean()
-
-    @property
-    def cases(self) -> Array | None:
-        """The same, but None where all rows count alike, which saves work."""
-        return None if self.weights is None else self.case_weights
-
-    @cached_property
-    def own_weights(self) -> Array:
-        """The weight of one observation in each row, with a mean of 1 over the observations."""
-        if self.counts is None:
-            return self.case_weights
-        if self.given_weights is None:
-            return np.broadcast_to(1.0, self.n)
-        shares = self.given_weights / self.given_weights.max()
-        return shares / mean(shares, self.counts)
-
-    def times_counts(self, values: Array) -> Array:
-        return times_counts(values, self.counts)
-
-    def how_many(self, rows: Mask) -> int:
-        return how_many(rows, self.counts)
-
-    def total(self, values: Array) -> float:
-        """The sum over the observations."""
-        return float(self.times_counts(values).sum())
-
     def project(self, values: Array) -> Array:
         """The sum over the observations of value * x."""
-        return self.columns.project(self.times_counts(values))
+        return self.columns.project(self.counts.times(values))
 
     def gram(self, weights: Array) -> Array:
         """The sum over the observations of weight * x x'."""
-        return self.columns.gram(self.times_counts(weights))
-
-    def thinned_rows(self, count: int) -> Indices:
-        """The rows of at most `count` observations, evenly spaced."""
-        step = self.observations // count + 1
-        return rows_at(np.arange(0.0, self.observations, step), self.counts)
+        return self.columns.gram(self.counts.times(weights))
 
     @cached_property
     def whitening(self) -> Array:
         """root.T @ root is the inverse of X'X, over the observations and without any weights."""
-        if self.counts is None:
+        if self.counts.values is None:
             return np.eye(self.m) / np.sqrt(self.n)
-        return inverse_gram_root(self.columns, self.counts)
-
-    @property
-    def has_known_gram(self) -> bool:
-        """Whether `whitening` is right to the last few digits. In a resample it is not."""
-        return self.weights is self.counts and self.column_error < ACCURATE_COLUMNS
+        return inverse_gram_root(self.columns, self.counts.values)
 
     def squared_norms(self, root: Array) -> Array:
         """The squared length of root @ x for each row."""
-        return self.own_leverage if root is self.whitening else self.columns.squared_norms(root)
+        return (
+            self.observation_leverage
+            if root is self.whitening
+            else self.columns.squared_norms(root)
+        )
 
     def each_combined(self, steps: Array) -> Iterator[Array]:
         """What each step does to the fitted values. A few at a time read the columns once."""
         for start in range(0, len(steps), STEPS_AT_ONCE):
             yield from self.columns.combine(steps[start : start + STEPS_AT_ONCE])
 
-    def whitened(self, gram: Array) -> Array:
-        """A Gram matrix, in the coordinates where that X'X is the identity."""
-        return self.whitening @ gram @ self.whitening.T
-
     @cached_property
-    def own_leverage(self) -> Array:
+    def observation_leverage(self) -> Array:
         """The leverage of one observation in each row: 1/k in a group of k observations."""
-        if self.counts is None:
+        if self.counts.values is None:
             return self.leverage
         return np.maximum(self.columns.squared_norms(self.whitening), EPSILON / self.observations)
 
@@ -178,11 +133,8 @@ class Design(Coordinates):
         return predict(x - self.x_centre, step @ self.mixing)
 
     def leverage_of(self, x: Array) -> Array:
-        """The same as `own_leverage`, for other rows of predictors."""
-        columns = Columns(self.columns_of(x))
-        if self.counts is None:
-            return columns.squared_norms() / self.n
-        return columns.squared_norms(self.whitening)
+        """The same as `observation_leverage`, for other rows of predictors."""
+        return Columns(self.columns_of(x)).squared_norms(self.whitening)
 
     def row_norms(self, rows: Indices | slice = slice(None)) -> Array:
         """How far these rows' fitted values can move when the position moves by 1."""
@@ -191,8 +143,8 @@ class Design(Coordinates):
     @cached_property
     def floor(self) -> float:
         """The least absolute residual that a weight divides by. The workbooks use this formula."""
-        distances = np.abs(self.y - median(self.y, self.counts))
-        spread = median(distances, self.counts) or mean(distances, self.counts)
+        distances = np.abs(self.y - self.counts.median(self.y))
+        spread = self.counts.median(distances) or self.counts.mean(distances)
         return FLOOR_FACTOR * float(spread or abs(self.y[0]) or 1.0)
 
     @cached_property
@@ -215,10 +167,10 @@ class Design(Coordinates):
         e = np.arctan(residuals / (np.abs(residuals).mean() or 1.0))
         # The last two terms tell apart rows that mirror each other, or lie in two equal groups.
         keys = np.abs(e) + np.sqrt(self.leverage) + e * fitted(e) + fitted(e * e)
-        if self.weights is not None:
-            keys += self.case_weights
-        if self.counts is not None:
-            keys += np.log(self.counts)
+        if self.weights.total is not None:
+            keys += self.weights.row
+        if self.counts.values is not None:
+            keys += np.log(self.counts.values)
         if self.offset is not None:
             keys += self.offset
         return keys.argsort()
@@ -294,18 +246,21 @@ class Design(Coordinates):
             residuals[rows[np.abs(residuals[rows]) <= rounding]] = 0.0
         return residuals
 
-    def resample(self, weights: Array) -> "Design":
+    def resample(self, totals: Array) -> "Design":
         """The rows with a positive weight, in the same coordinates."""
-        rows = weights.nonzero()[0]
+        rows = totals.nonzero()[0]
         x, y, columns = self.x[rows], self.y[rows], self.columns.take(rows)
-        kept = replace(self, x=x, y=y, weights=weights[rows], columns=columns)
-        kept = replace(kept, offset=among(self.offset, rows), counts=among(self.counts, rows))
-        kept = replace(kept, given_weights=among(self.given_weights, rows))
+        weights = Weights(
+            len(rows), among(self.weights.prior, rows), self.counts.of(rows), totals[rows]
+        )
+        kept = replace(
+            self, x=x, y=y, weights=weights, columns=columns, offset=among(self.offset, rows)
+        )
         return replace(kept, categories=[category.of_rows(rows) for category in self.categories])
 
     def subset(self, rows: Indices) -> "Design":
         """These rows as a regression of their own."""
-        weights, counts = among(self.given_weights, rows), among(self.counts, rows)
+        weights, counts = among(self.weights.prior, rows), self.counts.of(rows).values
         categories = [category.of_rows(rows) for category in self.categories]
         design = build_design(
             self.x[rows], self.y[rows], weights, self.intercept, categories, counts
@@ -313,14 +268,12 @@ class Design(Coordinates):
         return replace(design, offset=among(self.offset, rows))
 
     def without_predictors(self) -> "Design":
-        alone = build_design(self.x[:, :0], self.y, self.given_weights, counts=self.counts)
+        alone = build_design(self.x[:, :0], self.y, self.weights.prior, counts=self.counts.values)
         return replace(alone, offset=self.offset)
 
-    def without_weights(self) -> "Design":
-        """The counts stay."""
-        if self.given_weights is None:
-            return self
-        return replace(self, weights=self.counts, given_weights=None)
+    def with_totals(self, totals: Array | None) -> "Design":
+        """The same rows, with other whole weights."""
+        return replace(self, weights=replace(self.weights, total=totals))
 
     def with_y(self, y: Array) -> "Design":
         return replace(self, y=y, y_centre=float(_centre(y, self.intercept)))
@@ -351,8 +304,8 @@ def build_design(
     y_centre = float(_centre(y, intercept))
     if counts is not None and counts.max() == 1:
         counts = None
-    row_weights = counts if weights is None else times_counts(weights, counts)
-    given = x, y, row_weights, intercept, y_centre, categories, None, counts, weights
+    totals = counts if weights is None else Counts(counts).times(weights)
+    given = x, y, Weights(n, weights, Counts(counts), totals), intercept, y_centre, categories
     return Design(new.columns, new.x_centre, new.mixing, new.sizes, new.column_error, *given)
 
 

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ..basics import Array
+from ..basics import EPSILON, Array
 from .design import Design
 from .weighted import inverse_gram_root, weighted_fit
+
+ACCURATE_COLUMNS = 100 * EPSILON  # they are then orthogonal to about 12 digits
 
 
 def weighted_least_squares(design: Design, residuals: Array, weights: Array) -> Array:
@@ -20,9 +22,10 @@ def weighted_least_squares(design: Design, residuals: Array, weights: Array) -> 
 
 def inverse_root(design: Design, weights: Array) -> Array:
     """root.T @ root is the inverse of X'WX. Here and below, a weight is that of one observation."""
-    if design.has_known_gram and (weights == 1).all():
+    is_whole_table = design.weights.total is design.counts.values  # unweighted, and no resample
+    if is_whole_table and design.column_error < ACCURATE_COLUMNS and (weights == 1).all():
         return design.whitening
-    return inverse_gram_root(design.columns, design.times_counts(weights))
+    return inverse_gram_root(design.columns, design.counts.times(weights))
 
 
 def fit_variances(design: Design, weights: Array) -> Array:
@@ -40,8 +43,8 @@ def least_squares(design: Design) -> Array:
     position = np.zeros(design.m)
     for _ in range(2):  # the second round wins back the digits that the first one lost
         residuals = design.residuals_at(position)
-        if design.weights is None:
+        if design.weights.total is None:
             position = position + design.columns.project(residuals) / design.n
         else:
-            position = position + weighted_least_squares(design, residuals, design.weights)
+            position = position + weighted_least_squares(design, residuals, design.weights.total)
     return position

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..basics import Array, Indices, thinned
-from ..counting import among, rows_at
+from ..counting import Counts
 from .design import Design
 
 
@@ -23,12 +23,12 @@ def groupings(design: Design) -> list[Indices]:
     return found
 
 
-def middle_values(values: Array, levels: Indices, counts: Array | None) -> tuple[Array, Array]:
+def middle_values(values: Array, levels: Indices, counts: Counts) -> tuple[Array, Array]:
     """Each level's lower and upper median. They are the same where its size is odd."""
-    sizes = np.bincount(levels, counts)
+    sizes = counts.by_group(levels)
     order = values.argsort()
     order = order[levels[order].argsort(kind="stable")]
     starts = sizes.cumsum() - sizes
-    lower = rows_at(starts + (sizes - 1) // 2, among(counts, order))
-    upper = rows_at(starts + sizes // 2, among(counts, order))
+    lower = counts.of(order).rows_at(starts + (sizes - 1) // 2)
+    upper = counts.of(order).rows_at(starts + sizes // 2)
     return values[order[lower]], values[order[upper]]

@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..algebra.design import Design, predict
-from ..basics import Array, FitError, Mask, mean
-from ..counting import among
+from ..basics import Array, FitError, Mask
 from ..solvers.fitting import Fit, fit
 from .outliers import Verdicts
 
@@ -20,7 +19,7 @@ def dragging_rows(result: Fit, verdicts: Verdicts) -> Mask:
     nobody = np.zeros(design.n, bool)
     suspects = verdicts.flagged
     # A far quantile is meant to feel a heavy tail. Other fits give way to enough outliers.
-    overwhelmed = design.how_many(suspects) / design.observations > MANY and family.tau in (
+    overwhelmed = design.counts.how_many(suspects) / design.observations > MANY and family.tau in (
         None,
         0.5,
     )
@@ -42,5 +41,5 @@ def dragging_rows(result: Fit, verdicts: Verdicts) -> Mask:
 
 def is_moved(design: Design, shifts: Array, good: Mask) -> bool:
     """`shifts` are the changes in the `good` rows' fitted values, each over its noise."""
-    shift = np.sqrt(mean(shifts**2, among(design.counts, good)))
+    shift = np.sqrt(design.counts.of(good).mean(shifts**2))
     return bool(shift > max(STANDARD_ERRORS * np.sqrt(design.m / design.observations), LEAST_SHIFT))

@@ -6,8 +6,8 @@ A line for its logarithm would overshoot at the far end of a skewed x, and hide 
 import numpy as np
 
 from ..algebra.design import Design
-from ..basics import NORMAL_QUARTILE, Array, Mask, mean, median
-from ..counting import among, order_statistic, times_counts
+from ..basics import NORMAL_QUARTILE, Array, Mask, mean
+from ..counting import Counts
 from ..inference.spread import shrunk_trend, spread_columns
 
 WIDENINGS = np.geomspace(1.5, 3000, 16)
@@ -35,7 +35,7 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
     for index in fitted, trend:
         if np.ptp(index) > 1e-9 * np.abs(index).max():
             places = (index - index.min()) / np.ptp(index)
-            ends, gain = _line(places[rows], np.abs(e[rows]), among(design.counts, rows))
+            ends, gain = _line(places[rows], np.abs(e[rows]), design.counts.of(rows))
             if gain > 2 * best_gain:
                 best, best_gain = np.interp(places, [0, 1], ends), gain
     if best_gain < CLEARLY_BETTER:
@@ -44,25 +44,25 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
         return np.maximum(best, 1.0)
 
     # A line may run down to nothing where the model is merely off, so the rows there set a floor.
-    narrow = best <= order_statistic(best, min(END_ROWS, design.df) - 1, design.counts) * (1 + 1e-9)
-    floor = median(np.abs(e[narrow]), among(design.counts, narrow))
+    narrow = best <= design.counts.order_statistic(best, min(END_ROWS, design.df) - 1) * (1 + 1e-9)
+    floor = design.counts.of(narrow).median(np.abs(e[narrow]))
     return np.maximum(best, np.minimum(floor, 1.0))
 
 
-def _line(places: Array, sizes: Array, counts: Array | None) -> tuple[Array, float]:
+def _line(places: Array, sizes: Array, counts: Counts) -> tuple[Array, float]:
     """The spreads at the places 0 and 1, and the gain in normal log-likelihood over equal noise.
 
     Each end gets the widest spread among the lines that the best does not clearly beat.
     """
     shapes = 1 + np.outer(RATIOS - 1, places)
     z = sizes / shapes
-    ordinary = z <= CLIP * median(z, counts)[:, None] / NORMAL_QUARTILE
-    variances = mean(z**2, times_counts(ordinary.astype(float), counts)) / KEPT_VARIANCE
+    ordinary = z <= CLIP * counts.median(z)[:, None] / NORMAL_QUARTILE
+    variances = mean(z**2, counts.times(ordinary.astype(float))) / KEPT_VARIANCE
     scales = np.sqrt(variances)[:, None]
     if not scales.all():  # most rows lie on the fit
         return np.ones(2), 0.0
     losses = np.log(scales * shapes) + np.minimum(z / scales, CLIP) ** 2 / 2
-    totals = times_counts(losses, counts).sum(axis=1)
+    totals = counts.times(losses).sum(axis=1)
     ends = scales * np.column_stack([np.ones(len(RATIOS)), RATIOS])
     return ends[totals <= totals.min() + CLEARLY_BETTER].max(axis=0), float(
         totals[0] - totals.min()

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..algebra.least_squares import fit_variances, hat_values, inverse_root
 from ..basics import Array, Mask
-from ..counting import among, order_statistic
 from ..inference.dispersion import fit_dispersion
 from ..inference.scores import symmetric_root
 from ..inference.tests import t_cutoff
@@ -31,7 +30,7 @@ def judge_glm(fit: GlmFit) -> Verdicts:
     design, y = fit.design, fit.design.y
     n = design.n
     plain = GlmRegression(design, replace(fit.family, param=math.nan))
-    rarer = min(design.how_many(y > 0), design.how_many(y < fit.family.greatest))
+    rarer = min(design.counts.how_many(y > 0), design.counts.how_many(y < fit.family.greatest))
     count = math.ceil(SET_ASIDE * rarer)
     if rarer < 2 or design.df <= count:
         return Verdicts(fit.means, np.zeros(n), np.full(n, np.nan), np.ones(n), np.zeros(n, bool))
@@ -40,7 +39,7 @@ def judge_glm(fit: GlmFit) -> Verdicts:
     for _ in range(RANKINGS):
         misfits = _misfits(others)
         # Rows that are tied stay together, so that their order cannot matter.
-        limit = order_statistic(misfits, design.observations - count - 1, design.counts)
+        limit = design.counts.order_statistic(misfits, design.observations - count - 1)
         aside = misfits > limit * (1 + 1e-9)
         others = _without(plain, aside)
     while True:
@@ -82,16 +81,16 @@ def _against(others: GlmFit, aside: Mask) -> Verdicts:
 
     # For a row that the fit has not seen, the fit's own error in eta adds to the noise.
     root = inverse_root(design, others.working_weights)
-    meat = design.gram(others.regression.own_weights**2 * variances)
+    meat = design.gram(others.regression.weights.observation**2 * variances)
     doubts = aside * design.columns.squared_norms(symmetric_root(meat) @ root.T @ root)
     distances = family.link(family.start(y, others.regression.trials)) - others.eta
     deviates /= np.sqrt(1 + doubts * (deviates / distances) ** 2)
 
     # Yes/no outcomes have no variance to estimate.
-    df = math.inf if others.regression.is_yes_no else design.how_many(~aside) - design.m
+    df = math.inf if others.regression.is_yes_no else design.counts.how_many(~aside) - design.m
     flagged = deviates > t_cutoff(df, FALSE_ALARMS / design.observations)
     kept = (~aside).astype(float)
-    leverage = fit_variances(design, kept) * design.total(kept) / design.m
+    leverage = fit_variances(design, kept) * design.counts.sum(kept) / design.m
     return Verdicts(mu, np.sqrt(variances), np.sign(y - mu) * deviates + 0.0, leverage, flagged)
 
 
@@ -102,8 +101,8 @@ def _variances(others: GlmFit, mu: Array, kept: Mask) -> Array:
     if regression.is_yes_no:
         return own
     hats = hat_values(design, others.working_weights)
-    residuals, weights = others.residuals / np.sqrt(1 - hats), design.own_weights
-    counts = among(design.counts, kept)
+    residuals, weights = others.residuals / np.sqrt(1 - hats), design.weights.observation
+    counts = design.counts.of(kept)
     dispersion = fit_dispersion(family, mu[kept], residuals[kept], counts, weights[kept])
     variances = dispersion.variances(mu, weights)
     return np.maximum(variances, own) if regression.is_whole or regression.has_trials else variances

@@ -30,8 +30,8 @@ def pseudo_r_squared(result: Fit) -> float:
         return math.nan if result.residuals.any() else 1.0
     if design.intercept:
         without = design.y - _location(result)
-    loss = design.case_weights @ family.rho(result.residuals / scale)
-    return float(1 - loss / (design.case_weights @ family.rho(without / scale)))
+    loss = design.weights.row @ family.rho(result.residuals / scale)
+    return float(1 - loss / (design.weights.row @ family.rho(without / scale)))
 
 
 def deviance_explained(result: GlmFit) -> float:
@@ -40,7 +40,7 @@ def deviance_explained(result: GlmFit) -> float:
     eta = np.zeros(design.n) if design.offset is None else design.offset
     if design.intercept:
         eta = fit_glm(GlmRegression(design.without_predictors(), family)).eta
-    cases = result.regression.case_weights
+    cases = result.regression.weights.row
     without = float(cases @ family.deviances(design.y, eta))
     if without <= NO_DEVIANCE * (cases @ design.y):
         return math.nan
@@ -51,11 +51,15 @@ def _location(result: Fit) -> float:
     """The family's own fit with no predictors."""
     design, family = result.design, result.family
     if family.tau:
-        quantile = np.quantile(design.y, family.tau, method="inverted_cdf", weights=design.weights)
+        quantile = np.quantile(
+            design.y, family.tau, method="inverted_cdf", weights=design.weights.total
+        )
         return float(quantile)
     alone = design.without_predictors()
     # A value of y, since at a small scale no row may count from anywhere else.
-    start = alone.position(design.y[[np.abs(design.y - median(design.y, design.cases)).argmin()]])
+    start = alone.position(
+        design.y[[np.abs(design.y - median(design.y, design.weights.row_or_none)).argmin()]]
+    )
     at_scale = replace(family, sigma=result.scale)
-    [position] = settle(Regression(alone, at_scale), start, alone.case_weights[None], TOLERANCE)
+    [position] = settle(Regression(alone, at_scale), start, alone.weights.row[None], TOLERANCE)
     return float(alone.coefficients(position)[0])

@@ -7,7 +7,8 @@ import math
 
 import numpy as np
 
-from ..basics import Array, Indices, median
+from ..basics import Array, Indices
+from ..counting import Counts
 from ..inference.series import robust_deviation
 
 LEVEL = 0.01
@@ -18,8 +19,8 @@ OCTILE_ERROR = 1.07  # over the root of n: the standard error of octile skewness
 LEAST_SKEWNESS = 0.25
 
 
-def clipped(residuals: Array, counts: Array | None) -> Array:
-    centred = residuals - median(residuals, counts)
+def clipped(residuals: Array, counts: Counts) -> Array:
+    centred = residuals - counts.median(residuals)
     return np.clip(centred / (robust_deviation(centred, counts) or 1.0), -CLIP, CLIP)
 
 

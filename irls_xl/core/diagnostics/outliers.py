@@ -52,7 +52,7 @@ def judge(design: Design) -> Verdicts:
     if not design.df:
         return Verdicts(design.y, np.zeros(n), np.full(n, np.nan), np.ones(n), np.zeros(n, bool))
     verdicts = _against_mm(design, np.ones(n))
-    if design.given_weights is not None and np.ptp(design.given_weights):
+    if design.weights.prior is not None and np.ptp(design.weights.prior):
         as_precisions = _against_mm(design, np.exp(-log_weights(design) / 2))
         verdicts = _likelier(design, verdicts, as_precisions)
     if not verdicts.noise.all():
@@ -62,11 +62,11 @@ def judge(design: Design) -> Verdicts:
 
 def _against_mm(design: Design, spread: Array) -> Verdicts:
     """Judge the rows as if their noise were in proportion to `spread`."""
-    even = design.without_weights()
+    even = design.with_totals(design.counts.values)
     if np.ptp(spread):
         terms = design.columns.rows(np.arange(design.n)) / spread[:, None]
         y = (design.y - design.y_centre) / spread
-        even = build_design(terms, y, intercept=False, counts=design.counts)
+        even = build_design(terms, y, intercept=False, counts=design.counts.values)
     family, last = MM(), _mm_fit(sample(even, SAMPLE_ROWS, 100))
     residuals = even.residuals_at(last.position)
     rounding = even.on_fit_within(last.position)
@@ -74,7 +74,7 @@ def _against_mm(design: Design, spread: Array) -> Verdicts:
     noise = np.maximum(scale * spread, CoarseY(design).least_noise)
     weights = family.weight(residuals / max(scale, rounding))
     variances = fit_variances(even, weights + 1e-12 * np.minimum(rounding / np.abs(residuals), 1))
-    leverage = variances * design.total(weights) / design.m
+    leverage = variances * design.counts.sum(weights) / design.m
     expected = design.y - residuals * spread
     if not noise.any():
         return Verdicts(expected, noise, noise * np.nan, leverage, np.abs(residuals) > rounding)
@@ -109,7 +109,7 @@ def _refitted(design: Design, verdicts: Verdicts, noise: Array) -> Verdicts:
     """After a further pass of the MM fit, in which each row has this noise."""
     residuals, precisions = design.y - verdicts.expected, (noise.min() / noise) ** 2
     weights = np.maximum(MM().weight(residuals / noise), 1e-12)
-    step = weighted_least_squares(design, residuals, design.times_counts(weights * precisions))
+    step = weighted_least_squares(design, residuals, design.counts.times(weights * precisions))
     expected = verdicts.expected + design.columns.combine(step)
     variances = precisions * fit_variances(design, weights * precisions)
     standardised = _studentised((design.y - expected) / noise, weights, variances)
@@ -121,7 +121,7 @@ def _mm_fit(design: Design) -> Pass:
     """Only as exactly as a verdict needs."""
     first = mm_start(design, S_TOLERANCE)
     regression = Regression(design, MM(sigma=float(first.scale)))
-    [position] = settle(regression, first.position, design.case_weights[None], M_TOLERANCE)
+    [position] = settle(regression, first.position, design.weights.row[None], M_TOLERANCE)
     return pass_at(regression, position)
 
 
@@ -148,7 +148,7 @@ def _likelier(design: Design, as_counts: Verdicts, as_precisions: Verdicts) -> V
 def _misfit(design: Design, verdicts: Verdicts) -> float:
     """Minus the log-likelihood of t noise, in which no one outlier can count for much."""
     e = np.clip(verdicts.standardised, -5, 5)
-    return design.total(np.log(verdicts.noise) + StudentT().rho(e))
+    return design.counts.sum(np.log(verdicts.noise) + StudentT().rho(e))
 
 
 def _allow_for_levels(design: Design, verdicts: Verdicts) -> Verdicts:

@@ -83,9 +83,11 @@ def resampled_steps(
     positions, done = [], 0
     units = design.n if clusters is None else int(clusters.max()) + 1
     batch = numbers // (design.n + 16 * design.m**2) + 1
-    for drawn in draw(units, resamples, seed, batch, design.counts if clusters is None else None):
+    for drawn in draw(
+        units, resamples, seed, batch, design.counts.values if clusters is None else None
+    ):
         by_row = drawn if clusters is None else drawn[:, clusters]
-        cases = np.maximum(by_row, STAND_IN) * design.case_weights
+        cases = np.maximum(by_row, STAND_IN) * design.weights.row
         positions.append(refit(fit, start, cases, TOLERANCE))
         done += len(drawn)
         if progress:
@@ -126,7 +128,7 @@ def refit(fit: Fit, start: Array, cases: Array, tolerance: float) -> Array:
 
 def _refit_glm(fit: GlmFit, cases: Array) -> Array:
     """One at a time, since each may need Firth's penalty. A stand-in would hide that need."""
-    copies = cases / fit.design.case_weights
+    copies = cases / fit.design.weights.row
     copies[copies < 2 * STAND_IN] = 0.0
     regression = replace(fit.regression, copies=copies)
     iterations = None if fit.converged else fit.passes

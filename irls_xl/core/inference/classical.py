@@ -37,7 +37,7 @@ def least_squares(fit: Fit) -> Covariance:
 def residual_deviation(fit: Fit) -> float:
     """The root of sum(w r^2) / (n - m)."""
     design = fit.design
-    roots = np.sqrt(design.times_counts(design.own_weights))
+    roots = np.sqrt(design.counts.times(design.weights.observation))
     return float(length(roots * fit.residuals)) / math.sqrt(design.df)
 
 
@@ -50,7 +50,7 @@ def m_estimate(fit: Fit) -> Covariance:
     The mean and the variance are weighted, as under rlm's wt.method = "case".
     """
     design = fit.design
-    n, m, cases = design.observations, design.m, design.times_counts(design.own_weights)
+    n, m, cases = design.observations, design.m, design.counts.times(design.weights.observation)
     e = fit.residuals / fit.scale
     psi, slopes = fit.family.psi(e), fit.family.curvature(e)
     mean_slope = mean(slopes, cases)
@@ -69,13 +69,13 @@ def mm_estimate(fit: Fit) -> Covariance:
     chi is the loss of the S-estimate, from 0 to 1, at that estimate's own residuals e0.
     """
     design, scores = fit.design, scores_of(fit)
-    cases = design.own_weights
+    cases = design.weights.observation
     e, e0 = fit.residuals / fit.scale, s_estimate(design).residuals / fit.scale
     chi, chi_slopes = _s_loss(e0)
-    g = design.project(scores.curvatures * e) / design.total(cases * chi_slopes * e0)
+    g = design.project(scores.curvatures * e) / design.counts.sum(cases * chi_slopes * e0)
     h = design.project(scores.values * cases * (chi - MEAN_LOSS))
     meat = design.gram(scores.values**2) - np.outer(g, h) - np.outer(h, g)
-    meat += design.total(cases**2 * (chi**2 - MEAN_LOSS**2)) * np.outer(g, g)
+    meat += design.counts.sum(cases**2 * (chi**2 - MEAN_LOSS**2)) * np.outer(g, g)
     return _with_signed_variances(scores, meat)
 
 
@@ -85,7 +85,8 @@ def _with_signed_variances(scores: Scores, meat: Array) -> Covariance:
     As in lmrob, each variance is then still the formula's. One that is negative is missing.
     """
     covariance = scores.covariance(NAME, meat)
-    values, directions = np.linalg.eigh(scores.design.whitened(meat))
+    white = scores.design.whitening
+    values, directions = np.linalg.eigh(white @ meat @ white.T)
     if values[0] >= 0:
         return covariance
     parts = directions.T @ covariance.root / length(covariance.root.T)
@@ -104,5 +105,5 @@ def _s_loss(e: Array) -> tuple[Array, Array]:
 def _with_equal_noise(fit: Fit, sigma: float) -> Covariance:
     """sigma^2 * inverse(X'WX)."""
     design = fit.design
-    root = design.changes(sigma * inverse_root(design, design.own_weights))
+    root = design.changes(sigma * inverse_root(design, design.weights.observation))
     return Covariance(NAME, root, DegreesOfFreedom(design.df))

@@ -83,7 +83,7 @@ def cr2(sandwich: Sandwich, clusters: Clusters) -> Covariance:
     scores, count = sandwich.scores, clusters.count
     design, name = scores.design, ("cr2", counted(count, "cluster"))
     root = inverse_root(design, sandwich.weights)
-    values = design.times_counts(scores.values)
+    values = design.counts.times(scores.values)
     pulls = (values * line for line in design.each_combined(root))
     sums = np.column_stack([np.bincount(clusters.codes, pull) for pull in pulls])
     spectra = _spectra(sandwich, clusters, root)
@@ -102,7 +102,7 @@ def cr2(sandwich: Sandwich, clusters: Clusters) -> Covariance:
 def _spectra(sandwich: Sandwich, clusters: Clusters, root: Array) -> Spectra:
     """For the clusters with enough leverage to matter. Those of one size are done together."""
     design, codes = sandwich.scores.design, clusters.codes
-    columns, weights = design.columns, design.times_counts(sandwich.weights)
+    columns, weights = design.columns, design.counts.times(sandwich.weights)
     is_telling = np.bincount(codes, weights * design.squared_norms(root)) >= LEAST_SHARE
     sizes = np.bincount(codes)
     rows = np.flatnonzero(is_telling[codes])

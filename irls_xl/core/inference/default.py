@@ -10,7 +10,6 @@ import numpy as np
 
 from ..algebra.least_squares import hat_values
 from ..basics import Array, Mask
-from ..counting import among, order_statistic, quantiles
 from ..solvers.fitting import Fit, GlmFit
 from .covariance import Covariance
 from .glm_errors import glm_scores
@@ -51,12 +50,12 @@ def default_sandwich(fit: Fit) -> Sandwich:
 def _for_smooth_loss(fit: Fit) -> Sandwich:
     """HC3. For every family but ols, the bread takes the slope of psi across a window."""
     design, family = fit.design, fit.family
-    scores, cases = scores_of(fit), design.own_weights
+    scores, cases = scores_of(fit), design.weights.observation
     e = fit.residuals / fit.scale
     irls_weights = cases * np.maximum(family.weight(e), IGNORED)
     if family.power != 2:
         spread = spread_of(design, fit.residuals, GROSS * fit.scale) / fit.scale
-        reach = WINDOW * design.own_leverage**WINDOW_POWER * spread
+        reach = WINDOW * design.observation_leverage**WINDOW_POWER * spread
         slopes = (family.psi(e + reach) - family.psi(e - reach)) / (2 * reach)
         scores = replace(scores, curvatures=cases * slopes)
     covariance = hc3(scores, hat_values(design, irls_weights))
@@ -81,21 +80,21 @@ def _for_glm(fit: GlmFit) -> Sandwich:
 
 def _for_quantile(fit: Fit, tau: float) -> Sandwich:
     """Powell's (1991) sandwich, with a triangular kernel on the residuals over their spread."""
-    design, cases = fit.design, fit.design.own_weights
+    design, cases = fit.design, fit.design.weights.observation
     on_fit = _on_fit(fit)
     residuals = np.where(on_fit, 0.0, fit.residuals)
     spread = spread_of(design, residuals)
     e = residuals / spread
     share = min(2 * hall_sheather(tau, design.observations), WIDEST_SHARE)
-    reach = float(quantiles(np.abs(e[~on_fit]), [share], among(design.counts, ~on_fit))[0])
+    reach = float(design.counts.of(~on_fit).quantiles(np.abs(e[~on_fit]), [share])[0])
     nearness = np.maximum(1 - np.abs(e) / reach, 0.0)
 
     # The fit passes through m rows whatever the noise, so only further ties show a density.
-    says = np.where(on_fit, 1 - design.m / max(design.how_many(on_fit), design.m), 1.0)
+    says = np.where(on_fit, 1 - design.m / max(design.counts.how_many(on_fit), design.m), 1.0)
     own = says * nearness / reach
     # On a handful of rows, those within reach may all lie at its very edge.
-    pooled = max(design.total(own) / design.total(says), share / (4 * reach))
-    trust = says * share / (share + POOLED_ROWS * design.own_leverage)
+    pooled = max(design.counts.sum(own) / design.counts.sum(says), share / (4 * reach))
+    trust = says * share / (share + POOLED_ROWS * design.observation_leverage)
     densities = (trust * nearness / reach + (1 - trust) * pooled) / spread
 
     # Ties can hold the fit where the smoothed scores do not balance. That bias counts as error.
@@ -107,7 +106,7 @@ def _for_quantile(fit: Fit, tau: float) -> Sandwich:
     scores = Scores(design, cases * signs, cases * densities * fit.scale, fit.scale)
     covariance = scores.covariance(("Powell kernel", "Satterthwaite df"), meat, imbalance[None])
     df = Satterthwaite(design.df, design, cases)
-    tied_weights = design.times_counts(says * cases**2)[on_fit]
+    tied_weights = design.counts.times(says * cases**2)[on_fit]
     tied = design.columns.take(np.flatnonzero(on_fit)).gram(tied_weights)
     bias = imbalance if says[on_fit].any() else 0.0
     return Sandwich(replace(covariance, df=df), scores, cases, tau * (1 - tau) * tied, bias)
@@ -123,7 +122,7 @@ def _on_fit(fit: Fit) -> Mask:
     off_fit = sizes > design.floor
     # Ties on just over half of the rows still let a resample's fit leave them.
     share = min(0.5 + 1.5 / np.sqrt(design.observations), 2 / 3)
-    blur = BLUR * order_statistic(sizes, int(share * design.observations), design.counts)
-    heap = design.how_many(off_fit & (sizes <= blur))
-    beyond = design.how_many((sizes > blur) & (sizes <= 3 * blur))
+    blur = BLUR * design.counts.order_statistic(sizes, int(share * design.observations))
+    heap = design.counts.how_many(off_fit & (sizes <= blur))
+    beyond = design.counts.how_many((sizes > blur) & (sizes <= 3 * blur))
     return sizes <= blur if heap > 2 * beyond + 2 else ~off_fit

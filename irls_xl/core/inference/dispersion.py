@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..basics import Array, mean
+from ..basics import Array
+from ..counting import Counts
 from ..families.glm import Glm, Trials
 
 EXTRA_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -27,15 +28,15 @@ class Dispersion:
 
 
 def fit_dispersion(
-    family: Glm, mu: Array, residuals: Array, counts: Array | None, weights: Trials = 1.0
+    family: Glm, mu: Array, residuals: Array, counts: Counts, weights: Trials = 1.0
 ) -> Dispersion:
     own, extra = family.variance(mu) / weights, family.extra_variance(mu)
-    ratio = float(mean(own, counts) / mean(extra, counts))
+    ratio = float(counts.mean(own) / counts.mean(extra))
     candidates = []
     for share in EXTRA_SHARES:
         shape = (1 - share) * own + share * ratio * extra
-        factor = max(float(mean(residuals**2 / shape, counts)), LEAST_FACTOR)
-        misfit = float(mean(np.log(factor * shape), counts))
+        factor = max(float(counts.mean(residuals**2 / shape)), LEAST_FACTOR)
+        misfit = float(counts.mean(np.log(factor * shape)))
         candidates.append((misfit, factor * (1 - share), factor * share * ratio))
     _, a, b = min(candidates)
     return Dispersion(family, a, b)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..algebra.least_squares import hat_values, inverse_root
-from ..basics import Array, mean
-from ..counting import among
+from ..basics import Array
 from ..solvers.fitting import GlmFit
 from .dispersion import fit_dispersion
 from .noise import conformal_ends
@@ -39,7 +38,7 @@ def _conformal_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
     if not counted.any():
         return np.full((len(x), 2), np.nan)
     means, residuals = fit.means[counted], (fit.residuals / np.sqrt(1 - hats))[counted]
-    counts = among(design.counts, counted)
+    counts = design.counts.of(counted)
     dispersion = fit_dispersion(family, means, residuals, counts)
     if needs_normal_theory(design, level):
         ends = t_cutoff(design.df, 1 - level) * np.array([-1.0, 1.0])
@@ -47,7 +46,7 @@ def _conformal_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
         standardised = residuals / np.sqrt(dispersion.variances(means))
         ends = np.array(conformal_ends(standardised, counts, level))
 
-    usual_weight = mean(fit.regression.own_weights, design.counts)
+    usual_weight = design.counts.mean(fit.regression.weights.observation)
     root = inverse_root(design, fit.working_weights / usual_weight)
     new_hats = family.variance(mu) * np.sum((root @ design.columns_of(x)) ** 2, axis=0)
     return mu[:, None] + np.outer(np.sqrt(dispersion.variances(mu) * (1 + new_hats)), ends)

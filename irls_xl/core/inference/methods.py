@@ -87,7 +87,7 @@ def covariance_of(
     # Where several causes apply, the later and more telling one is kept.
     covariance = covariance.without(_is_zero_or_infinite(fit, covariance), Missing.NO_ANSWER)
     if family.tau not in (None, 0.5):
-        groups = Satterthwaite(n - m, design, design.own_weights).group_sizes()
+        groups = Satterthwaite(n - m, design, design.weights.observation).group_sizes()
         beyond = groups * min(family.param, 1 - family.param)
         covariance = covariance.without(beyond < FEWEST_BEYOND, Missing.FAR_QUANTILE)
     if not _is_mean(family):
@@ -126,7 +126,7 @@ def plain_scores(fit: Fit) -> Scores:
 def _last_weights(fit: Fit) -> Array:
     if isinstance(fit, GlmFit):
         return fit.working_weights
-    return fit.design.own_weights * fit.family.weight(fit.residuals / fit.scale)
+    return fit.design.weights.observation * fit.family.weight(fit.residuals / fit.scale)
 
 
 def _is_mean(family: Family) -> bool:
@@ -152,13 +152,15 @@ def _is_exact(fit: Fit) -> bool:
     if isinstance(fit, GlmFit):
         return bool(np.abs(fit.residuals).max() <= EXACT * design.y.max())
     rounding = design.rounding(design.position(fit.coefficients))
-    off_fit = design.how_many(np.abs(fit.residuals) > rounding + EPSILON * abs(design.y_centre))
+    off_fit = design.counts.how_many(
+        np.abs(fit.residuals) > rounding + EPSILON * abs(design.y_centre)
+    )
     return bool(off_fit < design.df / 2 and not fit.coarse.hidden_noise)
 
 
 def _is_zero_or_infinite(fit: Fit, covariance: Covariance) -> Mask:
     """Among the errors that the method gave. Ties in y can make every resample's fit the same."""
-    design, cases = fit.design, fit.design.own_weights
+    design, cases = fit.design, fit.design.weights.observation
     noise = typical_size(np.sqrt(cases) * fit.residuals)
     if isinstance(fit, GlmFit):
         noise, cases = min(fit.scale, 1.0), fit.working_weights

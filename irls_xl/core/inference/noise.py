@@ -11,8 +11,8 @@ import numpy as np
 from ..algebra.columns import Columns
 from ..algebra.design import Design, predict
 from ..algebra.least_squares import hat_values
-from ..basics import NORMAL_QUARTILE, Array, FitError, median
-from ..counting import among, quantiles
+from ..basics import NORMAL_QUARTILE, Array, FitError
+from ..counting import Counts
 from ..families import Bisquare, Huber, Normal
 from ..solvers.fitting import Fit, fit
 from .spread import noisier_levels, shrunk_trend
@@ -45,7 +45,7 @@ class Noise:
 
     centre: Fit
     standardised: Array
-    counts: Array | None  # of those
+    counts: Counts  # of those
     ranking: Ranking
     by_rank: Array  # the log of the spread is the sum of a curve in the fitted value's rank,
     by_column: Array  # and a line in the design's columns
@@ -68,14 +68,14 @@ class Noise:
         return np.exp(logs) * np.sqrt(1 + design.leverage_of(x))
 
 
-def conformal_ends(standardised: Array, counts: Array | None, level: float) -> tuple[float, float]:
+def conformal_ends(standardised: Array, counts: Counts, level: float) -> tuple[float, float]:
     """Between these, a new standardised residual falls with the chance `level`."""
     tail = (1 - level) / 2
-    observations = len(standardised) if counts is None else counts.sum()
+    observations = counts.how_many(np.ones(len(standardised), bool))
     if (observations + 1) * tail >= 1 - 1e-9:
-        low, high = quantiles(standardised, [tail, 1 - tail], counts, weibull=True)
+        low, high = counts.quantiles(standardised, [tail, 1 - tail], weibull=True)
     else:  # too few to show each tail, but enough for both together
-        [high] = quantiles(np.abs(standardised), [level], counts, weibull=True)
+        [high] = counts.quantiles(np.abs(standardised), [level], weibull=True)
         low = -high
     return min(float(low), 0.0), max(float(high), 0.0)
 
@@ -87,7 +87,8 @@ def noise_of(result: Fit) -> Noise:
     counted = hats < FULL_HAT  # the fit follows any other row wholly, so that shows no noise
     residuals = np.where(counted, centre.residuals, 0.0) / np.sqrt(np.maximum(1 - hats, 1e-8))
     fitted = predict(design.x, centre.coefficients)
-    ranking = _ranking(fitted, counts)
+    ordered, before = counts.sort(fitted)
+    ranking = Ranking(ordered, before / before[-1])
 
     # A level that is clearly noisier comes first. Noise mostly grows with the fitted value, so
     # that is tried next, and x only adds to it.
@@ -106,7 +107,7 @@ def noise_of(result: Fit) -> Noise:
     standardised = (residuals / np.exp(logs - own_rank - own_column))[counted]
     extremes = float(logs.min()), float(logs.max())
     return Noise(
-        centre, standardised, among(counts, counted), ranking, by_rank, by_column, extremes, doubt
+        centre, standardised, counts.of(counted), ranking, by_rank, by_column, extremes, doubt
     )
 
 
@@ -125,24 +126,17 @@ def central_fit(result: Fit) -> Fit:
 def _hats(centre: Fit) -> Array:
     design = centre.design
     if not centre.scale or centre.family.tau:
-        return design.own_leverage
+        return design.observation_leverage
     weights = np.maximum(centre.family.weight(centre.residuals / centre.scale), 1e-9)
-    return hat_values(design, design.own_weights * weights)
+    return hat_values(design, design.weights.observation * weights)
 
 
 def _level_slopes(design: Design, residuals: Array) -> tuple[Array, Array]:
     """Two lines in the design's columns: the log of how much noisier a level is, and its doubt."""
-    scale = median(np.abs(residuals), design.counts) / NORMAL_QUARTILE
+    scale = design.counts.median(np.abs(residuals)) / NORMAL_QUARTILE
     if scale <= design.floor:
         return np.zeros(design.m), np.zeros(design.m)
     factors, rows = noisier_levels(design, residuals / scale)
     doubts = (factors > 1) / (MEDIAN_EFFICIENCY * rows + 1)
     root = design.whitening
     return root @ design.project(np.log(factors)) @ root, root @ design.project(doubts) @ root
-
-
-def _ranking(fitted: Array, counts: Array | None) -> Ranking:
-    if counts is None:
-        return Ranking(np.sort(fitted), np.linspace(0, 1, len(fitted) + 1))
-    order = fitted.argsort()
-    return Ranking(fitted[order], np.append(0, counts[order].cumsum()) / counts.sum())

@@ -10,7 +10,6 @@ from statistics import NormalDist
 import numpy as np
 
 from ..basics import Array, typical_size
-from ..counting import quantiles, variance
 from ..families import Quantile
 from ..solvers.fitting import Fit, fit
 from .covariance import Covariance
@@ -44,14 +43,16 @@ def ker(result: Fit, tau: float) -> Covariance:
     c = (qnorm(tau + h) - qnorm(tau - h)) * min(sd(u), IQR(u) / 1.34)
     """
     design, h = result.design, bandwidth(tau, result.design.observations)
-    u = design.own_weights * result.residuals / result.scale
-    lower, upper = quantiles(u, [0.25, 0.75], design.counts)
-    deviation = np.sqrt(variance(u, design.counts) / (1 - 1 / design.observations))
+    u = design.weights.observation * result.residuals / result.scale
+    lower, upper = design.counts.quantiles(u, [0.25, 0.75])
+    deviation = np.sqrt(design.counts.variance(u) / (1 - 1 / design.observations))
     spread = min(deviation, (upper - lower) / NORMAL_IQR)
     width = (NORMAL.inv_cdf(tau + h) - NORMAL.inv_cdf(tau - h)) * spread
     densities = np.zeros(design.n)
     if width > 0:  # otherwise half of the residuals are tied, and there is no density
-        densities = design.own_weights * NORMAL.pdf(0) * np.exp(-((u / width) ** 2) / 2) / width
+        densities = (
+            design.weights.observation * NORMAL.pdf(0) * np.exp(-((u / width) ** 2) / 2) / width
+        )
     return quantile_sandwich(("ker",), result, tau, densities)
 
 
@@ -73,7 +74,7 @@ def quantile_sandwich(
     name: tuple[str, ...], result: Fit, tau: float, densities: Array
 ) -> Covariance:
     """`densities` are those of the residuals over the fit's scale."""
-    design, cases = result.design, result.design.own_weights
+    design, cases = result.design, result.design.weights.observation
     values = cases * (tau - (result.residuals < 0))
     scores = Scores(design, values, cases * densities, result.scale)
     return scores.covariance(name, tau * (1 - tau) * design.gram(cases**2))

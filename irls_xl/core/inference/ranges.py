@@ -28,7 +28,7 @@ def needs_normal_theory(design: Design, level: float) -> bool:
 
 def normal_range(least_squares: Fit, x: Array, level: float) -> Array:
     """The textbook's limits for a new observation of average weight, as in R's predict.lm."""
-    design, cases = least_squares.design, least_squares.design.own_weights
+    design, cases = least_squares.design, least_squares.design.weights.observation
     df = design.df
     if not df:
         return np.full((len(x), 2), np.nan)
@@ -41,4 +41,4 @@ def normal_range(least_squares: Fit, x: Array, level: float) -> Array:
 def outside(design: Design, x: Array) -> Mask:
     """Which rows lie beyond the data in some column, or in a combination of them."""
     beyond = ((x < design.x.min(axis=0)) | (x > design.x.max(axis=0))).any(axis=1)
-    return beyond | (design.leverage_of(x) > design.own_leverage.max() * (1 + 1e-9))
+    return beyond | (design.leverage_of(x) > design.observation_leverage.max() * (1 + 1e-9))

@@ -12,7 +12,7 @@ from ..algebra.columns import Columns
 from ..algebra.design import Design
 from ..algebra.least_squares import inverse_root
 from ..basics import Array, Indices, Mask, blocks, length
-from ..counting import among, times_counts
+from ..counting import Counts
 from .covariance import DegreesOfFreedom
 
 LEAST_SHARE = 1 / 500  # rows with less of every contrast's variance cannot bring df below 500
@@ -32,7 +32,7 @@ class Satterthwaite(DegreesOfFreedom):
         fourths = np.zeros(len(contrasts))
         for run in blocks(len(contrasts), 1 + self._telling_rows.n // 100):
             squares = self._influences(directions[run]) ** 2
-            fourths[run] = np.vecdot(times_counts(squares, self._telling_counts), squares)
+            fourths[run] = np.vecdot(self._telling_counts.times(squares), squares)
         return 1 / np.maximum(fourths, 1 / self.most)
 
     def joint(self, contrasts: Array) -> float:
@@ -45,7 +45,7 @@ class Satterthwaite(DegreesOfFreedom):
         independent = np.linalg.qr((directions / length(directions)[:, None]).T).Q.T
         rows, weights = self._telling_rows, self._telling_weights
         squares = weights**2 * rows.squared_norms(independent @ self._root) if rows.n else weights
-        fourths = float(times_counts(squares, self._telling_counts) @ squares)
+        fourths = float(self._telling_counts.times(squares) @ squares)
         return 1 / max(2 * fourths / (q * (q + 1)), 1 / self.most)
 
     def group_sizes(self) -> Array:
@@ -53,7 +53,7 @@ class Satterthwaite(DegreesOfFreedom):
         design = self.design
         directions = self._directions(np.eye(design.m))
         steps = directions / length(directions)[:, None] @ self._root
-        sums, weights = np.zeros(design.m), design.times_counts(self.weights)
+        sums, weights = np.zeros(design.m), design.counts.times(self.weights)
         for run in blocks(design.n, design.m):
             sums += np.abs(design.columns.take(run).combine(steps)) @ weights[run]
         return sums**2 / 4
@@ -88,8 +88,8 @@ class Satterthwaite(DegreesOfFreedom):
         return self.design.columns.take(np.flatnonzero(self._telling))
 
     @cached_property
-    def _telling_counts(self) -> Array | None:
-        return among(self.design.counts, self._telling)
+    def _telling_counts(self) -> Counts:
+        return self.design.counts.of(self._telling)
 
     @cached_property
     def _telling_weights(self) -> Array:
@@ -98,10 +98,13 @@ class Satterthwaite(DegreesOfFreedom):
 
 def rests_on_two_rows(design: Design) -> Mask:
     """The coefficients that could not be estimated at all without one or two observations."""
-    if design.counts is not None:  # any count above 3 gives the same answer, with fewer digits
-        design = replace(design, counts=np.minimum(design.counts, 3))
+    if (
+        design.counts.values is not None
+    ):  # any count above 3 gives the same answer, with fewer digits
+        few = Counts(np.minimum(design.counts.values, 3))
+        design = replace(design, weights=replace(design.weights, counts=few))
     columns, n = design.columns, design.n
-    free = 1 - design.own_leverage
+    free = 1 - design.observation_leverage
 
     def steps_for(rows: Indices) -> Array:
         """How the position moves when the y of one observation in each row moves by 1."""
@@ -113,7 +116,7 @@ def rests_on_two_rows(design: Design) -> Mask:
         if free[row] > 1e-9:
             # Without this observation, which other one's leverage rises to 1?
             hat = columns.combine(directions[0])
-            is_left = design.times_counts(np.ones(n)) > (np.arange(n) == row)
+            is_left = design.counts.times(np.ones(n)) > (np.arange(n) == row)
             alone = np.flatnonzero((free - hat**2 / free[row] < 1e-9) & is_left)
             directions = steps_for(alone) + directions * hat[alone, None] / free[row]
         if len(directions):

@@ -40,13 +40,12 @@ class Scores:
     def sandwich(self, meat: Array, sums: Array | None = None) -> Array:
         """A root of the covariance of the coefficients. Each line U of `sums` adds U U' to meat."""
         design, bread = self.design, self.bread
-        if design.counts is not None:
-            # Change to coordinates that are orthogonal over the observations. There, the squares
-            # of huge sums do not drown a small group, and the root is that of the repeated rows.
-            meat, bread = design.whitened(meat), np.linalg.solve(design.whitening.T, bread)
-            sums = None if sums is None else sums @ design.whitening.T
+        # Change to coordinates that are orthogonal over the observations. There, the squares of
+        # huge sums do not drown a small group, and the root is that of the repeated rows.
+        white = design.whitening
+        meat, bread = white @ meat @ white.T, np.linalg.solve(white.T, bread)
         if sums is not None:
-            meat = meat + sums.T @ sums
+            meat = meat + (white @ sums.T) @ (sums @ white.T)
         return design.changes(self.unit * symmetric_root(meat) @ bread)
 
     def covariance(
@@ -62,7 +61,7 @@ class Scores:
 
 def scores_of(fit: Fit) -> Scores:
     """For a loss with a second derivative. That of a quantile needs an estimate of the density."""
-    e, cases = fit.residuals / fit.scale, fit.design.own_weights
+    e, cases = fit.residuals / fit.scale, fit.design.weights.observation
     return Scores(fit.design, cases * fit.family.psi(e), cases * fit.family.curvature(e), fit.scale)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ..algebra.design import Design
 from ..algebra.least_squares import inverse_root
 from ..basics import NORMAL_QUARTILE, Array, Indices, median
-from ..counting import among, variance
+from ..counting import Counts
 from ..solvers.fitting import Fit, GlmFit
 
 CLIP = 3.0  # robust standard deviations, so that a spike cannot hide the memory
@@ -28,17 +28,17 @@ LONG = 100_000  # times; from here, a length that is quick to transform is at mo
 NEGLIGIBLE = 1e-4  # of the likeliest grid point's weight
 
 
-def robust_deviation(residuals: Array, counts: Array | None = None) -> float:
+def robust_deviation(residuals: Array, counts: Counts) -> float:
     """Rows on the fit are left out, so that ties cannot make it zero."""
     off_fit = residuals != 0
     sizes = np.abs(residuals[off_fit])
-    return float(median(sizes, among(counts, off_fit))) / NORMAL_QUARTILE if len(sizes) else 0.0
+    return float(counts.of(off_fit).median(sizes)) / NORMAL_QUARTILE if len(sizes) else 0.0
 
 
 def neighbour_z(series: Array, coefficients: int, is_clipped: bool = True) -> float:
     """The lag-1 correlation of the clipped values, in standard errors above that of chance."""
     centred = series - median(series)
-    limit = TEST_CLIP * robust_deviation(centred) if is_clipped else np.abs(centred).max()
+    limit = TEST_CLIP * robust_deviation(centred, Counts()) if is_clipped else np.abs(centred).max()
     if not limit:
         return 0.0
     clipped = np.clip(centred / limit, -1, 1)
@@ -84,23 +84,23 @@ class Series:
         return len(self.times) < self.design.observations
 
     @cached_property
-    def row_counts(self) -> Array | Indices:
+    def row_counts(self) -> Array:
         """The observations at each time."""
-        return np.bincount(self._places[1], self.design.counts)
+        return self.design.counts.by_group(self._places[1])
 
     def summed(self, values: Array) -> Array:
-        sums = np.asarray(np.bincount(self._places[1], self.design.times_counts(values)), float)
+        sums = np.asarray(np.bincount(self._places[1], self.design.counts.times(values)), float)
         return sums / np.sqrt(self.row_counts) if self.has_repeats else sums
 
     @cached_property
     def centre(self) -> float:
-        return float(median(self.residuals, self.design.counts)) if self.is_clipped else 0.0
+        return float(self.design.counts.median(self.residuals)) if self.is_clipped else 0.0
 
     @cached_property
     def unit(self) -> float:
         """All variances here are in this unit squared, so that none can overflow."""
         if not self.is_clipped:
-            return math.sqrt(variance(self.residuals, self.design.counts)) or 1.0
+            return math.sqrt(self.design.counts.variance(self.residuals)) or 1.0
         return robust_deviation(self.residuals - self.centre, self.design.counts) or 1.0
 
     @cached_property
@@ -111,7 +111,7 @@ class Series:
     @property
     def row_variance(self) -> float:
         """Of one observation's clipped residual."""
-        return variance(self.clipped, self.design.counts)
+        return self.design.counts.variance(self.clipped)
 
     @cached_property
     def values(self) -> Array:
@@ -219,10 +219,10 @@ def series_of(fit: Fit, times: Array) -> Series:
     design = fit.design
     if isinstance(fit, GlmFit):
         return Series(design, fit.pearson_residuals, fit.working_weights, times, is_clipped=False)
-    residuals = fit.residuals * np.sqrt(design.own_weights)
+    residuals = fit.residuals * np.sqrt(design.weights.observation)
     if not fit.family.convex:  # a row that the fit ignores cannot move it, even in a run of such
         residuals[fit.family.weight(fit.residuals / fit.scale) == 0] = 0.0
-    return Series(design, residuals, design.own_weights, times)
+    return Series(design, residuals, design.weights.observation, times)
 
 
 def _without_spikes(values: Array) -> Array:

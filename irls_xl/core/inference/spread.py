@@ -8,8 +8,8 @@ from ..algebra.columns import Columns
 from ..algebra.design import Design
 from ..algebra.levels import groupings, middle_values
 from ..algebra.weighted import inverse_gram_root
-from ..basics import NORMAL_QUARTILE, Array, Mask, mean, median
-from ..counting import among, how_many, times_counts, variance
+from ..basics import NORMAL_QUARTILE, Array, Mask, mean
+from ..counting import Counts
 
 CLIP = 1.5  # Huber's constant for logarithms: a residual counts as at most 4.5 times its spread
 LOG_VARIANCE = 0.8  # of log|e| under normal noise, when it is clipped like that
@@ -28,17 +28,17 @@ class LogSpread:
 
 
 def fit_log_spread(
-    columns: Columns, residuals: Array, counted: Mask, counts: Array | None, root: Array | None
+    columns: Columns, residuals: Array, counted: Mask, counts: Counts, root: Array | None
 ) -> LogSpread:
     """Columns that are not orthogonal on the `counted` observations need a root to whiten them."""
     distances = np.log(np.abs(residuals), out=np.zeros(columns.n), where=counted)
-    constant = float(median(distances[counted], among(counts, counted)))
-    slopes, observations = np.zeros(columns.m), how_many(counted, counts)
+    constant = float(counts.of(counted).median(distances[counted]))
+    slopes, observations = np.zeros(columns.m), counts.how_many(counted)
     distances -= constant
     for _ in range(MOST_ROUNDS):
         clipped = distances.clip(-CLIP, CLIP) * counted
-        shift = times_counts(clipped, counts).sum() / observations
-        pull = columns.project(times_counts(clipped - shift * counted, counts))
+        shift = counts.times(clipped).sum() / observations
+        pull = columns.project(counts.times(clipped - shift * counted))
         step = pull / columns.n if root is None else root @ pull @ root
         change = columns.combine(step) + shift
         constant, slopes, distances = constant + shift, slopes + step, distances - change
@@ -53,7 +53,9 @@ def spread_of(design: Design, residuals: Array, largest: float = np.inf) -> Arra
     counted = (sizes > design.floor) & (sizes < largest)
     if not counted.any():
         counted = sizes > 0
-    root = None if design.counts is None else inverse_gram_root(columns, design.counts)
+    root = (
+        None if design.counts.values is None else inverse_gram_root(columns, design.counts.values)
+    )
     line = fit_log_spread(columns, residuals, counted, design.counts, root)
     return np.exp(line.constant + columns.combine(line.slopes))
 
@@ -69,19 +71,17 @@ class Trend:
         return columns.squared_norms(self.root) * self.pulls if self.pulls.any() else self.pulls
 
 
-def shrunk_trend(columns: Columns, residuals: Array, counted: Mask, counts: Array | None) -> Trend:
+def shrunk_trend(columns: Columns, residuals: Array, counted: Mask, counts: Counts) -> Trend:
     """The slopes of the log spread, less what chance alone would give (James and Stein, 1961)."""
     counted = counted & (residuals != 0)
     if not counted.any():
         return Trend(np.zeros(columns.m), np.zeros(columns.n), np.eye(columns.m))
-    root = _whitening(columns, times_counts(counted.astype(float), counts))
+    root = _whitening(columns, counts.times(counted.astype(float)))
     line = fit_log_spread(columns, residuals, counted, counts, root)
     logs = columns.combine(line.slopes)[counted]
-    own_counts = among(counts, counted)
-    explained = how_many(counted, counts) * variance(logs, own_counts)
-    chance = (len(root) + 1) * max(
-        float(mean(line.clipped[counted] ** 2, own_counts)), LOG_VARIANCE
-    )
+    own_counts = counts.of(counted)
+    explained = counts.how_many(counted) * own_counts.variance(logs)
+    chance = (len(root) + 1) * max(float(own_counts.mean(line.clipped[counted] ** 2)), LOG_VARIANCE)
     share = 1 - chance / explained if explained > chance else 0.0
     return Trend(share * line.slopes, share * line.clipped, root)
 
@@ -96,7 +96,7 @@ def noisier_levels(design: Design, e: Array) -> tuple[Array, Array]:
 
     factors, rows = np.ones(design.n), np.full(design.n, float(design.observations))
     for levels in groupings(design):
-        sizes = np.bincount(levels, design.counts)
+        sizes = design.counts.by_group(levels)
         _, middle = middle_values(np.abs(e), levels, design.counts)
         # The binomial chance that at least half of a level is so large.
         chances = special.betainc((sizes + 1) // 2, sizes // 2 + 1, 2 * special.ndtr(-middle))
@@ -117,7 +117,7 @@ def _whitening(columns: Columns, counts: Array) -> Array:
 def spread_columns(design: Design) -> Columns:
     """The design's columns, and one more for what the logarithms of the weights add to them."""
     columns = design.columns
-    if design.given_weights is None:
+    if design.weights.prior is None:
         return columns
     rest = log_weights(design)
     rest -= columns.combine(columns.project(rest) / design.n)
@@ -127,5 +127,5 @@ def spread_columns(design: Design) -> Columns:
 
 def log_weights(design: Design) -> Array:
     """Less their mean."""
-    logs = np.log(np.maximum(design.own_weights, 1e-300))
-    return logs - mean(logs, design.counts)
+    logs = np.log(np.maximum(design.weights.observation, 1e-300))
+    return logs - design.counts.mean(logs)

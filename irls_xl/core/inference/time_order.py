@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..basics import Array, blocks, length, mean, qr_triangle
-from ..counting import variance
+from ..basics import Array, blocks, length, qr_triangle
 from .covariance import Covariance, DegreesOfFreedom
 from .series import FEWEST_SPARE, Series
 from .tests import t_cutoff
@@ -77,9 +76,9 @@ def trend_is_like_wandering(covariance: Covariance, series: Series, coefficients
     design, df = series.design, covariance.df
     if not isinstance(df, AveragedDegreesOfFreedom) or series.memory.random_walk is None:
         return False
-    times, counts = series.row_times - mean(series.row_times, design.counts), design.counts
-    deviations = np.sqrt([variance(times, counts) * variance(x, counts) for x in design.x.T])
-    covariances = design.times_counts(times) @ design.x / design.observations
+    times, counts = series.row_times - design.counts.mean(series.row_times), design.counts
+    deviations = np.sqrt([counts.variance(times) * counts.variance(x) for x in design.x.T])
+    covariances = design.counts.times(times) @ design.x / design.observations
     is_trend = np.abs(covariances) > LIKE_A_TREND * deviations
     [extra] = _extra_roots(series, series.memory.random_walk[None])
     margins = t_cutoff(series.spare, ALPHA) * length(np.vstack([df.usual.root, extra]).T)

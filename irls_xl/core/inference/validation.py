@@ -46,7 +46,7 @@ def held_out_residuals(
         trained = np.vstack([trained * (1 - half) for half in halves])
     is_usable = held_out.any(axis=1) & trained.any(axis=1)
     held_out = held_out[is_usable]
-    cases = np.maximum(trained[is_usable], STAND_IN) * design.case_weights
+    cases = np.maximum(trained[is_usable], STAND_IN) * design.weights.row
     if not len(cases):
         return HeldOut(np.empty(0, np.intp), np.empty(0), np.empty(0))
     # Side by side saves calls, but on many rows a fit alone can save more work.
@@ -61,12 +61,12 @@ def held_out_residuals(
 def _folds(design: Design, clusters: Indices | None, count: int) -> Array:
     """A line for each fold, with the share of each row's observations that it holds."""
     order, random = design.standard_order, np.random.default_rng(0)
-    if clusters is None and design.counts is not None:
+    if clusters is None and design.counts.values is not None:
         dealt = np.empty((design.n, count))
         dealt[order] = random.multinomial(
-            design.counts[order].astype(np.int64), [1 / count] * count
+            design.counts.values[order].astype(np.int64), [1 / count] * count
         )
-        return dealt.T / design.counts
+        return dealt.T / design.counts.values
     units = np.empty(design.n, np.intp)
     units[order] = (
         np.arange(design.n) if clusters is None else in_order_of_appearance(clusters[order])

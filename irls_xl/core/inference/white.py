@@ -45,7 +45,7 @@ def newey_west(scores: Scores, order: Indices) -> Covariance:
 
     `order` lists the rows from the earliest to the latest.
     """
-    if scores.design.counts is not None:
+    if scores.design.counts.values is not None:
         raise FitError(
             'errors "newey-west" needs the observations one after another, but those of a row '
             "with a COUNT have no order. Leave errors empty, and name the time with TIME"
@@ -79,7 +79,7 @@ def cr1(scores: Scores, clusters: Indices) -> Covariance:
     count = np.count_nonzero(np.bincount(clusters))
     name, df = ("cr1", counted(int(count), "cluster")), ClusterDegreesOfFreedom(int(count) - 1)
 
-    values, columns = scores.design.times_counts(scores.values), scores.design.columns
+    values, columns = scores.design.counts.times(scores.values), scores.design.columns
     sums = [np.bincount(clusters, values * columns.combine(pick)) for pick in np.eye(m)]
     factor = math.sqrt(count / (count - 1) * (n - 1) / (n - m))
     return replace(scores.covariance(name, np.zeros((m, m)), factor * np.transpose(sums)), df=df)

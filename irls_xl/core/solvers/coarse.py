@@ -11,7 +11,6 @@ import numpy as np
 
 from ..algebra.design import Design
 from ..basics import Array, Mask, median, repeats_in
-from ..counting import among
 from .exact.solver import solve
 
 SAME_VALUE = 1e-13  # of their size, so that 0.3 and 0.1 + 0.2 count as one value
@@ -28,7 +27,9 @@ class CoarseY:
     @cached_property
     def has_repeats(self) -> bool:
         """Whether one value in twenty of a sample repeats an earlier one. Most y have none."""
-        repeats, size = repeats_in(self.design.y[self.design.thinned_rows(500)], 501)
+        n = self.design.observations
+        rows = self.design.counts.rows_at(np.arange(0, n, n // 500 + 1))
+        repeats, size = repeats_in(self.design.y[rows], 501)
         return repeats >= max(2, size // 20)
 
     @cached_property
@@ -77,10 +78,10 @@ class CoarseY:
         off_fit = distances > design.floor
         if self._is_mostly_one_value:
             off_fit &= ~self._on_mode  # at just half of the rows, the fit may only graze them
-        count = design.how_many(off_fit)
+        count = design.counts.how_many(off_fit)
         if count <= max(2, FEW_OFF * design.observations):
             return 0.0
-        typical = float(median(distances[off_fit], among(design.counts, off_fit)))
+        typical = float(design.counts.of(off_fit).median(distances[off_fit]))
         if self._is_mostly_one_value:
             return max(typical, self.step)
         many_on_fit = design.df - count >= TIED * design.df
@@ -98,10 +99,7 @@ class CoarseY:
     @cached_property
     def _tally(self) -> tuple[Array, Array]:
         """The distinct values of y, and how often each occurs."""
-        y, counts = self.design.y, self.design.counts
-        ordered = np.sort(y)
+        ordered, before = self.design.counts.sort(self.design.y)
         is_new = np.diff(ordered) > SAME_VALUE * np.abs(ordered[1:])
         starts = np.concatenate([[0], is_new.nonzero()[0] + 1])
-        if counts is not None:
-            return ordered[starts], np.add.reduceat(counts[y.argsort()], starts)
-        return ordered[starts], np.diff(starts, append=self.design.n).astype(float)
+        return ordered[starts], np.diff(before[starts], append=before[-1])

@@ -17,7 +17,7 @@ def has_collapsed(regression: Regression, now: Pass) -> bool:
 def through_rows_on_fit(design: Design, last: Pass) -> Pass:
     """The limit of every family as its scale shrinks: only the rows on the fit count."""
     weights = (np.abs(last.residuals) <= design.on_fit_within(last.position)).astype(float)
-    step = weighted_least_squares(design, last.residuals, weights * design.case_weights)
+    step = weighted_least_squares(design, last.residuals, weights * design.weights.row)
     position = last.position + step
     return Pass(weights, position, design.residuals_at(position), np.zeros(()))
 
@@ -31,7 +31,7 @@ def checked_scale(regression: Regression, last: Pass) -> float:
     if not has_collapsed(regression, last):
         return float(last.scale)
     # This is an exact fit only if most of the rows beyond the m that any fit can reach lie on it.
-    rows = design.how_many(np.abs(last.residuals) <= design.on_fit_within(last.position))
+    rows = design.counts.how_many(np.abs(last.residuals) <= design.on_fit_within(last.position))
     if n > m and rows - m <= (n - m) / 2:
         cause = "too few rows"
         if rows > m and regression.coarse.has_ties:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..basics import Array, FitError, mean, median
+from ..basics import Array, FitError, mean
 from .collapse import has_collapsed, through_rows_on_fit
 from .irls import Pass, Regression, after, pass_at, passes
 from .shortcuts import SLOW, DampedScale, NewtonSteps
@@ -42,7 +42,7 @@ def _come_to_rest(
     if has_collapsed(regression, first):
         return through_rows_on_fit(design, first), done + 1
     recipe = DampedScale() if family.renews_scale else NewtonSteps()
-    pairs = pairwise(passes(regression, first, design.cases, recipe))
+    pairs = pairwise(passes(regression, first, design.weights.row_or_none, recipe))
     for number, (last, now) in zip(range(done + 1, MOST_PASSES + 1), pairs, strict=False):
         if has_collapsed(regression, now):
             return through_rows_on_fit(design, now), number + 1
@@ -59,7 +59,7 @@ def settle(regression: Regression, start: Array, cases: Array, tolerance: float)
     family, positions = regression.family, np.tile(start, (len(cases), 1))
     now = pass_at(regression, positions)
     size = (
-        median(np.abs(now.residuals[0]), regression.design.counts)
+        regression.design.counts.median(np.abs(now.residuals[0]))
         if family.scale_free
         else now.scale
     )
@@ -100,7 +100,7 @@ def _way_down(regression: Regression, rest: Pass) -> Array | None:
     design, family = regression.design, regression.family
     if family.convex:
         return None
-    e, cases = rest.residuals / rest.scale, design.case_weights
+    e, cases = rest.residuals / rest.scale, design.weights.row
     hessian = design.columns.gram(cases * family.curvature(e))
     if family.renews_scale and family.likelihood:  # the scale follows the fit downhill
         with_scale = cases * (family.curvature(e) * e + family.psi(e))

@@ -55,14 +55,16 @@ class Fit:
     def scale(self) -> float:
         if self.found_scale is not None:
             return self.found_scale
-        return self.family.sigma or float(self.family.scale_of(self.residuals, self.design.cases))
+        return self.family.sigma or float(
+            self.family.scale_of(self.residuals, self.design.weights.row_or_none)
+        )
 
     @property
     def is_held_by_ties(self) -> bool:
         """Whether y is too coarse for this family to work as it should."""
         design = self.design
         if self.family.tau and self.coarse.has_ties and self.residuals.any():
-            on_fit = design.how_many(np.abs(self.residuals) <= design.floor)
+            on_fit = design.counts.how_many(np.abs(self.residuals) <= design.floor)
             return bool(on_fit - design.m >= max(design.observations**0.5, 3))
         if self.family.estimates_scale:
             return bool(self.coarse.floored(np.asarray(0.999 * self.scale)) >= self.scale > 0)
@@ -70,9 +72,8 @@ class Fit:
 
     @property
     def objective(self) -> float:
-        design = self.design
-        cases = design.case_weights if design.weights is None else design.weights
-        return self.family.objective(self.residuals, cases, self.scale)
+        as_given = replace(self.design.weights, is_relative=False)
+        return self.family.objective(self.residuals, as_given.row, self.scale)
 
 
 @dataclass(frozen=True)
@@ -98,12 +99,12 @@ class GlmFit(Fit):
     @cached_property
     def working_weights(self) -> Array:
         """Those that one observation would have in a further pass, with its case weight."""
-        return self.regression.own_weights * self.regression.scores_and_weights(self.eta)[1]
+        return self.regression.weights.observation * self.regression.scores_and_weights(self.eta)[1]
 
     @property
     def pearson_residuals(self) -> Array:
         """Each over the standard deviation that the family gives its row."""
-        variances = self.family.variance(self.means) / self.regression.own_weights
+        variances = self.family.variance(self.means) / self.regression.weights.observation
         return self.residuals / np.sqrt(variances)
 
     @cached_property
@@ -111,13 +112,13 @@ class GlmFit(Fit):
         """The root of Pearson's dispersion. It is near 1 if y varies as the family says."""
         squares = self.residuals**2 / self.family.variance(self.means)
         df = self.design.df
-        return float(np.sqrt(self.regression.case_weights @ squares / df)) if df else 0.0
+        return float(np.sqrt(self.regression.weights.row @ squares / df)) if df else 0.0
 
     @property
     def objective(self) -> float:
         """The deviance."""
         deviances = self.family.deviances(self.design.y, self.eta)
-        return max(float(self.regression.case_weights @ deviances), 0.0)
+        return max(float(self.regression.weights.row @ deviances), 0.0)
 
 
 def fit(
@@ -132,7 +133,10 @@ def fit(
         return fit_glm(GlmRegression(design, family), iterations, start)
     regression = Regression(design, family)
     if iterations is not None:
-        last = after(iterations, passes(regression, _first_pass(regression, start), design.cases))
+        last = after(
+            iterations,
+            passes(regression, _first_pass(regression, start), design.weights.row_or_none),
+        )
         return _fit_of(regression, last, iterations)
     if family.tau is not None:
         exact = solve(design, family.tau)
@@ -162,7 +166,9 @@ def fit_glm(
 
 
 def _glm_trace(regression: GlmRegression) -> Iterator[GlmFit]:
-    for number, step in enumerate(passes(regression, regression.first_pass(), regression.cases)):
+    for number, step in enumerate(
+        passes(regression, regression.first_pass(), regression.weights.row_or_none)
+    ):
         coefficients = regression.design.coefficients(step.position)
         yield GlmFit(regression, coefficients, step.weights, number, converged=False)
 
@@ -173,7 +179,7 @@ def trace(design: Design, family: Family, last: int, start: Array | None = None)
         yield from islice(_glm_trace(GlmRegression(design, family)), last + 1)
         return
     regression = Regression(design, family)
-    sequence = passes(regression, _first_pass(regression, start), design.cases)
+    sequence = passes(regression, _first_pass(regression, start), design.weights.row_or_none)
     for number, step in enumerate(islice(sequence, last + 1)):
         yield _fit_of(regression, step, number)
 
@@ -206,5 +212,5 @@ def _is_unique(design: Design, family: Family, last: Pass) -> bool | None:
     if family.scale_free or not last.scale:
         return True
     # A row just at a kink of the loss holds the fit from one side only, so it does not count.
-    curvatures = design.case_weights * family.curvature(last.residuals / last.scale * (1 + 1e-8))
+    curvatures = design.weights.row * family.curvature(last.residuals / last.scale * (1 + 1e-8))
     return bool(np.linalg.eigvalsh(design.columns.gram(curvatures))[0] > FLAT)

@@ -107,7 +107,9 @@ def _run(
     may_run_away = regression.separated is None
     tolerance = max(tolerance, NEWTON_TOLERANCE if regression.is_plain else TOLERANCE)
     move = math.inf
-    sequence = passes(regression, _first(regression, start), regression.cases, HalvedSteps())
+    sequence = passes(
+        regression, _first(regression, start), regression.weights.row_or_none, HalvedSteps()
+    )
     last = next(sequence)
     for number in range(1, MOST_PASSES + 1):
         now = next(sequence)

@@ -16,6 +16,7 @@ import numpy as np
 from ..algebra.design import Design
 from ..algebra.least_squares import weighted_least_squares
 from ..basics import Array, Indices, Mask
+from ..counting import Weights
 from ..families.family import Family
 from ..families.power import Power
 from .coarse import CoarseY
@@ -27,6 +28,10 @@ class Regression:
 
     design: Design
     family: Family
+
+    @property
+    def weights(self) -> Weights:
+        return self.design.weights
 
     def residuals_at(self, position: Array) -> Array:
         return self.design.residuals_at(position)
@@ -118,5 +123,5 @@ def _first_scale(regression: Regression, position: Array, residuals: Array) -> A
     if not family.estimates_scale:
         return np.asarray(family.sigma or 1.0)
     on_fit = np.abs(residuals) <= design.zero_residual(position)[..., None]
-    scale = family.scale_of(np.where(on_fit, 0.0, residuals), design.cases)
+    scale = family.scale_of(np.where(on_fit, 0.0, residuals), design.weights.row_or_none)
     return regression.floored(scale, position)

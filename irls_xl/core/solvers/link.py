@@ -11,6 +11,7 @@ import numpy as np
 
 from ..algebra.least_squares import fit_variances, weighted_least_squares
 from ..basics import Array, Mask
+from ..counting import Weights
 from ..families.glm import Glm, Trials
 from .irls import Pass, Regression
 
@@ -36,22 +37,12 @@ class GlmRegression(Regression):
             object.__setattr__(self, "design", replace(self.design, y_centre=0.0))
 
     @cached_property
-    def cases(self) -> Array | None:
-        """The weights as given, as their size matters to a likelihood, times counts and copies."""
-        weights = self.design.weights
-        if self.copies is None:
-            return weights
-        return self.copies if weights is None else weights * self.copies
-
-    @property
-    def case_weights(self) -> Array:
-        return np.broadcast_to(1.0, self.design.n) if self.cases is None else self.cases
-
-    @property
-    def own_weights(self) -> Array:
-        """The same for one observation of each row."""
-        counts = self.design.counts
-        return self.case_weights if counts is None else self.case_weights / counts
+    def weights(self) -> Weights:
+        """At their given size, which matters to a likelihood, and times the copies."""
+        total = self.design.weights.total
+        if self.copies is not None:
+            total = self.copies if total is None else total * self.copies
+        return replace(self.design.weights, total=total, is_relative=False)
 
     @property
     def is_plain(self) -> bool:
@@ -70,12 +61,12 @@ class GlmRegression(Regression):
     @property
     def has_trials(self) -> bool:
         """The weights of shares are their trials. Any other weight counts its row that often."""
-        is_weighted = self.design.given_weights is not None
+        is_weighted = self.design.weights.prior is not None
         return self.family.greatest == 1 and is_weighted and not self.is_whole
 
     @property
     def trials(self) -> Trials:
-        weights = self.design.given_weights
+        weights = self.design.weights.prior
         return weights if weights is not None and self.has_trials else 1.0
 
     @cached_property
@@ -124,12 +115,12 @@ class GlmRegression(Regression):
     def first_pass(self) -> GlmPass:
         """Pass 0 of R's glm. Its means come from y alone, so it fits the whole working response."""
         design, family = self.design, self.family
-        mu = family.start(design.y, 1.0 if design.given_weights is None else design.given_weights)
+        mu = family.start(design.y, 1.0 if design.weights.prior is None else design.weights.prior)
         weights = family.variance(mu)
         response = family.link(mu) + (design.y - mu) / weights
         if design.offset is not None:
             response -= design.offset
-        all_weights = weights if self.cases is None else weights * self.cases
+        all_weights = weights * self.weights.row
         if np.ptp(all_weights):
             position = weighted_least_squares(design, response, all_weights)
         else:  # as for yes/no. The columns are orthogonal, so X'WX is known
@@ -142,5 +133,5 @@ class GlmRegression(Regression):
         non-events. The case weight in the hat value is left for the loop to put back."""
         mu = self.family.mean(eta)
         variances = self.family.variance(mu)
-        hats = variances * fit_variances(self.design, self.own_weights * variances)
+        hats = variances * fit_variances(self.design, self.weights.observation * variances)
         return self.unit * hats / 2 * self.family.variance_slope(mu)

@@ -15,8 +15,7 @@ from ..algebra.design import Design
 from ..algebra.least_squares import least_squares
 from ..algebra.levels import groupings, middle_values
 from ..algebra.sampling import sample
-from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, median, thinned
-from ..counting import among, quantiles, sum_of_least
+from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, thinned
 from ..families.mm import MM, S_CONSTANT, SLoss
 from .exact.solver import solve
 from .irls import Pass, Regression, after, pass_at, passes
@@ -41,15 +40,19 @@ def s_estimate(design: Design, tolerance: float = 1e-9) -> Pass:
         return pass_at(Regression(design, SLoss()), position, design.least_scale(position))
     # Any fit can pass through m rows, so the loss is shared among the others. The lightest row
     # counts as one, unless a few are so heavy that the scale could collapse on them.
-    weights = design.own_weights / design.observations
-    lighter = sum_of_least(weights, design.df, design.counts)
+    weights = design.weights.observation / design.observations
+    lighter = design.counts.sum_of_least(weights, design.df)
     others = min(1 - design.m * float(weights.min()), 4 / 3 * lighter)
-    regression = Regression(design, SLoss(share=others / 2, has_counts=design.counts is not None))
+    regression = Regression(
+        design, SLoss(share=others / 2, has_counts=design.counts.values is not None)
+    )
     best = pass_at(regression, _search(regression, tolerance))
     scale = best.scale
     for _ in range(MOST_PASSES):
         last = scale
-        scale = regression.family.next_scale(best.residuals, design.cases, scale, best.weights)
+        scale = regression.family.next_scale(
+            best.residuals, design.weights.row_or_none, scale, best.weights
+        )
         scale = regression.floored(scale, best.position)
         if abs(scale - last) <= tolerance / 1000 * scale:
             break
@@ -68,14 +71,14 @@ def mm_start(design: Design, tolerance: float = 1e-9) -> Pass:
         lower, upper = middle_values(e, levels, design.counts)
         shifts = np.where(np.abs(lower) < np.abs(upper), lower, upper)
         gains = np.bincount(
-            levels, design.case_weights * (loss.rho(e) - loss.rho(e - shifts[levels]))
+            levels, design.weights.row * (loss.rho(e) - loss.rho(e - shifts[levels]))
         )
         shifts[(np.abs(shifts) < S_CONSTANT) | (gains <= 0)] = 0.0
         if shifts.any():
             step = design.columns.project(shifts[levels] * start.scale) / design.n
             moved = pass_at(Regression(design, loss), start.position + step, start.scale)
             # Without an intercept, a level may not be free to move alone.
-            if design.case_weights @ (loss.rho(moved.residuals / start.scale) - loss.rho(e)) < 0:
+            if design.weights.row @ (loss.rho(moved.residuals / start.scale) - loss.rho(e)) < 0:
                 start = moved
     return start
 
@@ -102,9 +105,9 @@ def _search(whole: Regression, tolerance: float) -> Array:
 def _centres_and_spreads(design: Design) -> tuple[Array, Array]:
     """Of each predictor, robustly. A dummy has no spread."""
     rows = thinned(design.standard_order, 500)
-    x, counts = design.x[rows].T, among(design.counts, rows)
-    centres = median(x, counts)
-    return centres, median(np.abs(x - centres[:, None]), counts) / NORMAL_QUARTILE
+    x, counts = design.x[rows].T, design.counts.of(rows)
+    centres = counts.median(x)
+    return centres, counts.median(np.abs(x - centres[:, None])) / NORMAL_QUARTILE
 
 
 def _exact_starts(design: Design) -> Array:
@@ -117,12 +120,12 @@ def _exact_starts(design: Design) -> Array:
     for j in spreads.nonzero()[0]:
         distances += ((design.x[:, j] - centres[j]) / spreads[j]) ** 2
     starts = [solve(design)]
-    if limit := quantiles(distances, [NEAREST], design.counts)[0]:
+    if limit := design.counts.quantiles(distances, [NEAREST])[0]:
         # The others weigh little and not nothing, so that every coefficient keeps its rows.
         light = np.maximum(1e-3 * np.sqrt(limit / np.maximum(distances, limit)), 1e-9)
-        weights = design.case_weights * np.where(distances > limit, light, 1.0)
+        weights = design.weights.row * np.where(distances > limit, light, 1.0)
         with suppress(FitError):  # on a handful of rows those weights can be too extreme
-            starts.append(solve(replace(design, weights=weights)))
+            starts.append(solve(design.with_totals(weights)))
     return np.array([design.position(start.coefficients) for start in starts])
 
 
@@ -137,8 +140,10 @@ def _subset_fits(design: Design, base: Array, size: int) -> Array:
     random = np.random.default_rng(0)
     if size == 1:
         draws = random.permutation(n)[:count, None]
-    elif design.counts is not None:  # by their counts, and none twice (Efraimidis and Spirakis)
-        keys = random.exponential(size=(count, n)) / design.counts[design.standard_order]
+    elif (
+        design.counts.values is not None
+    ):  # by their counts, and none twice (Efraimidis and Spirakis)
+        keys = random.exponential(size=(count, n)) / design.counts.values[design.standard_order]
         draws = keys.argpartition(size - 1)[:, :size]
     elif n > 4 * size**2:  # a row is then seldom drawn twice
         draws = random.integers(0, n, (count, size))
@@ -167,7 +172,7 @@ class LongSteps(KeptGram):
         return Candidates(now.weights, position, residuals, floored, score)
 
     def improved(self, regression: Regression, fits: Pass, count: int) -> Candidates:
-        fits = after(count, passes(regression, fits, regression.design.cases, self))
+        fits = after(count, passes(regression, fits, regression.design.weights.row_or_none, self))
         assert isinstance(fits, Candidates)
         return fits
 

@@ -104,6 +104,6 @@ def _inflation(table: Table, j: int) -> float:
     if j > table.x.shape[1]:
         raise CellError(NUM, f"j is {j}, but there are only {table.x.shape[1]} predictors")
     design = table.design()
-    weights, x = design.case_weights, design.x[:, j - 1]
+    weights, x = design.weights.row, design.x[:, j - 1]
     root = design.changes(inverse_root(design, weights))
     return float(length(root[:, j]) * length(np.sqrt(weights) * (x - mean(x, weights)))) ** 2

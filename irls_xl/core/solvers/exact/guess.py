@@ -37,7 +37,7 @@ def _sample(design: Design, tau: float) -> Band:
     rows_per_term = settings.sample_rows_per_term(design.n, design.m)
     rows = (fixed_random(design.n) < rows_per_term * design.leverage).nonzero()[0]
     columns, leverage = design.columns.take(rows), design.leverage[rows]
-    weights = design.case_weights[rows] * np.maximum(1 / leverage, rows_per_term)
+    weights = design.weights.row[rows] * np.maximum(1 / leverage, rows_per_term)
     y = perturb(design.y[rows] - design.y_centre, settings.PERTURBATION * design.typical_y)
     return Band(columns, y, weights, leverage, linear_term(columns, weights, tau))
 

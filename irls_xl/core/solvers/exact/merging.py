@@ -27,5 +27,5 @@ def merged(design: Design) -> Design:
         same &= design.y[run] == design.y[originals[run]]
         differing = run.start + (~same).nonzero()[0]
         originals[differing] = differing
-    totals = np.bincount(originals, design.case_weights, design.n)
+    totals = np.bincount(originals, design.weights.row, design.n)
     return design.resample(np.asarray(totals, float))

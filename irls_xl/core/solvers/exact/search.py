@@ -20,7 +20,7 @@ MOST_ROUNDS = 40  # the band doubles in each, so it holds every row long before 
 
 def find_vertex(design: Design, tau: float) -> Proof:
     """Any one minimiser, with its proof."""
-    n, m, weights = design.n, design.m, design.case_weights
+    n, m, weights = design.n, design.m, design.weights.row
     perturbation = settings.PERTURBATION * design.typical_y
     band_size = settings.least_band(n, m, levels=m - design.columns.k)
     if not settings.worth_a_band(n, m, band_size):

@@ -47,7 +47,7 @@ def _answer(design: Design, tau: float, proof: Proof) -> ExactFit:
 
 def _loss(design: Design, tau: float, coefficients: Array) -> float:
     residuals = design.y - predict(design.x, coefficients)
-    return float(design.case_weights @ Quantile(tau).rho(residuals))
+    return float(design.weights.row @ Quantile(tau).rho(residuals))
 
 
 def _refined(design: Design, tau: float, fit: ExactFit) -> ExactFit:

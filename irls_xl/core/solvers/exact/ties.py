@@ -19,7 +19,7 @@ def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
     leaving_sides = np.sign(proof.basis_dual[level])
     directions = proof.edges[level] * -leaving_sides[:, None]
     # 0 for a row whose dual value is within its bounds, which may leave the fit on neither side.
-    sides = np.trunc(proof.dual / design.case_weights)
+    sides = np.trunc(proof.dual / design.weights.row)
     sides[proof.basis[level]] = leaving_sides
 
     effects = np.roll(directions @ design.mixing * design.sizes, -design.intercept, axis=1)

@@ -33,10 +33,10 @@ MOST_ROUNDING = 1e-11
 def level_slope(design: Design) -> float:
     """The slope of the objective that cannot be told from level."""
     total_weight = float(design.n)
-    if design.weights is not None:
+    if design.weights.total is not None:
         # The heaviest rows may pin the fit, and must not drown out those that decide the rest.
         lighter = max(design.n - design.m, 1)
-        total_weight = float(np.partition(design.case_weights, lighter - 1)[:lighter].sum())
+        total_weight = float(np.partition(design.weights.row, lighter - 1)[:lighter].sum())
     return total_weight * min(max(8 * design.column_error, LEAST_SLOPE_ERROR), MOST_SLOPE_ERROR)
 
 
