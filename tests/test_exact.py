@@ -16,7 +16,6 @@ from irls_xl import CellError, IRLSLocation, IRLSReport, LADRegCoeff, QuantRegCo
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.algebra.grouped_columns import GroupedColumns
 from irls_xl.core.solvers.exact import search, settings
-from irls_xl.core.solvers.exact.guess import first_guess
 from irls_xl.core.solvers.exact.merging import merged
 from irls_xl.core.solvers.exact.proof import pose, prove
 from irls_xl.core.solvers.exact.resamples import solve_resamples
@@ -26,7 +25,6 @@ from irls_xl.tables.reading import read_table
 BAD_SETTINGS = {
     "PERTURBATION": 0.05,
     "MOST_REPAIRS": 2,
-    "MOST_SCORE": 100,
     "MOST_NEWTON_STEPS": 2,
     "HIGH_LEVERAGE": 2.0,
     "ROWS_PER_MISPLACED": 0.3,
@@ -204,17 +202,6 @@ def test_rows_that_differ_by_less_than_rounding_are_not_merged(monkeypatch):
         (1, 1),
     ]
     assert sorted(design.weights.total) == [1, 1, 48, 50]
-
-
-@pytest.mark.parametrize("kind", [KINDS["gaussian"], KINDS["outliers"]])
-def test_least_squares_is_the_first_guess_only_where_it_suits(kind, monkeypatch):
-    monkeypatch.setattr(settings, "MOST_SCORE", 3)
-    monkeypatch.setattr(settings, "sample_rows_per_term", lambda n, m: 200)
-    x, y = kind(np.random.default_rng(15), 20_000, 4)
-    design = build_design(x, y)
-    slopes = design.coefficients(first_guess(design, 0.5, has_ties=False, finest=0.0))[1:]
-    least_squares = np.linalg.lstsq(with_ones(x), y)[0][1:]
-    assert np.allclose(slopes, least_squares) == (kind is KINDS["gaussian"])
 
 
 def test_a_frozen_crowd_holds_the_fit_from_both_sides():

@@ -17,7 +17,6 @@ from irls_xl.analysis.remarks import remarks
 from irls_xl.cli.main import main
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import Binomial, Lad, Poisson
-from irls_xl.core.inference.methods import plain_scores
 from irls_xl.core.inference.white import cr1
 from irls_xl.core.solvers.fitting import fit, trace
 from irls_xl.sheet.arguments import make_family
@@ -78,7 +77,7 @@ def test_standard_errors_are_those_of_sandwich(case):
     analysis = analysis_for(case)
     assert analysis.covariance.errors == approx(case["hc3"], rel=1e-6)
     clusters = np.arange(1, analysis.design.n + 1) % 8
-    assert cr1(plain_scores(analysis.fit), clusters).errors == approx(case["cr1"], rel=1e-6)
+    assert cr1(analysis.fit.scores(), clusters).errors == approx(case["cr1"], rel=1e-6)
 
 
 @each([case for case in CASES if "resistant" in case])

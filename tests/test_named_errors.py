@@ -27,7 +27,6 @@ from irls_xl.core.inference.covariance import Covariance, DegreesOfFreedom
 from irls_xl.core.inference.dependence import Clusters
 from irls_xl.core.inference.joint_tests import all_zero
 from irls_xl.core.inference.methods import covariance_of
-from irls_xl.core.inference.scores import scores_of
 from irls_xl.core.inference.tests import t_tests
 from irls_xl.core.inference.white import cr1, newey_west
 from irls_xl.core.solvers.fitting import fit
@@ -80,7 +79,7 @@ def test_errors_tests_and_ranges_are_those_of_r(case):
 @pytest.mark.parametrize("case", WITH_CLUSTERS, ids=label)
 def test_cr1_is_that_of_r(case):
     result = fit(build_design(*data(case)), make_family(case["family"]))
-    covariance = cr1(scores_of(result), np.arange(1, result.design.n + 1) % 8)
+    covariance = cr1(result.scores(), np.arange(1, result.design.n + 1) % 8)
     tests = t_tests(result.coefficients, covariance, 0.05)
     assert tests.errors == approx(case["std_err"], rel=tolerance(case))
     assert tests.p == approx(case["p"], rel=tolerance(case), abs=1e-15)
@@ -108,13 +107,13 @@ def test_too_few_clusters_give_no_answer():
     result = fit(build_design(np.array(X), np.ravel(Y)), Normal())
     one = Clusters("", np.zeros(11, int), is_asked=True)
     assert not covariance_of(result, "cr1", clusters=one).known.any()
-    assert math.isnan(all_zero(result, cr1(scores_of(result), np.arange(11) % 2), [1, 2]).p)
+    assert math.isnan(all_zero(result, cr1(result.scores(), np.arange(11) % 2), [1, 2]).p)
 
 
 def test_newey_west_follows_the_order_that_it_is_given():
     x, y = engel()
     shuffle = np.random.default_rng(0).permutation(len(y))
-    scores = scores_of(fit(build_design(x[shuffle], y[shuffle]), Normal()))
+    scores = fit(build_design(x[shuffle], y[shuffle]), Normal()).scores()
     theirs = sm.OLS(y, with_ones(x)).fit(cov_type="HAC", cov_kwds={"maxlags": 4}).bse
     assert newey_west(scores, shuffle.argsort()).errors == approx(theirs)
 

@@ -204,8 +204,9 @@ class Design(Coordinates):
         return centred
 
     def moved_by(self, steps: Array) -> Mask:
-        """Which coefficients each step, of length about 1, changes by more than rounding error."""
-        return np.abs(self.changes(steps)) > UNMOVED * length(self.changes(np.eye(self.m)).T)
+        """Which coefficients any step, of length about 1, changes by more than rounding error."""
+        units = length(self.changes(np.eye(self.m)).T)
+        return np.asarray((np.abs(self.changes(steps)) > UNMOVED * units).any(axis=0))
 
     def coefficients(self, position: Array) -> Array:
         return self._uncentred(position @ self.mixing)

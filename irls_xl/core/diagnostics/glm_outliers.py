@@ -11,8 +11,8 @@ import numpy as np
 
 from ..algebra.least_squares import fit_variances, hat_values, inverse_root
 from ..basics import Array, Mask
+from ..inference.covariance import symmetric_root
 from ..inference.dispersion import fit_dispersion
-from ..inference.scores import symmetric_root
 from ..inference.tests import t_cutoff
 from ..solvers.fitting import GlmFit, fit_glm
 from ..solvers.link import GlmRegression

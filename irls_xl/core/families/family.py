@@ -39,6 +39,7 @@ class Family:
     convex: ClassVar[bool] = True  # otherwise the loss can have several local minima
     scale_free: ClassVar[bool] = False  # the fit needs no scale, as for any power of |e|
     withstands_x: ClassVar[bool] = False  # no outlier in x can drag the fit far
+    has_link: ClassVar[bool] = False  # a generalised linear model, whose variance follows its mean
     likelihood: ClassVar[bool] = False  # the scale minimises the same objective as the fit
 
     def __post_init__(self) -> None:
@@ -54,6 +55,11 @@ class Family:
     def tau(self) -> float | None:
         """The quantile that this loss fits, if the exact solver applies."""
         return None
+
+    @property
+    def fits_mean(self) -> bool:
+        """Such a fit passes through no rows by choice, so even a few of them show the noise."""
+        return self.has_link or self.power == 2
 
     @property
     def withstands_y(self) -> bool:

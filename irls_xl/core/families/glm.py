@@ -34,7 +34,7 @@ class Glm(Family):
     """Without a param the fit is maximum likelihood. With one, it resists outliers."""
 
     takes: ClassVar[Param | None] = Param("Huber's constant", math.nan)
-    scale_free = True
+    scale_free = has_link = True
     greatest: ClassVar[float]  # that y can be. The least is 0
 
     @property

@@ -1,17 +1,12 @@
 """The plain bootstrap: refit resamples of whole rows, all side by side."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..algebra.least_squares import weighted_least_squares
 from ..basics import Array, Indices, qr_triangle
-from ..solvers.convergence import settle
-from ..solvers.exact.resamples import solve_resamples
-from ..solvers.fitting import Fit, GlmFit, fit_glm
-from ..solvers.irls import after, pass_at, passes
+from ..solvers.fitting import STAND_IN, Fit
 from .covariance import Covariance, DegreesOfFreedom
 from .dependence import Clusters
 from .white import ClusterDegreesOfFreedom
@@ -20,8 +15,6 @@ DEFAULT_RESAMPLES = 500
 DEFAULT_SEED = 1
 BATCH = 500_000  # numbers in one array of a batch of exact fits
 IRLS_BATCH = 120_000  # the same for IRLS, whose passes should stay in the cache
-STAND_IN = 1e-7  # the weight of a row that was not drawn, so that no group can go missing
-GLM_TOLERANCE = 1e-4  # in the linear predictor
 TOLERANCE = 3e-3  # of a standard error, for an iterated fit
 
 Progress = Callable[[int, int], None]  # called with the resamples done and the number wanted
@@ -88,7 +81,7 @@ def resampled_steps(
     ):
         by_row = drawn if clusters is None else drawn[:, clusters]
         cases = np.maximum(by_row, STAND_IN) * design.weights.row
-        positions.append(refit(fit, start, cases, TOLERANCE))
+        positions.append(fit.refit(cases, TOLERANCE))
         done += len(drawn)
         if progress:
             progress(done, resamples)
@@ -108,31 +101,3 @@ def draw(
         rows = random.integers(0, n, (size, n), dtype=np.int32)
         rows += np.arange(0, size * n, n, dtype=np.int32)[:, None]
         yield np.bincount(rows.ravel(), minlength=size * n).reshape(size, n).astype(float)
-
-
-def refit(fit: Fit, start: Array, cases: Array, tolerance: float) -> Array:
-    """The position of the same fit under each row of `cases`. `start` is the fit's own."""
-    design, family = fit.design, fit.family
-    if isinstance(fit, GlmFit):
-        return np.array([_refit_glm(fit, row) for row in cases])
-    if fit.converged and family.tau:
-        return solve_resamples(design, family.tau, start, cases)
-    regression = fit.regression
-    if family.estimates_scale:  # held, as in the sandwich: repeated rows would make it collapse
-        regression = replace(regression, family=replace(family, sigma=fit.scale))
-    if fit.converged:
-        return settle(regression, start, cases, tolerance)
-    least_squares = start + weighted_least_squares(design, design.residuals_at(start), cases)
-    return after(fit.passes, passes(regression, pass_at(regression, least_squares), cases)).position
-
-
-def _refit_glm(fit: GlmFit, cases: Array) -> Array:
-    """One at a time, since each may need Firth's penalty. A stand-in would hide that need."""
-    copies = cases / fit.design.weights.row
-    copies[copies < 2 * STAND_IN] = 0.0
-    regression = replace(fit.regression, copies=copies)
-    iterations = None if fit.converged else fit.passes
-    # Counts make the standard errors smaller, so the tolerance shrinks with them.
-    tolerance = GLM_TOLERANCE * math.sqrt(fit.design.n / fit.design.observations)
-    coefficients = fit_glm(regression, iterations, fit.coefficients, tolerance).coefficients
-    return fit.design.position(coefficients)

@@ -1,4 +1,4 @@
-"""The standard errors that R's summaries of lm, rlm and lmrob print. Each has n - m df.
+"""The standard errors that R's summaries of lm, rlm, lmrob, glm and glmrob print.
 
 Below, e is a residual over the scale s, and W holds the case weights w, scaled to a mean of 1.
 """
@@ -12,10 +12,9 @@ from ..algebra.least_squares import inverse_root
 from ..basics import Array, length, mean
 from ..families import MM
 from ..families.mm import SLoss
-from ..solvers.fitting import Fit
+from ..solvers.fitting import Fit, GlmFit, Scores
 from ..solvers.s_estimate import s_estimate
-from .covariance import Covariance, DegreesOfFreedom, Missing
-from .scores import Scores, scores_of
+from .covariance import Covariance, DegreesOfFreedom, Missing, sandwich
 
 NAME = ("classical",)
 MEAN_LOSS = 0.5  # of an S-estimate, as a share of the greatest, on many rows
@@ -68,7 +67,7 @@ def mm_estimate(fit: Fit) -> Covariance:
 
     chi is the loss of the S-estimate, from 0 to 1, at that estimate's own residuals e0.
     """
-    design, scores = fit.design, scores_of(fit)
+    design, scores = fit.design, fit.scores()
     cases = design.weights.observation
     e, e0 = fit.residuals / fit.scale, s_estimate(design).residuals / fit.scale
     chi, chi_slopes = _s_loss(e0)
@@ -79,12 +78,30 @@ def mm_estimate(fit: Fit) -> Covariance:
     return _with_signed_variances(scores, meat)
 
 
+def glm_classical(fit: GlmFit) -> Covariance:
+    """As in summary.glm and summary.glmrob: y is taken to vary just as the family says."""
+    design, family, regression = fit.design, fit.family, fit.regression
+    df = DegreesOfFreedom(math.inf)
+    weights = regression.weights.observation * family.variance(fit.means)
+    if not family.is_resistant:
+        return Covariance(NAME, design.changes(inverse_root(design, weights)), df)
+
+    expected = family.huber_moments(fit.means, regression.trials)
+    copies = regression.weights.observation / regression.trials
+    bias = design.project(expected.psi * np.sqrt(copies * weights))
+    meat = design.gram(weights * expected.psi_squared) - np.outer(bias, bias) / design.counts.sum(
+        copies
+    )
+    scores = replace(fit.scores(), curvatures=weights * expected.psi_r)
+    return replace(sandwich(scores, NAME, meat), df=df)
+
+
 def _with_signed_variances(scores: Scores, meat: Array) -> Covariance:
     """On few rows this meat can have a negative eigenvalue, whose sign a root cannot hold.
 
     As in lmrob, each variance is then still the formula's. One that is negative is missing.
     """
-    covariance = scores.covariance(NAME, meat)
+    covariance = sandwich(scores, NAME, meat)
     white = scores.design.whitening
     values, directions = np.linalg.eigh(white @ meat @ white.T)
     if values[0] >= 0:

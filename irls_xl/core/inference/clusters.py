@@ -12,7 +12,7 @@ import numpy as np
 
 from ..algebra.least_squares import inverse_root
 from ..basics import Array, Indices, counted, length
-from .covariance import Covariance, DegreesOfFreedom, Missing
+from .covariance import Covariance, DegreesOfFreedom, Missing, sandwich
 from .default import Sandwich
 from .dependence import Clusters
 from .white import FULL_HAT
@@ -78,31 +78,31 @@ class BellMcCaffrey(DegreesOfFreedom):
         return float(1 / max(shares @ shares + between, 1 / self.most))
 
 
-def cr2(sandwich: Sandwich, clusters: Clusters) -> Covariance:
+def cr2(parts: Sandwich, clusters: Clusters) -> Covariance:
     """meat = the sum of U U', where U is (I - G)^(-1/2) times a cluster's sum of score * x."""
-    scores, count = sandwich.scores, clusters.count
+    scores, count = parts.scores, clusters.count
     design, name = scores.design, ("cr2", counted(count, "cluster"))
-    root = inverse_root(design, sandwich.weights)
+    root = inverse_root(design, parts.weights)
     values = design.counts.times(scores.values)
     pulls = (values * line for line in design.each_combined(root))
     sums = np.column_stack([np.bincount(clusters.codes, pull) for pull in pulls])
-    spectra = _spectra(sandwich, clusters, root)
+    spectra = _spectra(parts, clusters, root)
     sizes = np.diff(spectra.starts, append=len(spectra.values))
     along = np.vecdot(spectra.vectors, sums[spectra.clusters].repeat(sizes, axis=0))
     sums[spectra.clusters] = spectra.combined(spectra.stretches * along)
 
-    lines = np.vstack([sums @ np.linalg.inv(root).T, np.full(design.m, sandwich.bias)])
-    covariance = scores.covariance(name, np.full((design.m, design.m), sandwich.unseen), lines)
+    lines = np.vstack([sums @ np.linalg.inv(root).T, np.full(design.m, parts.bias)])
+    covariance = sandwich(scores, name, np.full((design.m, design.m), parts.unseen), lines)
     covariance = replace(covariance, df=BellMcCaffrey(count - 1, spectra, design.changes(root)))
     followed = spectra.vectors[spectra.values >= FULL_HAT] @ root
     followed /= length(followed)[:, None]
-    return covariance.without(np.asarray(design.moved_by(followed).any(0)), Missing.ONE_CLUSTER)
+    return covariance.without(design.moved_by(followed), Missing.ONE_CLUSTER)
 
 
-def _spectra(sandwich: Sandwich, clusters: Clusters, root: Array) -> Spectra:
+def _spectra(parts: Sandwich, clusters: Clusters, root: Array) -> Spectra:
     """For the clusters with enough leverage to matter. Those of one size are done together."""
-    design, codes = sandwich.scores.design, clusters.codes
-    columns, weights = design.columns, design.counts.times(sandwich.weights)
+    design, codes = parts.scores.design, clusters.codes
+    columns, weights = design.columns, design.counts.times(parts.weights)
     is_telling = np.bincount(codes, weights * design.squared_norms(root)) >= LEAST_SHARE
     sizes = np.bincount(codes)
     rows = np.flatnonzero(is_telling[codes])

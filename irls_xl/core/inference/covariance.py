@@ -10,6 +10,9 @@ from typing import Self
 import numpy as np
 
 from ..basics import Array, Mask, length
+from ..solvers.fitting import Scores
+
+FLAT = 1e-13  # of the greatest curvature; a direction with less has only rounding error
 
 
 class Missing(Enum):
@@ -72,3 +75,35 @@ class Covariance:
         for j in np.flatnonzero(which):
             missing[j] = cause
         return replace(self, root=np.where(which, 0.0, self.root), missing=tuple(missing))
+
+
+def sandwich(
+    scores: Scores, name: tuple[str, ...], meat: Array, sums: Array | None = None
+) -> Covariance:
+    """bread @ meat @ bread with n - m df, as in R's sandwich package (Zeileis, 2006).
+
+    The meat is the variance of the sum of score * x, and each line U of `sums` adds U U' to it.
+    """
+    design, white = scores.design, scores.design.whitening
+    bread, flat = bread_of(scores)
+    # Change to coordinates that are orthogonal over the observations. There, the squares of huge
+    # sums do not drown a small group, and the root is that of the repeated rows.
+    meat, bread = white @ meat @ white.T, np.linalg.solve(white.T, bread)
+    if sums is not None:
+        meat = meat + (white @ sums.T) @ (sums @ white.T)
+    root = design.changes(scores.unit * symmetric_root(meat) @ bread)
+    covariance = Covariance(name, root, DegreesOfFreedom(design.df))
+    return covariance.without(design.moved_by(flat), Missing.NO_ANSWER)
+
+
+def bread_of(scores: Scores) -> tuple[Array, Array]:
+    """The inverse slope of the estimating equations, and the flat directions that have none."""
+    values, directions = np.linalg.eigh(scores.design.gram(scores.curvatures))
+    sizes = np.abs(values)
+    flat = sizes <= FLAT * sizes.max()
+    return (directions[:, ~flat] / sizes[~flat]) @ directions[:, ~flat].T, directions.T[flat]
+
+
+def symmetric_root(matrix: Array) -> Array:
+    values, directions = np.linalg.eigh(matrix)
+    return (directions * np.sqrt(np.abs(values))) @ directions.T

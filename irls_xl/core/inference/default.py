@@ -10,12 +10,10 @@ import numpy as np
 
 from ..algebra.least_squares import hat_values
 from ..basics import Array, Mask
-from ..solvers.fitting import Fit, GlmFit
-from .covariance import Covariance
-from .glm_errors import glm_scores
+from ..solvers.fitting import Fit, Scores
+from .covariance import Covariance, sandwich
 from .quantile_errors import hall_sheather
 from .satterthwaite import Satterthwaite
-from .scores import Scores, scores_of
 from .spread import spread_of
 from .white import hc3
 
@@ -25,7 +23,6 @@ GROSS = 20  # scales; a residual beyond this is a mistake, and no sign of a wide
 WIDEST_SHARE = 0.5  # of the rows off the fit, that the kernel of a quantile may reach
 POOLED_ROWS = 5  # the density of all rows counts as this many rows beside a row's neighbours
 BLUR = 0.05  # of a middling |residual|; rounding may move a tied row so far from the fit
-IGNORED = 1e-9  # the least weight, so that a direction with only ignored rows has no inverse of 0
 
 
 @dataclass(frozen=True)
@@ -40,42 +37,26 @@ class Sandwich:
 
 
 def default_sandwich(fit: Fit) -> Sandwich:
-    if isinstance(fit, GlmFit):
-        return _for_glm(fit)
     if fit.family.tau:
         return _for_quantile(fit, fit.family.tau)
     return _for_smooth_loss(fit)
 
 
 def _for_smooth_loss(fit: Fit) -> Sandwich:
-    """HC3. For every family but ols, the bread takes the slope of psi across a window."""
-    design, family = fit.design, fit.family
-    scores, cases = scores_of(fit), design.weights.observation
-    e = fit.residuals / fit.scale
-    irls_weights = cases * np.maximum(family.weight(e), IGNORED)
-    if family.power != 2:
+    """HC3. For an M-estimate, the bread takes the slope of psi across a bandwidth."""
+    design, family, scores, method = fit.design, fit.family, fit.scores(), "hc3"
+    if not family.fits_mean:
+        e = fit.residuals / fit.scale
         spread = spread_of(design, fit.residuals, GROSS * fit.scale) / fit.scale
-        reach = WINDOW * design.observation_leverage**WINDOW_POWER * spread
-        slopes = (family.psi(e + reach) - family.psi(e - reach)) / (2 * reach)
-        scores = replace(scores, curvatures=cases * slopes)
-    covariance = hc3(scores, hat_values(design, irls_weights))
+        h = WINDOW * design.observation_leverage**WINDOW_POWER * spread
+        slopes = (family.psi(e + h) - family.psi(e - h)) / (2 * h)
+        scores, method = replace(scores, curvatures=fit.precisions * slopes), "smoothed hc3"
+    covariance = hc3(scores, hat_values(design, fit.working_weights))
 
     # A row that the family ignores gives no degrees of freedom.
-    weights = cases if family.convex else irls_weights
-    df = Satterthwaite(design.df, design, weights)
-    name = (
-        ("hc3", "Satterthwaite df") if family.power == 2 else ("smoothed hc3", "Satterthwaite df")
-    )
-    return Sandwich(replace(covariance, name=name, df=df), scores, weights)
-
-
-def _for_glm(fit: GlmFit) -> Sandwich:
-    """HC3, with the hat values and the degrees of freedom of the last pass."""
-    design, scores, weights = fit.design, glm_scores(fit), fit.working_weights
-    covariance = hc3(scores, hat_values(design, weights))
-    noise = 1 / np.sqrt(fit.regression.trials * fit.family.variance(fit.means))  # in eta
-    df = Satterthwaite(design.df, design, weights, noise)
-    return Sandwich(replace(covariance, name=("hc3", "Satterthwaite df"), df=df), scores, weights)
+    weights = fit.precisions if family.convex else fit.working_weights
+    df = Satterthwaite(design.df, design, weights, fit.working_deviations)
+    return Sandwich(replace(covariance, name=(method, "Satterthwaite df"), df=df), scores, weights)
 
 
 def _for_quantile(fit: Fit, tau: float) -> Sandwich:
@@ -104,7 +85,7 @@ def _for_quantile(fit: Fit, tau: float) -> Sandwich:
 
     signs = np.where(on_fit, tau - 0.5, tau - (e < 0))
     scores = Scores(design, cases * signs, cases * densities * fit.scale, fit.scale)
-    covariance = scores.covariance(("Powell kernel", "Satterthwaite df"), meat, imbalance[None])
+    covariance = sandwich(scores, ("Powell kernel", "Satterthwaite df"), meat, imbalance[None])
     df = Satterthwaite(design.df, design, cases)
     tied_weights = design.counts.times(says * cases**2)[on_fit]
     tied = design.columns.take(np.flatnonzero(on_fit)).gram(tied_weights)

@@ -3,20 +3,17 @@
 import numpy as np
 
 from ..algebra.least_squares import hat_values, inverse_root
-from ..basics import EPSILON, Array, FitError, Mask, counted, length, typical_size
+from ..basics import FitError, Mask, counted, length
 from ..families import Bisquare, Family, Huber
-from ..families.glm import Glm
 from ..solvers.fitting import Fit, GlmFit
 from .bootstrap import DEFAULT_RESAMPLES, DEFAULT_SEED, Progress, bootstrap
-from .classical import classical
+from .classical import classical, glm_classical
 from .clusters import FEWEST_CLUSTERS, cr2
 from .covariance import Covariance, DegreesOfFreedom, Missing
 from .default import default_sandwich
 from .dependence import Clusters
-from .glm_errors import glm_classical, glm_scores
 from .quantile_errors import ker, nid
 from .satterthwaite import Satterthwaite, rests_on_two_rows
-from .scores import Scores, scores_of
 from .series import Series
 from .time_order import allow_for_time
 from .white import cr1, hc1, hc3, newey_west
@@ -27,14 +24,13 @@ FOR_ALL = ["bootstrap", "independent"]
 METHODS = ["classical", *FOR_SMOOTH_LOSSES, *FOR_QUANTILES, *FOR_ALL]
 
 FEWEST_BEYOND = 0.25  # rows expected beyond the quantile, in a coefficient's group
-EXACT = 1e-10  # of the greatest y; a GLM's passes leave less than this of an exact fit
 LEAST_ERROR = 1e-6  # of the error that the typical residual implies; less is a rounded zero
 
 
 def methods_for(family: Family) -> list[str]:
     if family.tau:
         return [*FOR_QUANTILES, *FOR_ALL]
-    if family.power == 2 or isinstance(family, Huber | Bisquare | Glm):  # mm is a Bisquare
+    if family.fits_mean or isinstance(family, Huber | Bisquare):  # mm is a Bisquare
         return ["classical", *FOR_SMOOTH_LOSSES, *FOR_ALL]
     return [*FOR_SMOOTH_LOSSES, *FOR_ALL]
 
@@ -90,7 +86,7 @@ def covariance_of(
         groups = Satterthwaite(n - m, design, design.weights.observation).group_sizes()
         beyond = groups * min(family.param, 1 - family.param)
         covariance = covariance.without(beyond < FEWEST_BEYOND, Missing.FAR_QUANTILE)
-    if not _is_mean(family):
+    if not family.fits_mean:
         covariance = covariance.without(rests_on_two_rows(design), Missing.TWO_ROWS)
     return allow_for_time(covariance, series) if series and errors is None else covariance
 
@@ -102,68 +98,35 @@ def _by_formula(
     if errors == "classical":
         return classical(fit)
     if errors == "hc1":
-        return hc1(plain_scores(fit))
+        return hc1(fit.scores())
     if errors == "hc3":
-        return hc3(plain_scores(fit), hat_values(design, _last_weights(fit)))
+        return hc3(fit.scores(), hat_values(design, fit.working_weights))
     if errors == "newey-west":
         order = series.row_times.argsort(kind="stable") if series else np.arange(design.n)
-        return newey_west(plain_scores(fit), order)
+        return newey_west(fit.scores(), order)
     if errors == "cr1" and clusters:
-        return cr1(plain_scores(fit), clusters.codes)
+        return cr1(fit.scores(), clusters.codes)
     if errors == "nid" and family.tau:
         return nid(fit, family.tau)
     if errors == "ker" and family.tau:
         return ker(fit, family.tau)
-    sandwich = default_sandwich(fit)
-    return cr2(sandwich, clusters) if clusters and errors is None else sandwich.covariance
-
-
-def plain_scores(fit: Fit) -> Scores:
-    """The scores that the named sandwiches use."""
-    return glm_scores(fit) if isinstance(fit, GlmFit) else scores_of(fit)
-
-
-def _last_weights(fit: Fit) -> Array:
-    if isinstance(fit, GlmFit):
-        return fit.working_weights
-    return fit.design.weights.observation * fit.family.weight(fit.residuals / fit.scale)
-
-
-def _is_mean(family: Family) -> bool:
-    """Such a fit passes through no rows by choice, so even a few of them show the noise."""
-    return family.power == 2 or isinstance(family, Glm)
+    parts = default_sandwich(fit)
+    return cr2(parts, clusters) if clusters and errors is None else parts.covariance
 
 
 def _why_no_errors(fit: Fit) -> Missing | None:
     """A cause that holds for every coefficient, whatever the method."""
     design = fit.design
-    if not design.df or not (_is_mean(fit.family) or design.has_spare_rows):
+    if not design.df or not (fit.family.fits_mean or design.has_spare_rows):
         return Missing.TOO_FEW_ROWS
-    if _is_exact(fit):
+    if not fit.scale or fit.is_exact:  # an error of zero would claim certainty
         return Missing.EXACT_FIT
     return None
 
 
-def _is_exact(fit: Fit) -> bool:
-    """Whether the rows, outliers aside, show no noise. An error of zero would claim certainty."""
-    design = fit.design
-    if not fit.scale:
-        return True
-    if isinstance(fit, GlmFit):
-        return bool(np.abs(fit.residuals).max() <= EXACT * design.y.max())
-    rounding = design.rounding(design.position(fit.coefficients))
-    off_fit = design.counts.how_many(
-        np.abs(fit.residuals) > rounding + EPSILON * abs(design.y_centre)
-    )
-    return bool(off_fit < design.df / 2 and not fit.coarse.hidden_noise)
-
-
 def _is_zero_or_infinite(fit: Fit, covariance: Covariance) -> Mask:
     """Among the errors that the method gave. Ties in y can make every resample's fit the same."""
-    design, cases = fit.design, fit.design.weights.observation
-    noise = typical_size(np.sqrt(cases) * fit.residuals)
-    if isinstance(fit, GlmFit):
-        noise, cases = min(fit.scale, 1.0), fit.working_weights
-    usual = length(design.changes(noise * inverse_root(design, cases)).T)
+    root = fit.typical_noise * inverse_root(fit.design, fit.precisions)
+    usual = length(fit.design.changes(root).T)
     errors = covariance.errors
     return covariance.known & ~(np.isfinite(errors) & (errors > LEAST_ERROR * usual))

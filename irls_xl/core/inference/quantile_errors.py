@@ -11,9 +11,8 @@ import numpy as np
 
 from ..basics import Array, typical_size
 from ..families import Quantile
-from ..solvers.fitting import Fit, fit
-from .covariance import Covariance
-from .scores import Scores
+from ..solvers.fitting import Fit, Scores, fit
+from .covariance import Covariance, sandwich
 
 NORMAL = NormalDist()
 Z_95 = NORMAL.inv_cdf(0.975)  # the bandwidth is the best one for 95% intervals
@@ -77,4 +76,4 @@ def quantile_sandwich(
     design, cases = result.design, result.design.weights.observation
     values = cases * (tau - (result.residuals < 0))
     scores = Scores(design, values, cases * densities, result.scale)
-    return scores.covariance(name, tau * (1 - tau) * design.gram(cases**2))
+    return sandwich(scores, name, tau * (1 - tau) * design.gram(cases**2))

@@ -119,6 +119,5 @@ def rests_on_two_rows(design: Design) -> Mask:
             is_left = design.counts.times(np.ones(n)) > (np.arange(n) == row)
             alone = np.flatnonzero((free - hat**2 / free[row] < 1e-9) & is_left)
             directions = steps_for(alone) + directions * hat[alone, None] / free[row]
-        if len(directions):
-            fragile |= design.moved_by(directions * np.sqrt(n)).any(axis=0)
+        fragile |= design.moved_by(directions * np.sqrt(n))
     return fragile

@@ -14,7 +14,7 @@ from ..algebra.design import Design
 from ..algebra.least_squares import inverse_root
 from ..basics import NORMAL_QUARTILE, Array, Indices, median
 from ..counting import Counts
-from ..solvers.fitting import Fit, GlmFit
+from ..solvers.fitting import Fit
 
 CLIP = 3.0  # robust standard deviations, so that a spike cannot hide the memory
 TEST_CLIP = 1.5  # the same, in the test of whether there is any memory
@@ -215,14 +215,10 @@ class Series:
 
 
 def series_of(fit: Fit, times: Array) -> Series:
-    """The residuals of a GLM are Pearson's."""
-    design = fit.design
-    if isinstance(fit, GlmFit):
-        return Series(design, fit.pearson_residuals, fit.working_weights, times, is_clipped=False)
-    residuals = fit.residuals * np.sqrt(design.weights.observation)
-    if not fit.family.convex:  # a row that the fit ignores cannot move it, even in a run of such
-        residuals[fit.family.weight(fit.residuals / fit.scale) == 0] = 0.0
-    return Series(design, residuals, design.weights.observation, times)
+    residuals, family = fit.pearson_residuals, fit.family
+    if not family.convex:  # a row that the fit ignores cannot move it, even in a run of such
+        residuals[family.weight(fit.residuals / fit.scale) == 0] = 0.0
+    return Series(fit.design, residuals, fit.precisions, times, is_clipped=not family.has_link)
 
 
 def _without_spikes(values: Array) -> Array:

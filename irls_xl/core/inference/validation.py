@@ -6,8 +6,8 @@ import numpy as np
 
 from ..algebra.design import Design
 from ..basics import Array, Indices
-from ..solvers.fitting import Fit
-from .bootstrap import STAND_IN, in_order_of_appearance, refit
+from ..solvers.fitting import STAND_IN, Fit
+from .bootstrap import in_order_of_appearance
 
 FOLDS = 10
 FORWARD_FOLDS = 5
@@ -51,8 +51,7 @@ def held_out_residuals(
         return HeldOut(np.empty(0, np.intp), np.empty(0), np.empty(0))
     # Side by side saves calls, but on many rows a fit alone can save more work.
     batches = np.split(cases, len(cases) if count == FEW_FOLDS and design.is_large else 1)
-    start = design.position(fit.coefficients)
-    positions = np.vstack([refit(fit, start, batch, TOLERANCE) for batch in batches])
+    positions = np.vstack([fit.refit(batch, TOLERANCE) for batch in batches])
     residuals = np.array([fit.regression.residuals_at(position) for position in positions])
     folds, rows = held_out.nonzero()
     return HeldOut(rows, residuals[folds, rows], held_out[folds, rows])

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..basics import Array, FitError, Indices, counted
-from .covariance import Covariance, DegreesOfFreedom, Missing
-from .scores import Scores
+from ..solvers.fitting import Scores
+from .covariance import Covariance, DegreesOfFreedom, Missing, bread_of, sandwich
 
 FULL_HAT = 1 - 1e-8  # a hat value from here is 1, apart from rounding error
 
@@ -19,7 +19,7 @@ def hc1(scores: Scores) -> Covariance:
     """HC1 (MacKinnon and White, 1985): meat = n / (n - m) * sum(u u')."""
     design = scores.design
     meat = design.observations / design.df * design.gram(scores.values**2)
-    return scores.covariance(("hc1",), meat)
+    return sandwich(scores, ("hc1",), meat)
 
 
 def hc3(scores: Scores, hats: Array) -> Covariance:
@@ -31,12 +31,12 @@ def hc3(scores: Scores, hats: Array) -> Covariance:
     design = scores.design
     followed = hats >= FULL_HAT
     values = np.where(followed, 0.0, scores.values / (1 - hats))
-    covariance = scores.covariance(("hc3",), design.gram(values**2))
-
-    steps = design.columns.rows(np.flatnonzero(followed)) @ scores.bread
+    covariance = sandwich(scores, ("hc3",), design.gram(values**2))
+    if not followed.any():
+        return covariance
+    steps = design.columns.rows(np.flatnonzero(followed)) @ bread_of(scores)[0]
     steps /= np.linalg.norm(steps, axis=1, keepdims=True)
-    moved = np.asarray(design.moved_by(steps).any(axis=0))
-    return covariance.without(moved, Missing.TWO_ROWS)
+    return covariance.without(design.moved_by(steps), Missing.TWO_ROWS)
 
 
 def newey_west(scores: Scores, order: Indices) -> Covariance:
@@ -59,7 +59,7 @@ def newey_west(scores: Scores, order: Indices) -> Covariance:
         u = scores.values * columns.combine(pick)
         neighbours[order] = np.convolve(u[order], kernel)[lag : lag + n]
         lines.append(columns.project(scores.values * neighbours))
-    return scores.covariance(("newey-west", f"lag {lag}"), np.array(lines))
+    return sandwich(scores, ("newey-west", f"lag {lag}"), np.array(lines))
 
 
 class ClusterDegreesOfFreedom(DegreesOfFreedom):
@@ -82,4 +82,4 @@ def cr1(scores: Scores, clusters: Indices) -> Covariance:
     values, columns = scores.design.counts.times(scores.values), scores.design.columns
     sums = [np.bincount(clusters, values * columns.combine(pick)) for pick in np.eye(m)]
     factor = math.sqrt(count / (count - 1) * (n - 1) / (n - m))
-    return replace(scores.covariance(name, np.zeros((m, m)), factor * np.transpose(sums)), df=df)
+    return replace(sandwich(scores, name, np.zeros((m, m)), factor * np.transpose(sums)), df=df)

@@ -1,5 +1,9 @@
-"""Fit any family: by the exact solver, by IRLS until it converges, or pass by pass."""
+"""Fit any family: by the exact solver, by IRLS until it converges, or pass by pass.
 
+A fit gives all that its standard errors need: its scores, its weights and its refits.
+"""
+
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,21 +12,37 @@ from itertools import islice
 import numpy as np
 
 from ..algebra.design import Design
-from ..algebra.least_squares import least_squares
-from ..basics import Array
+from ..algebra.least_squares import least_squares, weighted_least_squares
+from ..basics import EPSILON, Array, typical_size
 from ..families import MM, Family
 from ..families.glm import Glm
 from .coarse import CoarseY
 from .collapse import checked_scale
-from .convergence import TOLERANCE, converge
+from .convergence import TOLERANCE, converge, settle
+from .exact.resamples import solve_resamples
 from .exact.solver import solve
 from .glm_convergence import converge_glm
 from .irls import Pass, Regression, after, pass_at, passes
 from .link import GlmRegression
 from .s_estimate import mm_start
 
+STAND_IN = 1e-7  # the weight of a row that a refit leaves out, so that no group can go missing
+LEAST_WEIGHT = 1e-9  # so that a direction with only ignored rows has no inverse of 0
+EXACT = 1e-10  # of the greatest y; a GLM's passes leave less than this of an exact fit
+GLM_REFIT_TOLERANCE = 1e-4  # in eta
+WIDEST_BANDWIDTH = 0.5  # in eta. Further out, the bend of the link would distort a slope
 NO_WEIGHTS = np.empty(0)
 FLAT = 1e-9  # a curvature below this, where one row inside Huber's constant gives 1, is none
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A fit solves the estimating equations: the sum over the observations of value * x is 0."""
+
+    design: Design
+    values: Array  # one observation's weight times psi(e)
+    curvatures: Array  # its weight times psi'(e)
+    unit: float  # e is the residual over this
 
 
 @dataclass(frozen=True)
@@ -75,6 +95,58 @@ class Fit:
         as_given = replace(self.design.weights, is_relative=False)
         return self.family.objective(self.residuals, as_given.row, self.scale)
 
+    @property
+    def precisions(self) -> Array:
+        """One over the variance that the model gives an observation, up to a common factor."""
+        return self.design.weights.observation
+
+    @property
+    def working_weights(self) -> Array:
+        """Those that an observation would have in a further pass."""
+        weights = self.family.weight(self.residuals / self.scale)
+        return self.precisions * np.maximum(weights, LEAST_WEIGHT)
+
+    @property
+    def working_deviations(self) -> Array | float:
+        """Each row's standard deviation on the scale of the coefficients, if known to differ."""
+        return 1.0
+
+    @property
+    def pearson_residuals(self) -> Array:
+        """Each over the standard deviation that the model gives its row."""
+        return self.residuals * np.sqrt(self.precisions)
+
+    @property
+    def typical_noise(self) -> float:
+        """The rough size of those."""
+        return typical_size(self.pearson_residuals)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the rows, outliers aside, show no noise."""
+        design = self.design
+        rounding = design.rounding(design.position(self.coefficients))
+        off_fit = np.abs(self.residuals) > rounding + EPSILON * abs(design.y_centre)
+        return design.counts.how_many(off_fit) < design.df / 2 and not self.coarse.hidden_noise
+
+    def scores(self) -> Scores:
+        """For a loss with a second derivative. A quantile needs an estimate of the density."""
+        e, w = self.residuals / self.scale, self.precisions
+        return Scores(self.design, w * self.family.psi(e), w * self.family.curvature(e), self.scale)
+
+    def refit(self, cases: Array, tolerance: float) -> Array:
+        """The position of the same fit under each line of row weights in `cases`."""
+        design, family, regression = self.design, self.family, self.regression
+        start = design.position(self.coefficients)
+        if self.converged and family.tau:
+            return solve_resamples(design, family.tau, start, cases)
+        if family.estimates_scale:  # held, as in the sandwich: repeated rows would make it collapse
+            regression = replace(regression, family=replace(family, sigma=self.scale))
+        if self.converged:
+            return settle(regression, start, cases, tolerance)
+        start = start + weighted_least_squares(design, design.residuals_at(start), cases)
+        return after(self.passes, passes(regression, pass_at(regression, start), cases)).position
+
 
 @dataclass(frozen=True)
 class GlmFit(Fit):
@@ -98,12 +170,10 @@ class GlmFit(Fit):
 
     @cached_property
     def working_weights(self) -> Array:
-        """Those that one observation would have in a further pass, with its case weight."""
         return self.regression.weights.observation * self.regression.scores_and_weights(self.eta)[1]
 
     @property
     def pearson_residuals(self) -> Array:
-        """Each over the standard deviation that the family gives its row."""
         variances = self.family.variance(self.means) / self.regression.weights.observation
         return self.residuals / np.sqrt(variances)
 
@@ -119,6 +189,54 @@ class GlmFit(Fit):
         """The deviance."""
         deviances = self.family.deviances(self.design.y, self.eta)
         return max(float(self.regression.weights.row @ deviances), 0.0)
+
+    @property
+    def precisions(self) -> Array:
+        return self.working_weights
+
+    @property
+    def working_deviations(self) -> Array:
+        return 1 / np.sqrt(self.regression.trials * self.family.variance(self.means))
+
+    @property
+    def typical_noise(self) -> float:
+        return min(self.scale, 1.0)
+
+    @property
+    def is_exact(self) -> bool:
+        return bool(np.abs(self.residuals).max() <= EXACT * self.design.y.max())
+
+    def scores(self) -> Scores:
+        """On the scale of eta. For maximum likelihood they are w (y - mu), with the slopes w V."""
+        regression, w = self.regression, self.regression.weights.observation
+        scores, slopes = regression.scores_and_weights(self.eta)
+        if regression.separated is not None:
+            # Such a row has a residual near 0 whatever the truth, so its variance stands in.
+            sd = np.sqrt(regression.unit * slopes / w)
+            scores = np.where(regression.separated, np.copysign(sd, self.residuals), scores)
+        if self.family.is_resistant and not regression.is_yes_no:
+            slopes = self._observed_slopes()
+        return Scores(self.design, w * scores, w * slopes, 1.0)
+
+    def _observed_slopes(self) -> Array:
+        """The scores' slopes across a typical residual. Overdispersion clips more than expected."""
+        sd = self.working_deviations
+        pearson = self.residuals / (sd * self.family.variance(self.means))
+        typical = float(self.design.counts.median(np.abs(pearson)))
+        h = np.minimum(max(typical, 1.0) * sd, WIDEST_BANDWIDTH)
+        below, above = (self.regression.scores_and_weights(self.eta + k)[0] for k in (-h, h))
+        return (below - above) / (2 * h)
+
+    def refit(self, cases: Array, tolerance: float) -> Array:
+        """One at a time, since each may need Firth's penalty. A stand-in would hide that need."""
+        design, iterations = self.design, None if self.converged else self.passes
+        copies = cases / design.weights.row
+        copies[copies < 2 * STAND_IN] = 0.0
+        # Counts make the standard errors smaller, so the tolerance shrinks with them.
+        tolerance = GLM_REFIT_TOLERANCE * math.sqrt(design.n / design.observations)
+        regressions = (replace(self.regression, copies=line) for line in copies)
+        fits = (fit_glm(each, iterations, self.coefficients, tolerance) for each in regressions)
+        return np.array([design.position(each.coefficients) for each in fits])
 
 
 def fit(

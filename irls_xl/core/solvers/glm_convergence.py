@@ -20,7 +20,6 @@ NEWTON_TOLERANCE = 1e-7  # Newton's method squares the error, so what is left is
 TOLERANCE = 1e-9  # for the resistant and the penalised fit, which near their limit steadily
 PENALISED_ROUNDING = 1e-4  # beside huge amounts, a mean near 0 may get no more exact than this
 SAFE_MOVE = 1.0  # in eta. Over this distance, no weight changes by more than a factor of e
-SMALL_MOVE = 1e-3
 MOST_HALVINGS = 60
 USUAL_PASSES = 5  # separation is looked for only after these, which saves time
 RUNAWAY_PASSES = 50  # long steps after these may hide a separation in rounding error
@@ -30,28 +29,18 @@ NO_MOVE = 1e-9  # of the greatest move
 
 
 class HalvedSteps(Recipe):
-    """Halves a step that overshoots, which is seen from the scores at its end.
-
-    X'WX is most of the work, and only steers the step, so it is kept while eta hardly moves.
-    """
-
-    def __init__(self) -> None:
-        self.root: Array = np.empty(0)  # root.T @ root is the inverse of X'WX
-        self.moved = math.inf  # the most that any row's eta has moved since that was made
+    """Halves a step that overshoots, which is seen from the scores at its end."""
 
     def step(self, design: Design, residuals: Array, weights: Array) -> Array:
-        if not self.moved < SMALL_MOVE:
-            self.root, self.moved = inverse_gram_root(design.columns, weights), 0.0
+        root = inverse_gram_root(design.columns, weights)
         # A row with a tiny weight can have a huge working residual. Only their product is safe.
-        return self.root @ design.columns.project(weights * residuals) @ self.root
+        return root @ design.columns.project(weights * residuals) @ root
 
     def adjusted(self, regression: Regression, last: Pass, now: Pass, cases: Array | None) -> Pass:
         assert isinstance(last, GlmPass) and isinstance(now, GlmPass)
         assert isinstance(regression, GlmRegression)
-        move = _greatest(now.eta - last.eta)
-        self.moved += move
-        if regression.is_plain and move <= SAFE_MOVE:  # such a step always lowers the deviance
-            return now
+        if regression.is_plain and _greatest(now.eta - last.eta) <= SAFE_MOVE:
+            return now  # such a step always lowers the deviance
         for _ in range(MOST_HALVINGS):
             if not _overshoots(regression.design, last, now, cases):
                 break
@@ -64,7 +53,7 @@ def _greatest(moves: Array) -> float:
 
 
 def _overshoots(design: Design, last: GlmPass, now: GlmPass, cases: Array | None) -> bool:
-    """A long step must end uphill. A short one may pass the top by half of the way there."""
+    """Whether the directional derivative ends negative; after a short step, too negative."""
     moves = design.columns.combine(now.position - last.position)
     is_short = _greatest(moves) <= SAFE_MOVE
     if cases is not None:

@@ -10,7 +10,6 @@ PERTURBATION = 1e-10  # of a typical y
 MOST_REPAIRS = 4  # of one band, before a wider one is taken
 FEW_TERMS = 5  # up to here, vertices are so few that the descent needs no interior steps
 FAR_Y = 10  # times a typical y; a quick guess cuts y off here
-MOST_SCORE = 3  # times what chance gives; beyond, least squares is too poor a first guess
 
 # The band
 MOST_NEWTON_STEPS = 12
