@@ -10,7 +10,7 @@ from irls_xl.core.algebra.design import build_design
 from irls_xl.core.basics import Array, FitError
 from irls_xl.core.families.family import Family
 from irls_xl.core.inference.methods import covariance_of
-from irls_xl.core.inference.tests import t_tests
+from irls_xl.core.inference.wald import t_tests
 from irls_xl.core.solvers.fitting import fit
 from irls_xl.sheet.arguments import make_family
 

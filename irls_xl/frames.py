@@ -13,7 +13,7 @@ from .analysis.predicting import for_every_row, predicted, predictions_of
 from .analysis.records import PREDICTION_COLUMNS, RESIDUAL_COLUMNS
 from .analysis.remarks import remarks
 from .analysis.report import Lines, estimate_lines, outlier_lines, term_test_lines
-from .core.inference.bootstrap import DEFAULT_SEED
+from .core.inference.resampling import DEFAULT_SEED
 from .sheet.arguments import make_settings, option
 from .sheet.choosing import table_and_family
 from .sheet.declare import cell_errors

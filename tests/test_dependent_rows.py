@@ -11,7 +11,7 @@ from tools import PROJECT
 
 import irls_xl as xl
 from benchmarks import dependence
-from irls_xl.core.inference.validation import _folds, _forward_folds
+from irls_xl.core.inference.resampling import _folds, _forward_folds
 from irls_xl.tables.reading import read_table
 
 R = json.loads((PROJECT / "tests" / "dependent_rows.json").read_text())

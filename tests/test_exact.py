@@ -14,11 +14,10 @@ from tools import PROJECT
 from benchmarks.datasets import KINDS
 from irls_xl import CellError, IRLSLocation, IRLSReport, LADRegCoeff, QuantRegCoeff
 from irls_xl.core.algebra.design import build_design
-from irls_xl.core.algebra.grouped_columns import GroupedColumns
+from irls_xl.core.algebra.grouping import GroupedColumns
 from irls_xl.core.solvers.exact import search, settings
-from irls_xl.core.solvers.exact.merging import merged
 from irls_xl.core.solvers.exact.proof import pose, prove
-from irls_xl.core.solvers.exact.resamples import solve_resamples
+from irls_xl.core.solvers.exact.solver import merged, solve_resamples
 from irls_xl.core.solvers.exact.ties import extreme_bases
 from irls_xl.tables.reading import read_table
 

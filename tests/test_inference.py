@@ -13,8 +13,8 @@ import irls_xl as xl
 from benchmarks.situations import Situation
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import FAMILIES
-from irls_xl.core.inference.bootstrap import draw
 from irls_xl.core.inference.methods import covariance_of
+from irls_xl.core.inference.resampling import draw
 from irls_xl.core.solvers.fitting import fit
 from irls_xl.sheet.arguments import make_family
 
@@ -40,7 +40,7 @@ def covariance(x, y, family, param=None, weights=None, iterations=None, **option
 
 def counts_of(x, y, weights, resamples, seed):
     """How often the bootstrap draws each row."""
-    places = build_design(x, y, weights).standard_order.argsort()
+    places = build_design(x, y, weights).canonical_order.argsort()
     return next(draw(len(y), resamples, seed, batch=resamples))[:, places]
 
 

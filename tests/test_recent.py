@@ -7,7 +7,7 @@ from reference import highs, with_ones
 
 import irls_xl as xl
 from irls_xl.analysis import recent
-from irls_xl.core.inference import bootstrap
+from irls_xl.core.inference import resampling
 from irls_xl.core.solvers import fitting
 
 
@@ -28,7 +28,7 @@ def test_a_formula_filled_down_fits_and_bootstraps_once(data, monkeypatch):
     x, y = data
     fits, bootstraps = (
         calls_to(monkeypatch, fitting, "fit"),
-        calls_to(monkeypatch, bootstrap, "resampled_steps"),
+        calls_to(monkeypatch, resampling, "resampled_steps"),
     )
     options = {"interval": "fit", "errors": "bootstrap"}
     rows = [xl.IRLSPredict(x.tolist(), y.tolist(), [row], **options)[0] for row in x.tolist()]

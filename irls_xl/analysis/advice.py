@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.basics import Indices, mean
-from ..core.diagnostics.misfit import curve_shares, group_share, has_long_tail
+from ..core.diagnostics.misspecification import curve_shares, group_share, has_long_tail
 from ..core.families.glm import Glm
 from ..core.inference.clusters import FEWEST_CLUSTERS
 from ..tables.levels import levels_of
@@ -29,9 +29,11 @@ def on_curve(analysis: Analysis) -> str:
         return ""
     rows = _some_rows(analysis)
     predictors = np.array([v.as_fitted(rows) for v in straight])
-    roots = np.sqrt(analysis.miss_weights[rows])
-    shares = curve_shares(design.columns.rows(rows), roots, analysis.misses[rows], predictors)
-    is_dependent = analysis.table.clusters is not None or analysis.is_alike_in_time
+    roots = np.sqrt(analysis.residual_weights[rows])
+    shares = curve_shares(
+        design.columns.rows(rows), roots, analysis.robust_residuals[rows], predictors
+    )
+    is_dependent = analysis.table.clusters is not None or analysis.is_autocorrelated
     if shares.max() <= (DEPENDENT_SHARE if is_dependent else 0.0):
         return ""
     variable = straight[int(shares.argmax())]
@@ -91,7 +93,9 @@ def on_unused_groups(analysis: Analysis) -> str:
     for heading, cells in table.other_texts.items():
         distinct = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
         levels = levels_of(list(distinct), np.array([distinct[cell] for cell in cells]))
-        share = group_share(analysis.misses[: len(cells)], levels.codes, len(table.other_texts))
+        share = group_share(
+            analysis.robust_residuals[: len(cells)], levels.codes, len(table.other_texts)
+        )
         found.append((share, heading, len(levels.names)))
     share, heading, count = max(found, default=(0.0, "", 0))
     if not share:

@@ -11,20 +11,18 @@ import numpy as np
 
 from ..core.algebra.design import Design, predict
 from ..core.basics import Array, Mask
-from ..core.diagnostics.dragging import dragging_rows
-from ..core.diagnostics.goodness import pseudo_r_squared
-from ..core.diagnostics.misfit import clipped
-from ..core.diagnostics.outliers import Verdicts, judge
+from ..core.diagnostics.goodness_of_fit import pseudo_r_squared
+from ..core.diagnostics.influence import influential_outliers
+from ..core.diagnostics.misspecification import clipped
+from ..core.diagnostics.outliers import Verdicts, detect_outliers
 from ..core.families import Family, Lad, Normal, Poisson
-from ..core.inference import ranges
-from ..core.inference.bootstrap import DEFAULT_SEED, Progress
+from ..core.inference import intervals
+from ..core.inference.autocorrelation import Series, series_of
 from ..core.inference.covariance import Covariance
-from ..core.inference.joint_tests import FTest, all_zero
+from ..core.inference.intervals import ConformalModel, conformal_model_of
 from ..core.inference.methods import covariance_of
-from ..core.inference.noise import Noise, noise_of
-from ..core.inference.series import Series, series_of
-from ..core.inference.tests import TTests, t_tests
-from ..core.inference.validation import held_out_residuals
+from ..core.inference.resampling import DEFAULT_SEED, Progress, held_out_residuals
+from ..core.inference.wald import FTest, TTests, all_zero, t_tests
 from ..core.solvers import fitting
 from ..tables.errors import NUM, VALUE, CellError, remember
 from ..tables.headings import tidy
@@ -155,26 +153,26 @@ class Analysis:
 
     @cached_property
     def series(self) -> Series | None:
-        """None without a time order, or without any noise to have a memory."""
+        """None without a time order, or without any noise to be autocorrelated."""
         time = self.table.time
         if time is None or not self.fit.scale or not self.design.df:
             return None
         return series_of(self.fit, time.times)
 
     @property
-    def is_alike_in_time(self) -> bool:
-        return self.series is not None and self.series.is_alike
+    def is_autocorrelated(self) -> bool:
+        return self.series is not None and self.series.is_autocorrelated
 
     # Outliers
 
     @cached_property
-    def misses(self) -> Array:
+    def robust_residuals(self) -> Array:
         """The residuals from a fit that no outlier drags, clipped so that none counts for much."""
         return clipped(self.table.y - self.verdicts.expected, self.design.counts)
 
     @property
-    def miss_weights(self) -> Array:
-        """Those with which `misses` were standardised."""
+    def residual_weights(self) -> Array:
+        """Those with which `robust_residuals` were standardised."""
         return np.broadcast_to(1.0, self.design.n)
 
     def label_of(self, used_row: int) -> str:
@@ -191,12 +189,12 @@ class Analysis:
 
     @cached_property
     def _shared_verdicts(self) -> Verdicts:
-        return judge(self._shared_design)
+        return detect_outliers(self._shared_design)
 
     @cached_property
     def dragging(self) -> Mask:
         """Which of the used rows drag this fit."""
-        return dragging_rows(self.fit, self.verdicts)
+        return influential_outliers(self.fit, self.verdicts)
 
     def worst_first(self, used_rows: Mask) -> list[int]:
         """These rows as rows of the input, which count from 0."""
@@ -240,7 +238,7 @@ class Analysis:
     # Predictions
 
     @cached_property
-    def held_out_misses(self) -> tuple[Array, Array | None]:
+    def held_out_errors(self) -> tuple[Array, Array | None]:
         """How far rows are, in y's own units, from a fit that did not see them; and any weights."""
         table, in_y_units = self.table, self.table.terms.in_y_units
         clusters = table.clusters.codes if table.clusters else None
@@ -253,8 +251,8 @@ class Analysis:
         return misses[is_known], None if cases is None else (cases[rows] * shares)[is_known]
 
     @cached_property
-    def noise(self) -> Noise:
-        return noise_of(self.fit)
+    def conformal_model(self) -> ConformalModel:
+        return conformal_model_of(self.fit)
 
     def predicted(self, x: Array, exposures: Array | None = None) -> Array:
         """In y's own units. `exposures` are those of the rows of x, for a model that has them."""
@@ -279,7 +277,7 @@ class Analysis:
         """
         if self.table.terms.in_y_units(self.table.y).min() < 0 or not (values < 0).any():
             return values
-        cut = ~ranges.outside(self.design, x)
+        cut = ~intervals.outside(self.design, x)
         if interval == "new":
             cut |= values[:, 0] >= 0
         values[cut, 1:] = np.maximum(values[cut, 1:], 0.0)
@@ -297,13 +295,13 @@ class Analysis:
         return predict(x, self.fit.coefficients)
 
     def _fit_range(self, x: Array, level: float, exposures: Array | None) -> Array:
-        return ranges.fit_range(self.fit, self.covariance, x, level)
+        return intervals.fit_range(self.fit, self.covariance, x, level)
 
     def _new_range(self, x: Array, level: float, exposures: Array | None) -> Array:
         if self.assumes_normal_noise(level):
-            limits = ranges.normal_range(self.least_squares.fit, x, level)
+            limits = intervals.normal_range(self.least_squares.fit, x, level)
         else:
-            limits = self.noise.limits(x, level)
+            limits = self.conformal_model.limits(x, level)
         if self.family.withstands_y and self.family.tau in (None, 0.5):
             # Such a prediction is a typical value, so it belongs inside its own range.
             predicted = predict(x, self.fit.coefficients)
@@ -313,7 +311,7 @@ class Analysis:
 
     def assumes_normal_noise(self, level: float) -> bool:
         """Whether there are too few rows to show the shape of the noise, for this range."""
-        return ranges.needs_normal_theory(self.design, level)
+        return intervals.needs_normal_theory(self.design, level)
 
     def why_no_range(self, interval: str = "new") -> str:
         if interval == "fit":

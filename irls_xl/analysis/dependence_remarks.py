@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..core.diagnostics.misfit import Z
-from ..core.inference.series import neighbour_z
-from ..core.inference.time_order import trend_is_like_wandering
+from ..core.diagnostics.misspecification import Z
+from ..core.inference.autocorrelation import autocorrelation_z, trend_may_be_random_walk
 from .analysis import Analysis
 
 LEAST_CORRELATION = 0.1  # between neighbours; less changes an error by under a tenth
@@ -20,7 +19,7 @@ def on_dependence(analysis: Analysis) -> str:
         return ""
     if table.clusters and errors not in ("cr1", "bootstrap"):
         return f"This method does not allow for the clusters of {table.clusters.name}."
-    if analysis.is_alike_in_time:
+    if analysis.is_autocorrelated:
         return "Neighbours in time are alike. The default standard errors allow for that best."
     return ""
 
@@ -37,7 +36,7 @@ def _on_time(analysis: Analysis) -> str:
     if time is None:
         return ""
     order = time.name or "the table"
-    if analysis.is_alike_in_time:
+    if analysis.is_autocorrelated:
         return f"Neighbours in the order of {order} are alike, and the intervals allow for that."
     if analysis.series and analysis.series.has_repeats:
         return f"The intervals allow for rows that share the same {order}."
@@ -51,7 +50,7 @@ def on_neighbours(analysis: Analysis) -> str:
     table, design = analysis.table, analysis.design
     if table.time or table.counts is not None or design.n < design.m + 8:
         return ""
-    if neighbour_z(analysis.misses, design.m, is_clipped=False) <= max(
+    if autocorrelation_z(analysis.robust_residuals, design.m, is_clipped=False) <= max(
         Z, LEAST_CORRELATION * design.n**0.5
     ):
         return ""
@@ -64,11 +63,11 @@ def on_neighbours(analysis: Analysis) -> str:
 
 def on_wandering(analysis: Analysis, is_curved: bool) -> str:
     series, column = analysis.series, analysis.table.terms.time
-    if series is None or not analysis.is_alike_in_time:
+    if series is None or not analysis.is_autocorrelated:
         return ""
     if column and not column.is_dated and is_curved:
         return ""  # nothing says that it is time, and a curve explains the same residuals
-    if not trend_is_like_wandering(analysis.covariance, series, analysis.fit.coefficients):
+    if not trend_may_be_random_walk(analysis.covariance, series, analysis.fit.coefficients):
         return ""
     return (
         "The series wanders like a random walk, and a trend cannot be told from that. "
@@ -77,7 +76,7 @@ def on_wandering(analysis: Analysis, is_curved: bool) -> str:
 
 
 def on_whole_weights(analysis: Analysis) -> str:
-    """The weights of a share are its trials already."""
+    """Warn when whole-number weights may be frequencies. Those of a share are its trials."""
     table = analysis.table
     weights = table.weights
     is_share = analysis.family.name == "binomial" and not analysis.is_yes_no

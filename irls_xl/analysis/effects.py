@@ -11,7 +11,7 @@ import numpy as np
 from ..core.algebra.design import predict
 from ..core.basics import Array, length
 from ..core.families import Binomial, Poisson
-from ..core.inference.tests import t_cutoff
+from ..core.inference.wald import t_cutoff
 from ..tables.variables import Variable, made_up_rows
 from .analysis import Analysis
 from .numerals import as_given

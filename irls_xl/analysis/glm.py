@@ -7,15 +7,15 @@ import numpy as np
 
 from ..core.algebra.design import predict
 from ..core.basics import Array, Mask
-from ..core.diagnostics.glm_outliers import glm_dragging_rows, judge_glm
-from ..core.diagnostics.goodness import deviance_explained
+from ..core.diagnostics.glm_outliers import detect_glm_outliers, influential_glm_outliers
+from ..core.diagnostics.goodness_of_fit import deviance_explained
 from ..core.diagnostics.outliers import Verdicts
 from ..core.families.glm import Binomial, Glm
-from ..core.inference import ranges
-from ..core.inference.bootstrap import Progress
-from ..core.inference.glm_ranges import new_glm_range
+from ..core.inference import intervals
+from ..core.inference.intervals import new_glm_range
+from ..core.inference.resampling import Progress
 from ..core.solvers.fitting import GlmFit, fit_glm
-from ..core.solvers.link import GlmRegression
+from ..core.solvers.glm import GlmRegression
 from ..tables.errors import NUM, VALUE, CellError
 from ..tables.table import Table
 from .analysis import Analysis, Settings
@@ -80,21 +80,21 @@ class GlmAnalysis(Analysis):
     # Outliers
 
     @cached_property
-    def misses(self) -> Array:
+    def robust_residuals(self) -> Array:
         """Not clipped, since a rare yes or a large count is no outlier."""
         return self.fit.pearson_residuals
 
     @property
-    def miss_weights(self) -> Array:
+    def residual_weights(self) -> Array:
         return self.fit.working_weights
 
     @cached_property
     def verdicts(self) -> Verdicts:
-        return judge_glm(self.fit)
+        return detect_glm_outliers(self.fit)
 
     @cached_property
     def dragging(self) -> Mask:
-        return glm_dragging_rows(self.fit, self.verdicts)
+        return influential_glm_outliers(self.fit, self.verdicts)
 
     @property
     def _drags(self) -> list[str]:
@@ -106,7 +106,7 @@ class GlmAnalysis(Analysis):
         return self._mean(predict(x, self.fit.coefficients)[:, None], exposures)[:, 0]
 
     def _fit_range(self, x: Array, level: float, exposures: Array | None) -> Array:
-        return self._mean(ranges.fit_range(self.fit, self.covariance, x, level), exposures)
+        return self._mean(intervals.fit_range(self.fit, self.covariance, x, level), exposures)
 
     def _new_range(self, x: Array, level: float, exposures: Array | None) -> Array:
         return new_glm_range(self.fit, x, self._fitted_at(x, exposures), level)

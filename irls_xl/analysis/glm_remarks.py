@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.basics import counted
 from ..core.families import Binomial
-from ..core.families.median_scale import HUBER_CONSTANT
+from ..core.families.m_estimators import HUBER_CONSTANT
 from .glm import GlmAnalysis
 
 LEAST_MEAN_WEIGHT = 0.8  # Huber's weights average about 0.95 where y follows the family

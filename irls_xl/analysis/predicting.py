@@ -7,9 +7,9 @@ import numpy as np
 
 from ..core.algebra.design import build_design
 from ..core.basics import Array, FitError, Mask
-from ..core.inference import ranges
+from ..core.inference import intervals
 from ..core.inference.forecasts import forecast, steps_ahead
-from ..core.inference.tests import t_cutoff
+from ..core.inference.wald import t_cutoff
 from ..tables.errors import FAILED, NUM, CellError, remember
 from ..tables.models.terms import NewRows
 from .analysis import Analysis
@@ -79,7 +79,7 @@ def quantile_predictions(analyses: Sequence[Analysis], new: NewRows) -> Array:
 def _steps_ahead(analysis: Analysis, new: NewRows) -> Array:
     """0 for a row that is no forecast. An outcome of yes or no leaves no residual to carry on."""
     is_wanted = new.times is not None and analysis.settings.errors != "independent"
-    if not is_wanted or analysis.is_yes_no or not analysis.is_alike_in_time:
+    if not is_wanted or analysis.is_yes_no or not analysis.is_autocorrelated:
         return np.zeros(len(new.x))
     assert analysis.series is not None and new.times is not None
     return steps_ahead(analysis.series, new.times)
@@ -93,10 +93,10 @@ def _forecasts(analysis: Analysis, new: NewRows, ahead: Array, level: float) -> 
     columns = analysis.design.columns_of(x) * np.sqrt(analysis.weights_at(x, exposures))
     ahead_of = forecast(series, columns, ahead[rows])
     centres = ahead_of.shifts
-    margins = t_cutoff(series.spare, 1 - level) * ahead_of.deviations
+    margins = t_cutoff(series.residual_df, 1 - level) * ahead_of.deviations
     # A fit that lies off the middle of its rows, such as a high quantile, does so in proportion to
     # how much is still unknown.
-    off_centre = series.centre * ahead_of.forgotten
+    off_centre = series.centre * ahead_of.unexplained_share
     residuals = np.column_stack([centres - off_centre, centres - margins, centres + margins])
     return analysis.cut_at_zero(x, analysis.shifted(x, exposures, residuals))
 
@@ -106,10 +106,10 @@ def _outside(analysis: Analysis, new: NewRows) -> Mask:
     table = analysis.table
     numbers = [v for v in analysis.variables if not v.levels]
     if not any(v.is_curved or v.partners for v in numbers):
-        return ranges.outside(analysis.design, new.x)
+        return intervals.outside(analysis.design, new.x)
     columns = [variable.column for variable in numbers]
     try:
         straight = build_design(table.inputs[:, columns], table.y, counts=table.counts)
     except FitError:  # such as a and b, where b is 2a and the model has a and b^2
-        return ranges.outside(analysis.design, new.x)
-    return ranges.outside(straight, new.inputs[:, columns])
+        return intervals.outside(analysis.design, new.x)
+    return intervals.outside(straight, new.inputs[:, columns])

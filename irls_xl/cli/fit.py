@@ -9,7 +9,7 @@ from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
 from ..analysis.report import Lines
-from ..core.inference.bootstrap import DEFAULT_SEED
+from ..core.inference.resampling import DEFAULT_SEED
 from ..files.load import Loaded
 from ..saving import check_output, save
 from ..sheet.arguments import make_settings, option

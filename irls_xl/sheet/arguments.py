@@ -12,8 +12,8 @@ import numpy as np
 from ..analysis.analysis import Settings
 from ..core.families import ALL_FAMILIES, OTHER_NAMES, Quantile
 from ..core.families.family import Family
-from ..core.inference.bootstrap import DEFAULT_SEED
 from ..core.inference.methods import METHODS, why_unsuitable
+from ..core.inference.resampling import DEFAULT_SEED
 from ..tables.cells import MOST_COLUMNS, Cells, number, read_grid, single_cell
 from ..tables.errors import NUM, VALUE, CellError, error_code
 from ..tables.reading import as_column

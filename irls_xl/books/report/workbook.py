@@ -11,7 +11,7 @@ from xlsxwriter.utility import xl_range
 from ...analysis.findings import Findings, NewTable
 from ...analysis.report import Lines, outlier_lines, term_test_lines
 from ...core.families import Lad
-from ...core.inference.bootstrap import DEFAULT_SEED
+from ...core.inference.resampling import DEFAULT_SEED
 from ...sheet.choosing import is_yes_no
 from ...tables.cells import MOST_ROWS
 from ...tables.given import Given

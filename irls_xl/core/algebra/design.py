@@ -27,9 +27,8 @@ from ..basics import (
     typical_size,
 )
 from ..counting import Counts, Weights, among
-from .columns import Columns
+from .columns import Columns, Coordinates, orthogonalise
 from .grouping import Category, grouped_coordinates
-from .orthogonal import Coordinates, orthogonalise
 from .weighted import inverse_gram_root
 
 SUM_ERROR = 16 * EPSILON  # of the sizes of its terms: the rounding error of one fitted value
@@ -71,7 +70,7 @@ class Design(Coordinates):
         return self.observations - self.m
 
     @property
-    def has_spare_rows(self) -> bool:
+    def has_enough_df(self) -> bool:
         """Whether enough rows are left over, beyond the m that any fit can reach, to show noise."""
         return self.observations >= 1.5 * self.m
 
@@ -154,7 +153,7 @@ class Design(Coordinates):
         return size or float(abs(self.y - self.y_centre).mean()) or 1.0
 
     @cached_property
-    def standard_order(self) -> Indices:
+    def canonical_order(self) -> Indices:
         """An order of the rows that depends on neither their given order, nor the order of the
         terms, their base levels, signs or units. It rests on the least-squares fit, which has
         the same residuals and hat matrix under all of those."""

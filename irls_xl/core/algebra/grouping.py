@@ -1,17 +1,119 @@
-"""Make GroupedColumns for a category of many levels."""
+"""Columns with a category of many levels, at little more than the cost of those without it.
+
+A level's column is zero outside its own rows, so it is enough to store each row's level. Its block
+of any Gram matrix is diagonal, and takes one sum for each level.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..basics import EPSILON, Array, DependentPredictor, Indices
-from .grouped_columns import GroupedColumns
-from .orthogonal import Coordinates, orthogonalise
+from ..basics import EPSILON, Array, DependentPredictor, Indices, Mask
+from .columns import Columns, Coordinates, orthogonalise, ridge_on, solve_gram
 
 FEWEST_DUMMIES = 15  # with fewer, or fewer than other predictors, plain columns are as quick
 FEWEST_ROWS = 500
 MOST_ERROR = 1e-9  # nearer to dependence, plain columns take more care, and name the culprit
+
+
+class GroupedColumns(Columns):
+    """The k dense columns come first, then one for each level."""
+
+    def __init__(self, dense: Array, levels: Indices, heights: Array) -> None:
+        super().__init__(dense)
+        self.levels = levels  # of each row
+        self.heights = heights  # of each level's column, on its own rows
+        self.m = self.k + len(heights)
+
+    def combine(self, step: Array) -> Array:
+        values = (step[..., self.k :] * self.heights).take(self.levels, axis=-1)
+        values += np.dot(step[..., : self.k], self.dense)
+        return values
+
+    def project(self, values: Array) -> Array:
+        return np.concatenate([super().project(values), self._sums(values) * self.heights], axis=-1)
+
+    def gram(self, weights: Array) -> Array:
+        k, gram = self.k, np.zeros((*weights.shape[:-1], self.m, self.m))
+        corner, border, diagonal = self._gram_blocks(weights)
+        gram[..., :k, :k], gram[..., :k, k:], gram[..., k:, :k] = corner, border, border.mT
+        np.einsum("...ii->...i", gram)[..., k:] = diagonal
+        return gram
+
+    def solve(self, weights: Array, right_side: Array, ridge: float = 0.0) -> Array:
+        """Eliminate the levels first, which leaves k equations (the Schur complement)."""
+        corner, border, diagonal = self._gram_blocks(weights)
+        if ridge:
+            corner_diagonal = np.einsum("...ii->...i", corner)
+            added = ridge_on(np.concatenate([corner_diagonal, diagonal], axis=-1), ridge)
+            corner_diagonal += added
+            diagonal += added
+        if not diagonal.all():
+            raise np.linalg.LinAlgError("a level has no weight")
+        means = border / diagonal[..., None, :]
+        on_dense, on_levels = right_side[..., : self.k], right_side[..., self.k :]
+        within = on_dense - np.vecdot(means, on_levels[..., None, :])
+        slopes = solve_gram(corner - means @ border.mT, within, ridge=0.0)
+        shifts = on_levels / diagonal - np.vecdot(means.mT, slopes[..., None, :])
+        return np.concatenate([slopes, shifts], axis=-1)
+
+    def squared_norms(self, root: Array | None = None) -> Array:
+        if root is None:
+            return super().squared_norms() + (self.heights**2)[self.levels]
+        on_dense, on_levels = root[:, : self.k], root[:, self.k :] * self.heights
+        partners = on_dense.T @ on_dense @ self.dense
+        partners += 2 * (on_dense.T @ on_levels).take(self.levels, axis=1)
+        norms = np.einsum("ij,ij->j", partners, self.dense)
+        return np.abs(norms + np.einsum("ij,ij->j", on_levels, on_levels)[self.levels])
+
+    def take(self, rows: Indices | slice) -> "GroupedColumns":
+        return GroupedColumns(super().take(rows).dense, self.levels[rows], self.heights)
+
+    def rows(self, rows: Indices) -> Array:
+        levels = self.levels[rows][..., None]
+        on_levels = (levels == np.arange(len(self.heights))) * self.heights
+        return np.concatenate([super().rows(rows), on_levels], axis=-1)
+
+    def edges(self, basis: Indices) -> Array:
+        """One row of each level anchors it, and the k other rows set the slopes."""
+        if basis.ndim > 1:
+            return np.array([self.edges(each) for each in basis])
+        levels, dense = self.levels[basis], self.dense.T[basis]
+        anchors = np.unique(levels, return_index=True)[1]
+        if len(anchors) < len(self.heights):
+            raise np.linalg.LinAlgError("a level has no row")
+        others = np.delete(np.arange(self.m), anchors)
+        partners = anchors[levels[others]]
+        lifts = np.eye(self.m)  # of each row, by each edge
+        slopes = np.linalg.solve(dense[others] - dense[partners], lifts[others] - lifts[partners])
+        shifts = (lifts[anchors] - dense[anchors] @ slopes) / self.heights[:, None]
+        return np.vstack([slopes, shifts]).T
+
+    def with_column(self, column: Array) -> "GroupedColumns":
+        return GroupedColumns(super().with_column(column).dense, self.levels, self.heights)
+
+    def likely_basis(self, distances: Array) -> Indices:
+        """Every level needs a row, so the nearest of each comes before all others."""
+        return super().likely_basis(np.where(self.is_nearest(distances), -1.0, distances))
+
+    def is_nearest(self, distances: Array) -> Mask:
+        """Which rows have the least distance of their level."""
+        least = np.full(len(self.heights), np.inf)
+        np.minimum.at(least, self.levels, distances)
+        return np.equal(distances, least[self.levels])
+
+    def _gram_blocks(self, weights: Array) -> tuple[Array, Array, Array]:
+        """Dense columns with each other, dense columns with levels, and each level with itself."""
+        border = np.empty((*weights.shape[:-1], self.k, len(self.heights)))
+        for j, column in enumerate(self.dense):
+            border[..., j, :] = self._sums(weights * column) * self.heights
+        return super().gram(weights), border, self._sums(weights) * self.heights**2
+
+    def _sums(self, values: Array) -> Array:
+        if values.ndim > 1:
+            return np.array([self._sums(row) for row in values])
+        return np.asarray(np.bincount(self.levels, values, len(self.heights)), float)
 
 
 class Category(NamedTuple):

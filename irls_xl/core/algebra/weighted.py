@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..basics import Array, blocks, qr_triangle
-from .columns import Columns
-from .orthogonal import cholesky
+from .columns import Columns, cholesky
 
 # Normal equations lose as many digits as the ratio of the extreme eigenvalues has.
 MOST_EIGENVALUE_RATIO = 1e4

@@ -12,11 +12,11 @@ import numpy as np
 from ..algebra.least_squares import fit_variances, hat_values, inverse_root
 from ..basics import Array, Mask
 from ..inference.covariance import symmetric_root
-from ..inference.dispersion import fit_dispersion
-from ..inference.tests import t_cutoff
+from ..inference.heteroscedasticity import fit_dispersion
+from ..inference.wald import t_cutoff
 from ..solvers.fitting import GlmFit, fit_glm
-from ..solvers.link import GlmRegression
-from .dragging import is_moved
+from ..solvers.glm import GlmRegression
+from .influence import is_fit_moved
 from .outliers import FALSE_ALARMS, Verdicts
 
 SET_ASIDE = 0.1  # of the rows that are not 0, or of those that are not 1 if they are fewer
@@ -25,7 +25,7 @@ TOLERANCE = 1e-3  # in eta
 LEAST_CHANCE = 1e-300
 
 
-def judge_glm(fit: GlmFit) -> Verdicts:
+def detect_glm_outliers(fit: GlmFit) -> Verdicts:
     """The verdicts are the same with and without a param."""
     design, y = fit.design, fit.design.y
     n = design.n
@@ -37,10 +37,10 @@ def judge_glm(fit: GlmFit) -> Verdicts:
 
     others = fit_glm(plain, tolerance=TOLERANCE) if fit.family.is_resistant else fit
     for _ in range(RANKINGS):
-        misfits = _misfits(others)
+        deviances = _deleted_deviances(others)
         # Rows that are tied stay together, so that their order cannot matter.
-        limit = design.counts.order_statistic(misfits, design.observations - count - 1)
-        aside = misfits > limit * (1 + 1e-9)
+        limit = design.counts.order_statistic(deviances, design.observations - count - 1)
+        aside = deviances > limit * (1 + 1e-9)
         others = _without(plain, aside)
     while True:
         verdicts = _against(others, aside)
@@ -50,20 +50,20 @@ def judge_glm(fit: GlmFit) -> Verdicts:
         others = _without(plain, aside)
 
 
-def glm_dragging_rows(fit: GlmFit, verdicts: Verdicts) -> Mask:
+def influential_glm_outliers(fit: GlmFit, verdicts: Verdicts) -> Mask:
     """The outliers, if together they move the fit."""
     flagged = verdicts.flagged
     if not flagged.any():
         return flagged
     shifts = fit.means - _without(GlmRegression(fit.design, fit.family), flagged).means
-    return flagged & is_moved(fit.design, (shifts / verdicts.noise)[~flagged], ~flagged)
+    return flagged & is_fit_moved(fit.design, (shifts / verdicts.noise)[~flagged], ~flagged)
 
 
 def _without(regression: GlmRegression, rows: Mask) -> GlmFit:
     return fit_glm(replace(regression, copies=(~rows).astype(float)), tolerance=TOLERANCE)
 
 
-def _misfits(fit: GlmFit) -> Array:
+def _deleted_deviances(fit: GlmFit) -> Array:
     """Each row's deviance, about as it would be if the fit had not seen that row."""
     deviances = fit.regression.trials * fit.family.deviances(fit.design.y, fit.eta)
     return deviances / (1 - hat_values(fit.design, fit.working_weights)) ** 2
@@ -82,9 +82,9 @@ def _against(others: GlmFit, aside: Mask) -> Verdicts:
     # For a row that the fit has not seen, the fit's own error in eta adds to the noise.
     root = inverse_root(design, others.working_weights)
     meat = design.gram(others.regression.weights.observation**2 * variances)
-    doubts = aside * design.columns.squared_norms(symmetric_root(meat) @ root.T @ root)
+    eta_variances = aside * design.columns.squared_norms(symmetric_root(meat) @ root.T @ root)
     distances = family.link(family.start(y, others.regression.trials)) - others.eta
-    deviates /= np.sqrt(1 + doubts * (deviates / distances) ** 2)
+    deviates /= np.sqrt(1 + eta_variances * (deviates / distances) ** 2)
 
     # Yes/no outcomes have no variance to estimate.
     df = math.inf if others.regression.is_yes_no else design.counts.how_many(~aside) - design.m

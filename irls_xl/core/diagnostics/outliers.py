@@ -6,16 +6,15 @@ import numpy as np
 
 from ..algebra.design import Design, build_design
 from ..algebra.least_squares import fit_variances, weighted_least_squares
-from ..algebra.sampling import sample
+from ..algebra.subsets import sample
 from ..basics import Array, Indices, Mask
 from ..families import MM, StudentT
-from ..inference.spread import log_weights, noisier_levels
-from ..inference.tests import t_cutoff
+from ..inference.heteroscedasticity import fan, log_weights, noisier_levels
+from ..inference.wald import t_cutoff
 from ..solvers.coarse import CoarseY
-from ..solvers.convergence import settle
+from ..solvers.convergence import rough_fits
 from ..solvers.irls import Pass, Regression, pass_at
 from ..solvers.s_estimate import mm_start
-from .fan import fan
 
 FALSE_ALARMS = 0.06  # aimed-at share of clean normal data sets with any flag
 S_EFFICIENCY = 0.5  # an S-scale from n residuals is as precise as a standard deviation from n / 2
@@ -46,7 +45,7 @@ class Verdicts:
         return chosen[np.argsort(-np.abs(self.standardised[chosen]), kind="stable")]
 
 
-def judge(design: Design) -> Verdicts:
+def detect_outliers(design: Design) -> Verdicts:
     """A row is flagged if it is too far out for normal noise, however the weights are read."""
     n = design.n
     if not design.df:
@@ -54,7 +53,7 @@ def judge(design: Design) -> Verdicts:
     verdicts = _against_mm(design, np.ones(n))
     if design.weights.prior is not None and np.ptp(design.weights.prior):
         as_precisions = _against_mm(design, np.exp(-log_weights(design) / 2))
-        verdicts = _likelier(design, verdicts, as_precisions)
+        verdicts = _likelier_reading(design, verdicts, as_precisions)
     if not verdicts.noise.all():
         return verdicts
     return _allow_for_levels(design, _allow_for_fan(design, verdicts))
@@ -121,18 +120,20 @@ def _mm_fit(design: Design) -> Pass:
     """Only as exactly as a verdict needs."""
     first = mm_start(design, S_TOLERANCE)
     regression = Regression(design, MM(sigma=float(first.scale)))
-    [position] = settle(regression, first.position, design.weights.row[None], M_TOLERANCE)
+    [position] = rough_fits(regression, first.position, design.weights.row[None], M_TOLERANCE)
     return pass_at(regression, position)
 
 
-def _cutoff(design: Design, spare_rows: Array | int) -> Array:
+def _cutoff(design: Design, df: Array | int) -> Array:
     """Bonferroni's, for a scale that was estimated from so many rows."""
-    return t_cutoff(S_EFFICIENCY * spare_rows + 1.5, FALSE_ALARMS / design.observations)
+    return t_cutoff(S_EFFICIENCY * df + 1.5, FALSE_ALARMS / design.observations)
 
 
-def _likelier(design: Design, as_counts: Verdicts, as_precisions: Verdicts) -> Verdicts:
+def _likelier_reading(design: Design, as_counts: Verdicts, as_precisions: Verdicts) -> Verdicts:
     """The reading of the weights that the data favour. In doubt, the kinder one for each row."""
-    lead = _misfit(design, as_precisions) - _misfit(design, as_counts)
+    lead = _negative_log_likelihood(design, as_precisions) - _negative_log_likelihood(
+        design, as_counts
+    )
     if not lead <= CLEARLY_WORSE:  # also where both fit exactly
         return as_counts
     if lead < -CLEARLY_WORSE:
@@ -145,7 +146,7 @@ def _likelier(design: Design, as_counts: Verdicts, as_precisions: Verdicts) -> V
     )
 
 
-def _misfit(design: Design, verdicts: Verdicts) -> float:
+def _negative_log_likelihood(design: Design, verdicts: Verdicts) -> float:
     """Minus the log-likelihood of t noise, in which no one outlier can count for much."""
     e = np.clip(verdicts.standardised, -5, 5)
     return design.counts.sum(np.log(verdicts.noise) + StudentT().rho(e))

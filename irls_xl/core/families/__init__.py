@@ -3,8 +3,7 @@
 from .family import Family
 from .glm import Binomial, Poisson
 from .likelihood import Cauchy, Logistic, StudentT
-from .median_scale import Bisquare, Huber
-from .mm import MM
+from .m_estimators import MM, Bisquare, Huber
 from .power import Lad, Lp, Normal, Quantile
 
 FAMILIES: dict[str, type[Family]] = {

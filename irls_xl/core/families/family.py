@@ -6,7 +6,7 @@ weight(e)     psi(e) / e: the row's weight in the next least-squares pass
 curvature(e)  the derivative of psi
 
 A family also says how the scale is estimated. Arrays may have a leading axis for many fits at
-once. `cases` are the case weights, or None where all rows count alike.
+once. `row_weights` are those of whole rows, or None where all rows count alike.
 """
 
 import math
@@ -89,16 +89,18 @@ class Family:
     def curvature(self, e: Array) -> Array:
         raise NotImplementedError
 
-    def objective(self, residuals: Array, cases: Array, scale: float) -> float:
+    def objective(self, residuals: Array, row_weights: Array, scale: float) -> float:
         """What the family minimises; NaN where a scale of zero leaves that undefined."""
-        return float(cases @ self.rho(residuals / scale)) if scale else math.nan
+        return float(row_weights @ self.rho(residuals / scale)) if scale else math.nan
 
     # The scale rule
 
-    def scale_of(self, residuals: Array, cases: Array | None) -> Array:
+    def scale_of(self, residuals: Array, row_weights: Array | None) -> Array:
         """The scale from these residuals alone."""
-        return median(np.abs(residuals), cases) / NORMAL_QUARTILE
+        return median(np.abs(residuals), row_weights) / NORMAL_QUARTILE
 
-    def next_scale(self, residuals: Array, cases: Array | None, scale: Array, w: Array) -> Array:
+    def next_scale(
+        self, residuals: Array, row_weights: Array | None, scale: Array, w: Array
+    ) -> Array:
         """The scale after a pass that used `scale` and the weights `w`."""
-        return self.scale_of(residuals, cases)
+        return self.scale_of(residuals, row_weights)

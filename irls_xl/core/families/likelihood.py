@@ -19,18 +19,20 @@ class Likelihood(Family):
         """The logarithm of the density at zero."""
         raise NotImplementedError
 
-    def scale_of(self, residuals: Array, cases: Array | None) -> Array:
-        return super().scale_of(residuals, cases) or mean(np.abs(residuals), cases)
+    def scale_of(self, residuals: Array, row_weights: Array | None) -> Array:
+        return super().scale_of(residuals, row_weights) or mean(np.abs(residuals), row_weights)
 
-    def next_scale(self, residuals: Array, cases: Array | None, scale: Array, w: Array) -> Array:
+    def next_scale(
+        self, residuals: Array, row_weights: Array | None, scale: Array, w: Array
+    ) -> Array:
         e = residuals / scale[..., None]
-        return scale * np.sqrt(mean(w * e * e, cases))
+        return scale * np.sqrt(mean(w * e * e, row_weights))
 
-    def objective(self, residuals: Array, cases: Array, scale: float) -> float:
+    def objective(self, residuals: Array, row_weights: Array, scale: float) -> float:
         if not scale:
             return math.nan
-        constant = (math.log(scale) - self.log_peak) * float(cases.sum())
-        return super().objective(residuals, cases, scale) + constant
+        constant = (math.log(scale) - self.log_peak) * float(row_weights.sum())
+        return super().objective(residuals, row_weights, scale) + constant
 
 
 class StudentT(Likelihood):
@@ -56,11 +58,11 @@ class StudentT(Likelihood):
     def curvature(self, e: Array) -> Array:
         return self.weight(e) * (2 * self.v / (self.v + e**2) - 1)
 
-    def scale_of(self, residuals: Array, cases: Array | None) -> Array:
+    def scale_of(self, residuals: Array, row_weights: Array | None) -> Array:
         # With this share of the rows on the fit, the likelihood only grows as the scale shrinks.
-        if np.average(residuals == 0, weights=cases) >= self.v / (self.v + 1):
+        if np.average(residuals == 0, weights=row_weights) >= self.v / (self.v + 1):
             return np.zeros(())
-        return super().scale_of(residuals, cases)
+        return super().scale_of(residuals, row_weights)
 
 
 class Cauchy(StudentT):

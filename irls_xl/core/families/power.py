@@ -36,12 +36,12 @@ class Power(Family):
     def curvature(self, e: Array) -> Array:
         return (self.power - 1) * self.weight(e)
 
-    def scale_of(self, residuals: Array, cases: Array | None) -> Array:
+    def scale_of(self, residuals: Array, row_weights: Array | None) -> Array:
         unit = np.abs(residuals).max() or 1.0  # keeps the powers from overflowing
-        return unit * mean(self.power * self.rho(residuals / unit), cases) ** (1 / self.power)
+        return unit * mean(self.power * self.rho(residuals / unit), row_weights) ** (1 / self.power)
 
-    def objective(self, residuals: Array, cases: Array, scale: float) -> float:
-        return self.power * float(cases @ self.rho(residuals))
+    def objective(self, residuals: Array, row_weights: Array, scale: float) -> float:
+        return self.power * float(row_weights @ self.rho(residuals))
 
 
 class Lad(Power):

@@ -11,7 +11,7 @@ import numpy as np
 from ..algebra.least_squares import inverse_root
 from ..basics import Array, length, mean
 from ..families import MM
-from ..families.mm import SLoss
+from ..families.m_estimators import SLoss
 from ..solvers.fitting import Fit, GlmFit, Scores
 from ..solvers.s_estimate import s_estimate
 from .covariance import Covariance, DegreesOfFreedom, Missing, sandwich
@@ -49,13 +49,13 @@ def m_estimate(fit: Fit) -> Covariance:
     The mean and the variance are weighted, as under rlm's wt.method = "case".
     """
     design = fit.design
-    n, m, cases = design.observations, design.m, design.counts.times(design.weights.observation)
+    n, m, w = design.observations, design.m, design.counts.times(design.weights.observation)
     e = fit.residuals / fit.scale
     psi, slopes = fit.family.psi(e), fit.family.curvature(e)
-    mean_slope = mean(slopes, cases)
-    slope_variance = cases @ (slopes - mean_slope) ** 2 / (n - 1)
+    mean_slope = mean(slopes, w)
+    slope_variance = w @ (slopes - mean_slope) ** 2 / (n - 1)
     correction = 1 + m / n * slope_variance / mean_slope**2
-    sigma = correction * fit.scale / mean_slope * np.sqrt(cases @ psi**2 / (n - m))
+    sigma = correction * fit.scale / mean_slope * np.sqrt(w @ psi**2 / (n - m))
     return _with_equal_noise(fit, float(sigma))
 
 
@@ -68,13 +68,13 @@ def mm_estimate(fit: Fit) -> Covariance:
     chi is the loss of the S-estimate, from 0 to 1, at that estimate's own residuals e0.
     """
     design, scores = fit.design, fit.scores()
-    cases = design.weights.observation
+    w = design.weights.observation
     e, e0 = fit.residuals / fit.scale, s_estimate(design).residuals / fit.scale
     chi, chi_slopes = _s_loss(e0)
-    g = design.project(scores.curvatures * e) / design.counts.sum(cases * chi_slopes * e0)
-    h = design.project(scores.values * cases * (chi - MEAN_LOSS))
+    g = design.project(scores.curvatures * e) / design.counts.sum(w * chi_slopes * e0)
+    h = design.project(scores.values * w * (chi - MEAN_LOSS))
     meat = design.gram(scores.values**2) - np.outer(g, h) - np.outer(h, g)
-    meat += design.counts.sum(cases**2 * (chi**2 - MEAN_LOSS**2)) * np.outer(g, g)
+    meat += design.counts.sum(w**2 * (chi**2 - MEAN_LOSS**2)) * np.outer(g, g)
     return _with_signed_variances(scores, meat)
 
 

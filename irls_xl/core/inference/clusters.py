@@ -13,9 +13,9 @@ import numpy as np
 from ..algebra.least_squares import inverse_root
 from ..basics import Array, Indices, counted, length
 from .covariance import Covariance, DegreesOfFreedom, Missing, sandwich
-from .default import Sandwich
+from .default import SandwichParts
 from .dependence import Clusters
-from .white import FULL_HAT
+from .sandwiches import FULL_HAT
 
 FEWEST_CLUSTERS = 4
 LEAST_SHARE = 0.01  # a cluster with less leverage than this changes no error by 0.5%
@@ -39,7 +39,7 @@ class Spectra:
         return np.asarray(sparse.csr_array(entries, (len(self.starts), count)) @ self.vectors)
 
     @cached_property
-    def stretches(self) -> Array:
+    def cr2_adjustment(self) -> Array:
         """The eigenvalues of (I - G)^(-1/2), or 0 where the fit follows the cluster wholly."""
         return (self.values < FULL_HAT) / np.sqrt(np.maximum(1 - self.values, 1 - FULL_HAT))
 
@@ -66,46 +66,48 @@ class BellMcCaffrey(DegreesOfFreedom):
         df = 1 / np.mean([1 / self._of(axis) for axis in axes.T]) - len(contrasts) + 1
         return float(df) if df > 0 else math.nan
 
-    def discount(self, count: int, df: float) -> float:
+    def f_correction(self, count: int, df: float) -> float:
         return df / (df + count - 1)
 
     def _of(self, direction: Array) -> float:
         spectra = self.spectra
         along = spectra.vectors @ direction
         shares = np.add.reduceat(spectra.values * along**2, spectra.starts)
-        spills = spectra.combined(spectra.values * spectra.stretches * along)
-        between = np.sum((spills.T @ spills) ** 2) - np.sum(np.vecdot(spills, spills) ** 2)
+        cross_cluster_terms = spectra.combined(spectra.values * spectra.cr2_adjustment * along)
+        between = np.sum((cross_cluster_terms.T @ cross_cluster_terms) ** 2) - np.sum(
+            np.vecdot(cross_cluster_terms, cross_cluster_terms) ** 2
+        )
         return float(1 / max(shares @ shares + between, 1 / self.most))
 
 
-def cr2(parts: Sandwich, clusters: Clusters) -> Covariance:
+def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:
     """meat = the sum of U U', where U is (I - G)^(-1/2) times a cluster's sum of score * x."""
     scores, count = parts.scores, clusters.count
     design, name = scores.design, ("cr2", counted(count, "cluster"))
     root = inverse_root(design, parts.weights)
     values = design.counts.times(scores.values)
-    pulls = (values * line for line in design.each_combined(root))
-    sums = np.column_stack([np.bincount(clusters.codes, pull) for pull in pulls])
+    row_scores = (values * line for line in design.each_combined(root))
+    sums = np.column_stack([np.bincount(clusters.codes, score) for score in row_scores])
     spectra = _spectra(parts, clusters, root)
     sizes = np.diff(spectra.starts, append=len(spectra.values))
     along = np.vecdot(spectra.vectors, sums[spectra.clusters].repeat(sizes, axis=0))
-    sums[spectra.clusters] = spectra.combined(spectra.stretches * along)
+    sums[spectra.clusters] = spectra.combined(spectra.cr2_adjustment * along)
 
     lines = np.vstack([sums @ np.linalg.inv(root).T, np.full(design.m, parts.bias)])
-    covariance = sandwich(scores, name, np.full((design.m, design.m), parts.unseen), lines)
+    covariance = sandwich(scores, name, np.full((design.m, design.m), parts.tie_variance), lines)
     covariance = replace(covariance, df=BellMcCaffrey(count - 1, spectra, design.changes(root)))
-    followed = spectra.vectors[spectra.values >= FULL_HAT] @ root
-    followed /= length(followed)[:, None]
-    return covariance.without(design.moved_by(followed), Missing.ONE_CLUSTER)
+    saturated = spectra.vectors[spectra.values >= FULL_HAT] @ root
+    saturated /= length(saturated)[:, None]
+    return covariance.without(design.moved_by(saturated), Missing.ONE_CLUSTER)
 
 
-def _spectra(parts: Sandwich, clusters: Clusters, root: Array) -> Spectra:
+def _spectra(parts: SandwichParts, clusters: Clusters, root: Array) -> Spectra:
     """For the clusters with enough leverage to matter. Those of one size are done together."""
     design, codes = parts.scores.design, clusters.codes
     columns, weights = design.columns, design.counts.times(parts.weights)
-    is_telling = np.bincount(codes, weights * design.squared_norms(root)) >= LEAST_SHARE
+    is_influential = np.bincount(codes, weights * design.squared_norms(root)) >= LEAST_SHARE
     sizes = np.bincount(codes)
-    rows = np.flatnonzero(is_telling[codes])
+    rows = np.flatnonzero(is_influential[codes])
     rows = rows[np.lexsort((codes[rows], sizes[codes[rows]]))]
     values, vectors, owners = [np.empty(0)], [np.empty((0, columns.m))], [np.empty(0, np.intp)]
     for size, first, count in zip(*np.unique(sizes[codes[rows]], True, False, True), strict=True):

@@ -40,7 +40,7 @@ class DegreesOfFreedom:
         """Of the denominator, in an F test of all these contrasts together."""
         return self.most
 
-    def discount(self, count: int, df: float) -> float:
+    def f_correction(self, count: int, df: float) -> float:
         """What the F of `count` contrasts is multiplied by, given the df that `joint` found."""
         return 1.0
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..basics import Array, blocks, median
-from .series import Series
+from .autocorrelation import Series
 
 USUAL_GAPS = 5  # a gap of more median gaps is a break. A weekend is three
 REMEMBERED = 200  # of the last residuals; the earlier ones have no weight to speak of
@@ -17,7 +17,7 @@ class Forecast:
 
     shifts: Array  # the residual that is expected
     deviations: Array  # the standard deviation round that
-    forgotten: Array  # the size of the noise that the last rows do not tell of, from 0 to 1
+    unexplained_share: Array  # the size of the noise that the last rows do not tell of, from 0 to 1
 
 
 def steps_ahead(series: Series, times: Array) -> Array:
@@ -33,10 +33,10 @@ def forecast(series: Series, x: Array, steps: Array) -> Forecast:
 
     `x` are the new rows, in the design's columns and times the root of their weight.
     """
-    memory = series.memory
-    rho, shock, white = memory.rho[:, None], memory.shock[:, None], memory.white[:, None]
+    posterior = series.posterior
+    rho, shock, white = posterior.rho[:, None], posterior.shock[:, None], posterior.white[:, None]
     # Jeffreys' prior gives more weight to a random walk, in which a forecast can miss by most.
-    weights = memory.weights / np.sqrt(1 - memory.rho**2)
+    weights = posterior.weights / np.sqrt(1 - posterior.rho**2)
     weights /= weights.sum()
     # The variance of the state one step ahead solves a quadratic equation (Riccati's).
     half = (shock - white * (1 - rho**2)) / 2
@@ -50,16 +50,16 @@ def forecast(series: Series, x: Array, steps: Array) -> Forecast:
     state_x = filters @ series.x[:, -len(ages) :].T / np.sqrt(rows)
     within = max(series.row_variance - series.values.var() / rows, 0.0)
 
-    shifts, variances, forgotten = np.empty((3, len(steps)))
+    shifts, variances, unexplained_share = np.empty((3, len(steps)))
     for run in blocks(len(steps), len(rho)):
         kept = rho ** steps[run]
         noise = kept**2 * (1 - gain) * ahead + shock * (1 - kept**2) / (1 - rho**2) + white
         # An error in the coefficients is partly in the last residuals too, and so cancels.
         apart = (series.root @ x[:, run]).T - kept[..., None] * state_x[:, None]
-        of_fit = np.vecdot(apart @ memory.variances, apart)
-        forgotten[run] = np.sqrt(weights @ (noise / (shock / (1 - rho**2) + white)))
+        of_fit = np.vecdot(apart @ posterior.variances, apart)
+        unexplained_share[run] = np.sqrt(weights @ (noise / (shock / (1 - rho**2) + white)))
         means = kept * state[:, None]
         shifts[run] = weights @ means
         variances[run] = weights @ (noise / rows + of_fit + (means - shifts[run]) ** 2)
     deviations = series.unit * np.sqrt(variances + within)
-    return Forecast(series.centre + series.unit * shifts, deviations, forgotten)
+    return Forecast(series.centre + series.unit * shifts, deviations, unexplained_share)

@@ -6,17 +6,15 @@ from ..algebra.least_squares import hat_values, inverse_root
 from ..basics import FitError, Mask, counted, length
 from ..families import Bisquare, Family, Huber
 from ..solvers.fitting import Fit, GlmFit
-from .bootstrap import DEFAULT_RESAMPLES, DEFAULT_SEED, Progress, bootstrap
+from .autocorrelation import Series, allow_for_time
 from .classical import classical, glm_classical
 from .clusters import FEWEST_CLUSTERS, cr2
 from .covariance import Covariance, DegreesOfFreedom, Missing
 from .default import default_sandwich
 from .dependence import Clusters
-from .quantile_errors import ker, nid
+from .resampling import DEFAULT_RESAMPLES, DEFAULT_SEED, Progress, bootstrap
+from .sandwiches import cr1, hc1, hc3, ker, newey_west, nid
 from .satterthwaite import Satterthwaite, rests_on_two_rows
-from .series import Series
-from .time_order import allow_for_time
-from .white import cr1, hc1, hc3, newey_west
 
 FOR_SMOOTH_LOSSES = ["hc1", "hc3", "newey-west", "cr1"]
 FOR_QUANTILES = ["nid", "ker"]
@@ -117,7 +115,7 @@ def _by_formula(
 def _why_no_errors(fit: Fit) -> Missing | None:
     """A cause that holds for every coefficient, whatever the method."""
     design = fit.design
-    if not design.df or not (fit.family.fits_mean or design.has_spare_rows):
+    if not design.df or not (fit.family.fits_mean or design.has_enough_df):
         return Missing.TOO_FEW_ROWS
     if not fit.scale or fit.is_exact:  # an error of zero would claim certainty
         return Missing.EXACT_FIT

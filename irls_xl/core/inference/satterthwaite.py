@@ -30,9 +30,9 @@ class Satterthwaite(DegreesOfFreedom):
         directions = self._directions(contrasts)
         directions /= np.maximum(length(directions), 1e-300)[:, None]
         fourths = np.zeros(len(contrasts))
-        for run in blocks(len(contrasts), 1 + self._telling_rows.n // 100):
+        for run in blocks(len(contrasts), 1 + self._influential_rows.n // 100):
             squares = self._influences(directions[run]) ** 2
-            fourths[run] = np.vecdot(self._telling_counts.times(squares), squares)
+            fourths[run] = np.vecdot(self._influential_counts.times(squares), squares)
         return 1 / np.maximum(fourths, 1 / self.most)
 
     def joint(self, contrasts: Array) -> float:
@@ -43,9 +43,9 @@ class Satterthwaite(DegreesOfFreedom):
         q = len(contrasts)
         directions = self._directions(contrasts)
         independent = np.linalg.qr((directions / length(directions)[:, None]).T).Q.T
-        rows, weights = self._telling_rows, self._telling_weights
+        rows, weights = self._influential_rows, self._influential_weights
         squares = weights**2 * rows.squared_norms(independent @ self._root) if rows.n else weights
-        fourths = float(self._telling_counts.times(squares) @ squares)
+        fourths = float(self._influential_counts.times(squares) @ squares)
         return 1 / max(2 * fourths / (q * (q + 1)), 1 / self.most)
 
     def group_sizes(self) -> Array:
@@ -63,15 +63,15 @@ class Satterthwaite(DegreesOfFreedom):
         return contrasts @ self._contrast_root.T
 
     def _influences(self, directions: Array) -> Array:
-        return self._telling_rows.combine(directions @ self._root) * self._telling_weights
+        return self._influential_rows.combine(directions @ self._root) * self._influential_weights
 
     @cached_property
-    def _pulls(self) -> Array:
+    def _sd_weights(self) -> Array:
         return self.weights * self.noise
 
     @cached_property
     def _root(self) -> Array:
-        return inverse_root(self.design, self._pulls**2)
+        return inverse_root(self.design, self._sd_weights**2)
 
     @cached_property
     def _contrast_root(self) -> Array:
@@ -79,21 +79,21 @@ class Satterthwaite(DegreesOfFreedom):
         return self.design.changes(np.linalg.solve(self._root.T, root.T @ root))
 
     @cached_property
-    def _telling(self) -> Mask:
-        shares = self._pulls**2 * self.design.squared_norms(self._root)
+    def _influential(self) -> Mask:
+        shares = self._sd_weights**2 * self.design.squared_norms(self._root)
         return shares >= LEAST_SHARE
 
     @cached_property
-    def _telling_rows(self) -> Columns:
-        return self.design.columns.take(np.flatnonzero(self._telling))
+    def _influential_rows(self) -> Columns:
+        return self.design.columns.take(np.flatnonzero(self._influential))
 
     @cached_property
-    def _telling_counts(self) -> Counts:
-        return self.design.counts.of(self._telling)
+    def _influential_counts(self) -> Counts:
+        return self.design.counts.of(self._influential)
 
     @cached_property
-    def _telling_weights(self) -> Array:
-        return self._pulls[self._telling]
+    def _influential_weights(self) -> Array:
+        return self._sd_weights[self._influential]
 
 
 def rests_on_two_rows(design: Design) -> Mask:

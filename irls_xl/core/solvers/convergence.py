@@ -1,14 +1,15 @@
-"""When to stop the passes: at rest in a minimum, or near enough for a rough fit."""
+"""When to stop the passes: in a minimum, near enough for a rough fit, or as the scale collapses."""
 
 import math
 from itertools import pairwise
 
 import numpy as np
 
+from ..algebra.design import Design
+from ..algebra.least_squares import weighted_least_squares
 from ..basics import Array, FitError, mean
-from .collapse import has_collapsed, through_rows_on_fit
+from .acceleration import SLOW, DampedScale, NewtonSteps
 from .irls import Pass, Regression, after, pass_at, passes
-from .shortcuts import SLOW, DampedScale, NewtonSteps
 
 MOST_PASSES = 10_000
 MOST_ROUGH_PASSES = 100
@@ -20,33 +21,33 @@ NEGLIGIBLE = 1e-6  # a relative difference that the tolerance above can leave be
 
 
 def converge(regression: Regression, first: Pass, tolerance: float = TOLERANCE) -> tuple[Pass, int]:
-    """The pass at which IRLS comes to rest in a minimum, and its number."""
+    """The pass at which IRLS is in a minimum, and its number."""
     family, number, saddle_scale = regression.family, 0, math.nan
     while True:
-        rest, number = _come_to_rest(regression, first, number, tolerance)
-        way_down = _way_down(regression, rest) if rest.scale else None
+        rest, number = _run_to_convergence(regression, first, number, tolerance)
+        step = _step_off_saddle(regression, rest) if rest.scale else None
         # A median scale can hold the fit at a saddle: pushed off, it comes back, and has nowhere
         # else to rest. That is then the estimate.
-        if way_down is None or math.isclose(rest.scale, saddle_scale, rel_tol=NEGLIGIBLE):
+        if step is None or math.isclose(rest.scale, saddle_scale, rel_tol=NEGLIGIBLE):
             return rest, number
         if family.renews_scale and not family.likelihood:
             saddle_scale = float(rest.scale)
         held_scale = None if family.renews_scale else rest.scale
-        first = pass_at(regression, rest.position + way_down, held_scale)
+        first = pass_at(regression, rest.position + step, held_scale)
 
 
-def _come_to_rest(
+def _run_to_convergence(
     regression: Regression, first: Pass, done: int, tolerance: float
 ) -> tuple[Pass, int]:
     design, family = regression.design, regression.family
     if has_collapsed(regression, first):
         return through_rows_on_fit(design, first), done + 1
-    recipe = DampedScale() if family.renews_scale else NewtonSteps()
-    pairs = pairwise(passes(regression, first, design.weights.row_or_none, recipe))
+    rule = DampedScale() if family.renews_scale else NewtonSteps()
+    pairs = pairwise(passes(regression, first, design.weights.row_or_none, rule))
     for number, (last, now) in zip(range(done + 1, MOST_PASSES + 1), pairs, strict=False):
         if has_collapsed(regression, now):
             return through_rows_on_fit(design, now), number + 1
-        if _at_rest(regression, last, now, number, tolerance):
+        if _has_converged(regression, last, now, number, tolerance):
             return now, number
     raise FitError(
         f"the {family.name} fit did not converge in {MOST_PASSES:,} passes. "
@@ -54,29 +55,31 @@ def _come_to_rest(
     )
 
 
-def settle(regression: Regression, start: Array, cases: Array, tolerance: float) -> Array:
-    """A rough fit for each row of `cases`, side by side. `tolerance` is in standard errors."""
-    family, positions = regression.family, np.tile(start, (len(cases), 1))
+def rough_fits(regression: Regression, start: Array, row_weights: Array, tolerance: float) -> Array:
+    """A rough fit for each row of `row_weights`, side by side. `tolerance` is in standard errors."""
+    family, positions = regression.family, np.tile(start, (len(row_weights), 1))
     now = pass_at(regression, positions)
     size = (
         regression.design.counts.median(np.abs(now.residuals[0]))
         if family.scale_free
         else now.scale
     )
-    going, recipe = np.arange(len(cases)), NewtonSteps()
+    going, rule = np.arange(len(row_weights)), NewtonSteps()
     for _ in range(MOST_ROUGH_PASSES):
-        now = after(1, passes(regression, now, cases, recipe))
+        now = after(1, passes(regression, now, row_weights, rule))
         changes = np.abs(now.position - positions[going]).max(axis=1)
         positions[going] = now.position
         moving = changes > tolerance * size / math.sqrt(regression.design.observations)
         if family.power == 2 or not moving.any():  # least squares needs only one pass
             break
         if not moving.all():
-            now, cases, going = now.only(moving), cases[moving], going[moving]
+            now, row_weights, going = now.only(moving), row_weights[moving], going[moving]
     return positions
 
 
-def _at_rest(regression: Regression, last: Pass, now: Pass, number: int, tolerance: float) -> bool:
+def _has_converged(
+    regression: Regression, last: Pass, now: Pass, number: int, tolerance: float
+) -> bool:
     family = regression.family
     if now.scale < STILL_SHRINKING * last.scale:  # a collapsing scale takes tiny steps too
         return False
@@ -95,15 +98,15 @@ def _at_rest(regression: Regression, last: Pass, now: Pass, number: int, toleran
     return bool((now.weights <= allowance * regression.weights_of(now.residuals, now.scale)).all())
 
 
-def _way_down(regression: Regression, rest: Pass) -> Array | None:
+def _step_off_saddle(regression: Regression, rest: Pass) -> Array | None:
     """A step off a maximum or a saddle, where IRLS can also sit still. None at a minimum."""
     design, family = regression.design, regression.family
     if family.convex:
         return None
-    e, cases = rest.residuals / rest.scale, design.weights.row
-    hessian = design.columns.gram(cases * family.curvature(e))
+    e, row_weights = rest.residuals / rest.scale, design.weights.row
+    hessian = design.columns.gram(row_weights * family.curvature(e))
     if family.renews_scale and family.likelihood:  # the scale follows the fit downhill
-        with_scale = cases * (family.curvature(e) * e + family.psi(e))
+        with_scale = row_weights * (family.curvature(e) * e + family.psi(e))
         across = design.columns.project(with_scale)
         hessian -= np.outer(across, across) / (with_scale @ e)
     values, directions = np.linalg.eigh(hessian)
@@ -114,3 +117,38 @@ def _way_down(regression: Regression, rest: Pass) -> Array | None:
     terms = direction @ design.mixing * design.sizes
     last = np.flatnonzero(np.abs(terms) > NEGLIGIBLE * np.abs(terms).max())[-1]
     return -np.sign(terms[last]) * rest.scale / 10 * direction
+
+
+def has_collapsed(regression: Regression, now: Pass) -> bool:
+    if not regression.family.estimates_scale:
+        return False
+    return bool(now.scale <= regression.design.least_scale(now.position))
+
+
+def through_rows_on_fit(design: Design, last: Pass) -> Pass:
+    """The limit of every family as its scale shrinks: only the rows on the fit count."""
+    weights = (np.abs(last.residuals) <= design.on_fit_within(last.position)).astype(float)
+    step = weighted_least_squares(design, last.residuals, weights * design.weights.row)
+    position = last.position + step
+    return Pass(weights, position, design.residuals_at(position), np.zeros(()))
+
+
+def checked_scale(regression: Regression, last: Pass) -> float:
+    """The scale to report. Refuses a pass that rests on no rows, or on too few to mean anything."""
+    design, family = regression.design, regression.family
+    n, m = design.observations, design.m
+    if not last.weights.any():
+        raise FitError(f"every {family.name} weight is zero. Use a nearer start or a larger scale")
+    if not has_collapsed(regression, last):
+        return float(last.scale)
+    # This is an exact fit only if most of the rows beyond the m that any fit can reach lie on it.
+    rows = design.counts.how_many(np.abs(last.residuals) <= design.on_fit_within(last.position))
+    if n > m and rows - m <= (n - m) / 2:
+        cause = "too few rows"
+        if rows > m and regression.coarse.has_ties:
+            cause = "too many ties in y"
+        raise FitError(
+            f"{cause} for this family: the {family.name} scale collapses to zero on "
+            f"{rows} of {n} rows. Use more rows, fewer predictors or the family lad"
+        )
+    return 0.0

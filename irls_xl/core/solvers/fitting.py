@@ -17,13 +17,10 @@ from ..basics import EPSILON, Array, typical_size
 from ..families import MM, Family
 from ..families.glm import Glm
 from .coarse import CoarseY
-from .collapse import checked_scale
-from .convergence import TOLERANCE, converge, settle
-from .exact.resamples import solve_resamples
-from .exact.solver import solve
-from .glm_convergence import converge_glm
+from .convergence import TOLERANCE, checked_scale, converge, rough_fits
+from .exact.solver import solve, solve_resamples
+from .glm import GlmRegression, converge_glm
 from .irls import Pass, Regression, after, pass_at, passes
-from .link import GlmRegression
 from .s_estimate import mm_start
 
 STAND_IN = 1e-7  # the weight of a row that a refit leaves out, so that no group can go missing
@@ -134,18 +131,20 @@ class Fit:
         e, w = self.residuals / self.scale, self.precisions
         return Scores(self.design, w * self.family.psi(e), w * self.family.curvature(e), self.scale)
 
-    def refit(self, cases: Array, tolerance: float) -> Array:
-        """The position of the same fit under each line of row weights in `cases`."""
+    def refit(self, row_weights: Array, tolerance: float) -> Array:
+        """The position of the same fit under each line of row weights in `row_weights`."""
         design, family, regression = self.design, self.family, self.regression
         start = design.position(self.coefficients)
         if self.converged and family.tau:
-            return solve_resamples(design, family.tau, start, cases)
+            return solve_resamples(design, family.tau, start, row_weights)
         if family.estimates_scale:  # held, as in the sandwich: repeated rows would make it collapse
             regression = replace(regression, family=replace(family, sigma=self.scale))
         if self.converged:
-            return settle(regression, start, cases, tolerance)
-        start = start + weighted_least_squares(design, design.residuals_at(start), cases)
-        return after(self.passes, passes(regression, pass_at(regression, start), cases)).position
+            return rough_fits(regression, start, row_weights, tolerance)
+        start = start + weighted_least_squares(design, design.residuals_at(start), row_weights)
+        return after(
+            self.passes, passes(regression, pass_at(regression, start), row_weights)
+        ).position
 
 
 @dataclass(frozen=True)
@@ -227,10 +226,10 @@ class GlmFit(Fit):
         below, above = (self.regression.scores_and_weights(self.eta + k)[0] for k in (-h, h))
         return (below - above) / (2 * h)
 
-    def refit(self, cases: Array, tolerance: float) -> Array:
+    def refit(self, row_weights: Array, tolerance: float) -> Array:
         """One at a time, since each may need Firth's penalty. A stand-in would hide that need."""
         design, iterations = self.design, None if self.converged else self.passes
-        copies = cases / design.weights.row
+        copies = row_weights / design.weights.row
         copies[copies < 2 * STAND_IN] = 0.0
         # Counts make the standard errors smaller, so the tolerance shrinks with them.
         tolerance = GLM_REFIT_TOLERANCE * math.sqrt(design.n / design.observations)

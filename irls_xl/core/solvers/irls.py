@@ -24,7 +24,7 @@ from .coarse import CoarseY
 
 @dataclass(frozen=True)
 class Regression:
-    """A family on a design. link.py has what changes for a GLM."""
+    """A family on a design. glm.py has what changes for a GLM."""
 
     design: Design
     family: Family
@@ -68,23 +68,25 @@ class Pass:
         return replace(self, **{name: a[which] for name, a in vars(self).items() if a.ndim})
 
 
-class Recipe:
-    """The textbook's way to make a pass. shortcuts.py has ways that reach the same limit sooner."""
+class StepRule:
+    """The textbook's way to make a pass. acceleration.py has ways to the same limit sooner."""
 
     def step(self, design: Design, residuals: Array, weights: Array) -> Array:
         return weighted_least_squares(design, residuals, weights)
 
-    def adjusted(self, regression: Regression, last: Pass, now: Pass, cases: Array | None) -> Pass:
+    def adjusted(
+        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
+    ) -> Pass:
         return now
 
 
-TEXTBOOK = Recipe()
+TEXTBOOK = StepRule()
 
 
 def passes(
-    regression: Regression, last: Pass, cases: Array | None, recipe: Recipe = TEXTBOOK
+    regression: Regression, last: Pass, row_weights: Array | None, rule: StepRule = TEXTBOOK
 ) -> Iterator[Pass]:
-    """The given pass, and then each after it without end. `cases` are any case weights."""
+    """The given pass, and then each after it without end. `row_weights` are any case weights."""
     design, family = regression.design, regression.family
     while True:
         yield last
@@ -93,16 +95,16 @@ def passes(
         weights = regression.weights_after(last)
 
         # 2. Minimise the sum of w * r^2. Fitting the old residuals gives the change in the fit.
-        all_weights = weights if cases is None else weights * cases
-        position = last.position + recipe.step(design, last.residuals, all_weights)
+        all_weights = weights if row_weights is None else weights * row_weights
+        position = last.position + rule.step(design, last.residuals, all_weights)
         now = regression.pass_to(position, weights, last.scale)
 
         # 3. Renew the scale, but never to zero, since the next pass divides by it.
         if family.renews_scale:
-            scale = family.next_scale(now.residuals, cases, last.scale, weights)
+            scale = family.next_scale(now.residuals, row_weights, last.scale, weights)
             now = replace(now, scale=regression.floored(scale, position))
 
-        last = recipe.adjusted(regression, last, now, cases)
+        last = rule.adjusted(regression, last, now, row_weights)
 
 
 def after(count: int, sequence: Iterator[Pass]) -> Pass:

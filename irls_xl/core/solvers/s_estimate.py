@@ -13,13 +13,12 @@ import numpy as np
 from ..algebra.columns import solve_gram
 from ..algebra.design import Design
 from ..algebra.least_squares import least_squares
-from ..algebra.levels import groupings, middle_values
-from ..algebra.sampling import sample
+from ..algebra.subsets import groupings, middle_values, sample
 from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, thinned
-from ..families.mm import MM, S_CONSTANT, SLoss
+from ..families.m_estimators import MM, S_CONSTANT, SLoss
+from .acceleration import SAFE_STRIDE, KeptGram
 from .exact.solver import solve
 from .irls import Pass, Regression, after, pass_at, passes
-from .shortcuts import SAFE_STRIDE, KeptGram
 
 MOST_SUBSETS = 800
 MOST_WORK = 60_000_000  # multiplications in one pass over many fits
@@ -95,16 +94,16 @@ def _search(whole: Regression, tolerance: float) -> Array:
         best = _finalists(part, np.vstack([best, _subset_fits(rows, best[0], 1)]))
     if design.n > 40 * rows.n:
         more_rows = sample(design, 10 * rows.n, 10 * ROWS_PER_TERM)
-        best = _bottom(replace(whole, design=more_rows), best, 1e-4)
+        best = _local_minima(replace(whole, design=more_rows), best, 1e-4)
     best = best[: MOST_WORK // (design.n * design.m**2) + 1]
     if has_dummies and rows is not design:
         best = np.vstack([best, starts])
-    return _bottom(whole, best, tolerance)[0]
+    return _local_minima(whole, best, tolerance)[0]
 
 
 def _centres_and_spreads(design: Design) -> tuple[Array, Array]:
     """Of each predictor, robustly. A dummy has no spread."""
-    rows = thinned(design.standard_order, 500)
+    rows = thinned(design.canonical_order, 500)
     x, counts = design.x[rows].T, design.counts.of(rows)
     centres = counts.median(x)
     return centres, counts.median(np.abs(x - centres[:, None])) / NORMAL_QUARTILE
@@ -143,13 +142,13 @@ def _subset_fits(design: Design, base: Array, size: int) -> Array:
     elif (
         design.counts.values is not None
     ):  # by their counts, and none twice (Efraimidis and Spirakis)
-        keys = random.exponential(size=(count, n)) / design.counts.values[design.standard_order]
+        keys = random.exponential(size=(count, n)) / design.counts.values[design.canonical_order]
         draws = keys.argpartition(size - 1)[:, :size]
     elif n > 4 * size**2:  # a row is then seldom drawn twice
         draws = random.integers(0, n, (count, size))
     else:
         draws = random.random((count, n)).argpartition(size - 1)[:, :size]
-    subsets = design.standard_order[draws]
+    subsets = design.canonical_order[draws]
     terms, residuals = design.columns.rows(subsets), design.residuals_at(base)[subsets]
     shares = solve_gram(terms @ terms.mT, residuals, ridge=1e-10)
     return base + np.vecdot(terms.mT, shares[:, None])
@@ -163,10 +162,12 @@ class Candidates(Pass):
 class LongSteps(KeptGram):
     """A longer step, which saves half of the passes."""
 
-    def adjusted(self, regression: Regression, last: Pass, now: Pass, cases: Array | None) -> Pass:
+    def adjusted(
+        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
+    ) -> Pass:
         position = last.position + SAFE_STRIDE * (now.position - last.position)
         residuals = regression.residuals_at(position)
-        scale = regression.family.next_scale(residuals, cases, now.scale, now.weights)
+        scale = regression.family.next_scale(residuals, row_weights, now.scale, now.weights)
         score = np.where(np.isnan(scale), np.inf, scale)
         floored = regression.floored(scale, position)
         return Candidates(now.weights, position, residuals, floored, score)
@@ -181,7 +182,7 @@ def _finalists(regression: Regression, positions: Array) -> Array:
     """The few most promising of these positions, improved, and the best first."""
     scales = None
     for count, one_in in STAGES:
-        positions, scales, scores = _in_batches(regression, positions, scales, count)
+        positions, scales, scores = _improved_in_batches(regression, positions, scales, count)
         kept = max(len(scores) // one_in, FINALISTS)
         # Copies of the leader must not crowd out a minimum that may prove deeper on all rows.
         best = scores.argsort(kind="stable")[: 2 * kept]
@@ -190,7 +191,7 @@ def _finalists(regression: Regression, positions: Array) -> Array:
     return positions[:FINALISTS]
 
 
-def _in_batches(
+def _improved_in_batches(
     regression: Regression, positions: Array, scales: Array | None, count: int
 ) -> list[Array]:
     """The positions, scales and scores after `count` passes.
@@ -207,12 +208,12 @@ def _in_batches(
     return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
 
-def _bottom(regression: Regression, positions: Array, tolerance: float) -> Array:
+def _local_minima(regression: Regression, positions: Array, tolerance: float) -> Array:
     """Follow the fits down, dropping each that can no longer win. The best comes first."""
-    fits, recipe = pass_at(regression, positions), LongSteps()
+    fits, rule = pass_at(regression, positions), LongSteps()
     before = np.full(len(positions), np.inf)
     for _ in range(MOST_PASSES):
-        fits = recipe.improved(regression, fits, 1)
+        fits = rule.improved(regression, fits, 1)
         order = fits.score.argsort(kind="stable")
         fits, falls = fits.only(order), np.abs(before - fits.score)[order]
         if not (falls > tolerance * fits.scale).any():

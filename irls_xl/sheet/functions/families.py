@@ -10,7 +10,7 @@ from ...analysis.recent import analysis_of
 from ...analysis.report import Lines, report_lines
 from ...core.basics import Array, median
 from ...core.families import GLM_FAMILIES, Quantile
-from ...core.inference.bootstrap import DEFAULT_SEED
+from ...core.inference.resampling import DEFAULT_SEED
 from ...core.solvers.fitting import fit, trace
 from ...tables.cells import Cells, check_size, read_grid
 from ...tables.errors import VALUE, CellError

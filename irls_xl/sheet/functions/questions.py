@@ -17,8 +17,8 @@ from ...analysis.report import Lines, family_words, outlier_lines, term_test_lin
 from ...core.basics import Array, FitError, mean, median
 from ...core.families import Binomial, Poisson, Quantile
 from ...core.families.family import Family
-from ...core.inference.bootstrap import DEFAULT_SEED
-from ...core.inference.joint_tests import equal_at_all_quantiles
+from ...core.inference.resampling import DEFAULT_SEED
+from ...core.inference.wald import equal_at_all_quantiles
 from ...tables.cells import Cells
 from ...tables.errors import NUM, CellError, remember
 from ...tables.reading import read_table
@@ -227,10 +227,10 @@ def _compared(analysis: Analysis) -> list[Any]:
     except FitError as error:
         remember(CellError(NUM, str(error)))
         return [math.nan] * (design.m + 2)
-    if not design.has_spare_rows:
+    if not design.has_enough_df:
         remember(CellError(NUM, "there are too few rows to hold any out"))
         return [*coefficients, math.nan, math.nan]
-    misses, cases = analysis.held_out_misses
+    misses, cases = analysis.held_out_errors
     if not len(misses):
         remember(CellError(NUM, "there are too few clusters or times to hold any out"))
         return [*coefficients, math.nan, math.nan]

@@ -10,7 +10,7 @@ from ...analysis.recent import analysis_of
 from ...core.basics import Array
 from ...core.families import Lad, Normal
 from ...core.families.family import Family
-from ...core.inference.bootstrap import DEFAULT_SEED
+from ...core.inference.resampling import DEFAULT_SEED
 from ...tables.cells import Cells
 from ...tables.errors import DIV0, CellError
 from ...tables.reading import read_table

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...algebra.columns import Columns
-from ...basics import Array, Indices
+from ...basics import Array, Indices, fixed_random
 from . import settings
 
 
@@ -112,3 +112,11 @@ def _newton_step(near: Band, width: float, gradient: Array) -> Array:
         return np.zeros_like(gradient)
     densities = near.weights / near.leverage * in_window
     return near.columns.solve(densities, gradient, settings.RIDGE) * -width
+
+
+def perturb(residuals: Array, size: float, rows: Indices | slice = slice(None)) -> Array:
+    """These rows' residuals plus a little fixed noise, so that ties cannot cause a cycle."""
+    perturbed = fixed_random(len(residuals))[rows] - 0.5
+    perturbed *= size
+    perturbed += residuals[rows]
+    return perturbed

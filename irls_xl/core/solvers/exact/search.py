@@ -1,19 +1,18 @@
 """Search for a vertex that is a minimum: get near, descend on a band of rows, prove the result."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from ...algebra.design import Design
-from ...basics import Array, FitError, Indices, repeats_in, typical_size
+from ...basics import Array, FitError, Indices, fixed_random, repeats_in, typical_size
 from . import settings, tolerances
-from .band import Band, close_in
+from .band import Band, close_in, perturb
 from .crowd import has_crowd, thin_out
 from .descent import descend
-from .guess import first_guess, quick_guess
 from .interior import approach
-from .perturbing import perturb
-from .proof import Problem, Proof, pose, prove
+from .proof import Problem, Proof, linear_term, pose, prove
 
 MOST_ROUNDS = 40  # the band doubles in each, so it holds every row long before the last
 
@@ -123,3 +122,28 @@ def _band_at(problem: Problem, proof: Proof, rows: Indices, perturbation: float)
     residuals = perturb(problem.residuals, perturbation, rows) - columns.combine(step)
     linear = proof.gradient + columns.project(proof.dual[rows])
     return Band(columns, residuals, problem.weights[rows], design.leverage[rows], linear, rows)
+
+
+def quick_guess(design: Design) -> Array:
+    """For few rows: least squares, with y cut off so that no outlier throws it far."""
+    limit = settings.FAR_Y * design.typical_y
+    return design.columns.project((design.y - design.y_centre).clip(-limit, limit)) / design.n
+
+
+def first_guess(design: Design, tau: float, has_ties: bool, finest: float) -> Array:
+    """For many rows: the rough fit of a sample. A bad guess costs time, but changes no answer."""
+    sample = _sample(design, tau)
+    undecided = min(4 * math.isqrt(sample.columns.n * design.m), sample.columns.n // 3)
+    if has_ties:  # only the sample's own fit can show a crowd, and a small one takes more steps
+        undecided //= 3
+    return approach(sample, undecided, 1 - 2 * tau, 1.5 * design.typical_y, finest)
+
+
+def _sample(design: Design, tau: float) -> Band:
+    """A row's chance of being drawn grows with its leverage, so no rare dummy is missed."""
+    rows_per_term = settings.sample_rows_per_term(design.n, design.m)
+    rows = (fixed_random(design.n) < rows_per_term * design.leverage).nonzero()[0]
+    columns, leverage = design.columns.take(rows), design.leverage[rows]
+    weights = design.weights.row[rows] * np.maximum(1 / leverage, rows_per_term)
+    y = perturb(design.y[rows] - design.y_centre, settings.PERTURBATION * design.typical_y)
+    return Band(columns, y, weights, leverage, linear_term(columns, weights, tau))

@@ -7,7 +7,7 @@ row may change side on the way. A small simplex tableau finds its two ends.
 import numpy as np
 
 from ...algebra.design import Design
-from ...algebra.grouped_columns import GroupedColumns
+from ...algebra.grouping import GroupedColumns
 from ...basics import Array, Indices, Mask, fixed_random
 from .proof import Proof
 from .tolerances import NEGLIGIBLE_RATE

@@ -1,4 +1,4 @@
-"""Wald tests of several coefficients at once."""
+"""Wald tests of one coefficient or several. scipy is slow to load, so it is imported late."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +9,37 @@ import numpy as np
 
 from ..basics import Array, length, qr_triangle
 from ..solvers.fitting import Fit
-from .bootstrap import Resampled, deviations
 from .covariance import Covariance
+from .resampling import Resampled, deviations
 
 SINGULAR = 1e-12  # the share of an error that the others leave unexplained, if it is only rounding
+
+
+@dataclass(frozen=True)
+class TTests:
+    errors: Array
+    df: Array
+    t: Array
+    p: Array
+    lower: Array
+    upper: Array
+
+
+def t_tests(coefficients: Array, covariance: Covariance, alpha: float) -> TTests:
+    from scipy import special
+
+    errors, df = covariance.errors, covariance.df.each(np.eye(len(coefficients)))
+    t = coefficients / errors
+    p = 2 * special.stdtr(df, -np.abs(t))
+    margin = t_cutoff(df, alpha) * errors
+    return TTests(errors, df, t, p, coefficients - margin, coefficients + margin)
+
+
+def t_cutoff(df: Array | float, alpha: float) -> Array:
+    """The size that t exceeds with the chance `alpha`."""
+    from scipy import special
+
+    return np.asarray(-special.stdtrit(df, alpha / 2))
 
 
 @dataclass(frozen=True)
@@ -29,8 +56,8 @@ def all_zero(fit: Fit, covariance: Covariance, which: Sequence[int]) -> FTest:
     if not tested:
         return FTest(len(which), math.nan, math.nan)
     df = covariance.df.joint(np.eye(fit.design.m)[tested])
-    discount = covariance.df.discount(len(tested), df)
-    return _wald(fit.coefficients[tested] * math.sqrt(discount), covariance.root[:, tested], df)
+    f_correction = covariance.df.f_correction(len(tested), df)
+    return _wald(fit.coefficients[tested] * math.sqrt(f_correction), covariance.root[:, tested], df)
 
 
 def equal_at_all_quantiles(

@@ -1,4 +1,4 @@
-"""Why a model misses its rows: a curve, a long tail, or groups whose rows are alike.
+"""Tests of misspecification: a missed curve, skewed noise, or an omitted grouping.
 
 Each test is made at the 1% level. e are residuals from which any outliers have been clipped.
 """
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..basics import Array, Indices
 from ..counting import Counts
-from ..inference.series import robust_deviation
+from ..inference.autocorrelation import robust_sd
 
 LEVEL = 0.01
 Z = 2.326  # one-sided, at that level
@@ -21,7 +21,7 @@ LEAST_SKEWNESS = 0.25
 
 def clipped(residuals: Array, counts: Counts) -> Array:
     centred = residuals - counts.median(residuals)
-    return np.clip(centred / (robust_deviation(centred, counts) or 1.0), -CLIP, CLIP)
+    return np.clip(centred / (robust_sd(centred, counts) or 1.0), -CLIP, CLIP)
 
 
 def curve_shares(x: Array, roots: Array, e: Array, predictors: Array) -> Array:

@@ -1,25 +1,28 @@
-"""The residuals as a series in time, and how likely each kind of memory in that series is.
+"""Autocorrelation: the residuals as a series in time, and what that adds to the standard errors.
 
 The noise is taken to be AR(1) plus white noise. In the basis of cosines its terms are nearly
 independent, so the restricted likelihood (Patterson and Thompson, 1971) needs no n by n matrix.
+Its parameters are uncertain, so the p-value is averaged over their posterior.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..algebra.design import Design
 from ..algebra.least_squares import inverse_root
-from ..basics import NORMAL_QUARTILE, Array, Indices, median
+from ..basics import NORMAL_QUARTILE, Array, Indices, blocks, length, median, qr_triangle
 from ..counting import Counts
 from ..solvers.fitting import Fit
+from .covariance import Covariance, DegreesOfFreedom
+from .wald import t_cutoff
 
-CLIP = 3.0  # robust standard deviations, so that a spike cannot hide the memory
-TEST_CLIP = 1.5  # the same, in the test of whether there is any memory
+CLIP = 3.0  # robust standard deviations, so that a spike cannot hide the autocorrelation
+TEST_CLIP = 1.5  # the same, in the test of whether there is any
 ONE_SIDED_5 = 1.645
-FEWEST_SPARE = 3  # times, beyond the coefficients that vary with time
+FEWEST_DF = 3  # times, beyond the coefficients that vary with time
 GRID = 60  # values of the AR(1) coefficient, at least
 WIDEST_STEP = 0.065  # between them in atanh(rho), which is about the share that an error changes by
 WHITE_SHARES = np.array([0.0, 0.3, 0.6, 0.85])  # of the variance of the first differences
@@ -27,18 +30,22 @@ BANDS = 80  # of frequencies, within each of which the spectrum counts as level
 LONG = 100_000  # times; from here, a length that is quick to transform is at most 3% more
 NEGLIGIBLE = 1e-4  # of the likeliest grid point's weight
 
+ALPHA = 0.05  # at this level, the t test gives just the averaged p-value
+HALVINGS = 20
+LIKE_A_TREND = 0.9  # a predictor's correlation with time
 
-def robust_deviation(residuals: Array, counts: Counts) -> float:
+
+def robust_sd(residuals: Array, counts: Counts) -> float:
     """Rows on the fit are left out, so that ties cannot make it zero."""
     off_fit = residuals != 0
     sizes = np.abs(residuals[off_fit])
     return float(counts.of(off_fit).median(sizes)) / NORMAL_QUARTILE if len(sizes) else 0.0
 
 
-def neighbour_z(series: Array, coefficients: int, is_clipped: bool = True) -> float:
-    """The lag-1 correlation of the clipped values, in standard errors above that of chance."""
+def autocorrelation_z(series: Array, coefficients: int, is_clipped: bool = True) -> float:
+    """The lag-1 autocorrelation of the clipped values, in standard errors above that of chance."""
     centred = series - median(series)
-    limit = TEST_CLIP * robust_deviation(centred, Counts()) if is_clipped else np.abs(centred).max()
+    limit = TEST_CLIP * robust_sd(centred, Counts()) if is_clipped else np.abs(centred).max()
     if not limit:
         return 0.0
     clipped = np.clip(centred / limit, -1, 1)
@@ -48,8 +55,8 @@ def neighbour_z(series: Array, coefficients: int, is_clipped: bool = True) -> fl
 
 
 @dataclass(frozen=True)
-class Memory:
-    """One value for each point of the grid. The noise is a = rho * a_before + shock, plus white."""
+class Ar1Posterior:
+    """The posterior on a grid. The noise is a = rho * a_before + shock, plus white noise."""
 
     rho: Array
     shock: Array  # its variance
@@ -101,7 +108,7 @@ class Series:
         """All variances here are in this unit squared, so that none can overflow."""
         if not self.is_clipped:
             return math.sqrt(self.design.counts.variance(self.residuals)) or 1.0
-        return robust_deviation(self.residuals - self.centre, self.design.counts) or 1.0
+        return robust_sd(self.residuals - self.centre, self.design.counts) or 1.0
 
     @cached_property
     def clipped(self) -> Array:
@@ -125,7 +132,7 @@ class Series:
     def levels(self) -> Array:
         """Where the series really is, for a forecast to start from. Only its spikes are mended."""
         if self.is_clipped and not self.has_repeats:
-            return _without_spikes(self._unclipped)
+            return _hampel_filter(self._unclipped)
         return self.summed(self.clipped)
 
     @cached_property
@@ -151,20 +158,20 @@ class Series:
         return directions[:, shares > 0.5]
 
     @property
-    def spare(self) -> int:
+    def residual_df(self) -> int:
         return len(self.times) - int(self.between.shape[1])
 
     @cached_property
-    def is_alike(self) -> bool:
-        """Whether neighbours in time are more alike than chance makes them, at the 5% level."""
-        if self.spare < FEWEST_SPARE:
+    def is_autocorrelated(self) -> bool:
+        """Whether the lag-1 autocorrelation is positive, by a one-sided test at 5%."""
+        if self.residual_df < FEWEST_DF:
             return False
-        return neighbour_z(self.values, self.design.m, self.is_clipped) > ONE_SIDED_5
+        return autocorrelation_z(self.values, self.design.m, self.is_clipped) > ONE_SIDED_5
 
     @cached_property
-    def memory(self) -> Memory:
+    def posterior(self) -> Ar1Posterior:
         grams, sizes, gaps = self._bands()
-        rho, white_share, prior = _grid(len(self.times), self.is_alike)
+        rho, white_share, prior = _grid(len(self.times), self.is_autocorrelated)
         shock = (1 - white_share) * (1 + rho) / 2
         spectra = shock[:, None] / ((1 - rho[:, None]) ** 2 + rho[:, None] * gaps)
         spectra += white_share[:, None] / 2
@@ -175,17 +182,17 @@ class Series:
         whitened = np.tensordot(1 / spectra, pick.T @ grams[:, -m - 1 :, -m - 1 :] @ pick, 1)
         whitened[:, k, k] += 1e-12 * (1 + whitened[:, k, k])  # so that zeros have a root too
         pivots = np.linalg.cholesky(whitened).diagonal(axis1=1, axis2=2)
-        spare = sizes.sum() - k
-        scales = pivots[:, k] ** 2 / spare
+        residual_df = sizes.sum() - k
+        scales = pivots[:, k] ** 2 / residual_df
         logs = -np.log(pivots[:, :k]).sum(axis=1)
-        logs -= (np.log(spectra) @ sizes + spare * np.log(scales)) / 2
+        logs -= (np.log(spectra) @ sizes + residual_df * np.log(scales)) / 2
 
         weights = prior * np.exp(logs - logs.max())
         kept = np.flatnonzero(weights > NEGLIGIBLE * weights.max())
         walk = int(np.argmax(np.where(rho == rho.max(), logs, -np.inf)))
         variances = np.tensordot((scales[:, None] * spectra)[[*kept, walk]], grams[:, :m, :m], 1)
-        is_walk = self.is_alike and 2 * (logs.max() - logs[walk]) < ONE_SIDED_5**2
-        return Memory(
+        is_walk = self.is_autocorrelated and 2 * (logs.max() - logs[walk]) < ONE_SIDED_5**2
+        return Ar1Posterior(
             rho[kept],
             (scales * shock)[kept],
             (scales * white_share / 2)[kept],
@@ -221,7 +228,7 @@ def series_of(fit: Fit, times: Array) -> Series:
     return Series(fit.design, residuals, fit.precisions, times, is_clipped=not family.has_link)
 
 
-def _without_spikes(values: Array) -> Array:
+def _hampel_filter(values: Array) -> Array:
     """Hampel's filter: a value far from the median of itself and its neighbours becomes that."""
     padded = np.pad(values, 1, mode="reflect")
     before, after = padded[:-2], padded[2:]
@@ -229,9 +236,9 @@ def _without_spikes(values: Array) -> Array:
     return np.where(np.abs(values - middles) > CLIP, middles, values)
 
 
-def _grid(count: int, is_alike: bool) -> tuple[Array, Array, Array]:
+def _grid(count: int, is_autocorrelated: bool) -> tuple[Array, Array, Array]:
     """rho, the white share and the prior. rho runs from 0 to nearly a random walk."""
-    if not is_alike:
+    if not is_autocorrelated:
         return np.zeros(1), np.zeros(1), np.ones(1)
     furthest = np.log(8 * count) / 2
     rho = np.tanh(np.linspace(0, furthest, max(GRID, int(furthest / WIDEST_STEP))))
@@ -240,3 +247,87 @@ def _grid(count: int, is_alike: bool) -> tuple[Array, Array, Array]:
     # Half of the prior is on no white noise.
     by_share = np.where(WHITE_SHARES == 0, shares - 1.0, 1.0)
     return rho.repeat(shares), np.tile(WHITE_SHARES, len(rho)), np.outer(prior, by_share).ravel()
+
+
+@dataclass(frozen=True)
+class AveragedDegreesOfFreedom(DegreesOfFreedom):
+    """Those with which the t interval is the interval of the averaged p-value."""
+
+    usual: Covariance
+    extras: Array  # a root of the added covariance, for each point of the grid
+    weights: Array
+    shown: int  # the point whose standard errors are shown
+    residual_df: int  # the degrees of freedom of the added variance
+
+    def each(self, contrasts: Array) -> Array:
+        runs = blocks(len(contrasts), len(self.weights))
+        return np.concatenate([np.empty(0), *(self._of(contrasts[run]) for run in runs)])
+
+    def joint(self, contrasts: Array) -> float:
+        """The harmonic mean, over the axes along which the two parts are both independent."""
+        usual, extra = self.usual.root @ contrasts.T, self.extras[self.shown] @ contrasts.T
+        whitening = np.linalg.pinv(qr_triangle(usual, extra) / length(usual.T)).T / length(usual.T)
+        axes = np.linalg.svd(extra @ whitening.T).Vh @ whitening @ contrasts
+        return min(float(1 / np.mean(1 / self.each(axes))), self.usual.df.joint(contrasts))
+
+    def f_correction(self, count: int, df: float) -> float:
+        return self.usual.df.f_correction(count, df)
+
+    def _of(self, contrasts: Array) -> Array:
+        from scipy import special
+
+        usual, usual_df = length(contrasts @ self.usual.root.T), self.usual.df.each(contrasts)
+        added = np.sum((self.extras @ contrasts.T / np.fmax(usual, 1e-300)) ** 2, axis=1)
+        df = np.fmin(usual_df, self.residual_df * (1 + 1 / np.fmax(added, 1e-9)) ** 2)
+        margins = t_cutoff(df, ALPHA) * np.sqrt((1 + added) / (1 + added[self.shown]))
+        low, high = margins.min(axis=0), margins.max(axis=0)
+        for _ in range(HALVINGS):
+            middle = np.sqrt(low * high)
+            p = self.weights @ (2 * special.ndtr(special.ndtri(ALPHA / 2) * middle / margins))
+            low, high = np.where(p > ALPHA, middle, low), np.where(p > ALPHA, high, middle)
+        return np.fmin(special.stdtridf(ALPHA / 2, -np.fmax(high, 1.961)), usual_df)
+
+
+def allow_for_time(usual: Covariance, series: Series) -> Covariance:
+    """The errors stay as they are unless the residuals are autocorrelated, or rows share a time."""
+    if series.residual_df < FEWEST_DF or not (series.is_autocorrelated or series.has_repeats):
+        return usual
+    if not usual.known.any():
+        return usual
+    posterior = series.posterior
+    extras = _extra_roots(series, posterior.variances) * usual.known
+    order = np.trace(posterior.variances, axis1=1, axis2=2).argsort()
+    shown = int(order[posterior.weights[order].cumsum().searchsorted(0.5)])
+    df = AveragedDegreesOfFreedom(
+        usual.df.most, usual, extras, posterior.weights, shown, series.residual_df
+    )
+    name = usual.name[0], "AR(1) in time" if series.is_autocorrelated else "shared times"
+    return replace(usual, name=name, root=qr_triangle(usual.root, extras[shown]), df=df)
+
+
+def trend_may_be_random_walk(covariance: Covariance, series: Series, coefficients: Array) -> bool:
+    """Whether the noise may be a random walk, which could give a coefficient of time by chance."""
+    design, df = series.design, covariance.df
+    if not isinstance(df, AveragedDegreesOfFreedom) or series.posterior.random_walk is None:
+        return False
+    times, counts = series.row_times - design.counts.mean(series.row_times), design.counts
+    deviations = np.sqrt([counts.variance(times) * counts.variance(x) for x in design.x.T])
+    covariances = design.counts.times(times) @ design.x / design.observations
+    is_trend = np.abs(covariances) > LIKE_A_TREND * deviations
+    [extra] = _extra_roots(series, series.posterior.random_walk[None])
+    margins = t_cutoff(series.residual_df, ALPHA) * length(np.vstack([df.usual.root, extra]).T)
+    is_small = np.abs(coefficients) < margins
+    return bool((is_trend & is_small[design.intercept :]).any())
+
+
+def _extra_roots(series: Series, variances: Array) -> Array:
+    """What each covariance has beyond that of independent rows. It never takes anything away."""
+    design = series.design
+    if series.has_repeats:
+        row_variance = series.row_variance * design.observations / design.df
+        independent = row_variance * (series.x @ series.x.T)
+    else:
+        independent = series.values.var() * design.n / series.residual_df * np.eye(design.m)
+    sizes, directions = np.linalg.eigh(variances - independent)
+    roots = np.sqrt(np.maximum(sizes, 0.0))[..., None] * directions.mT
+    return design.changes(series.unit * roots @ series.root)

@@ -1,4 +1,4 @@
-"""The spread: how the size of the noise changes from row to row."""
+"""Heteroscedasticity: models for the spread, which is the size of the noise in each row."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,29 @@ import numpy as np
 
 from ..algebra.columns import Columns
 from ..algebra.design import Design
-from ..algebra.levels import groupings, middle_values
+from ..algebra.subsets import groupings, middle_values
 from ..algebra.weighted import inverse_gram_root
 from ..basics import NORMAL_QUARTILE, Array, Mask, mean
 from ..counting import Counts
+from ..families.glm import Glm, Trials
 
-CLIP = 1.5  # Huber's constant for logarithms: a residual counts as at most 4.5 times its spread
+LOG_CLIP = 1.5  # Huber's constant for logarithms: a residual counts as at most 4.5 times its spread
 LOG_VARIANCE = 0.8  # of log|e| under normal noise, when it is clipped like that
 MOST_ROUNDS = 10  # each moves a spread by at most the clip, so this is a factor of three million
 TOLERANCE = 0.01  # of a spread
 FALSE_LEVELS = 0.05  # the share of categories in which a level is wrongly taken to be noisier
+
+EXTRA_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
+LEAST_FACTOR = 1e-20  # an exact fit must still leave a variance to divide by
+
+WIDENINGS = np.geomspace(1.5, 3000, 16)
+RATIOS = np.concatenate([[1], WIDENINGS, 1 / WIDENINGS])  # of the spreads at the index's two ends
+CLIP = 3.0  # standard deviations; a row that is further out counts as one that is so far
+KEPT_VARIANCE = 0.973  # of normal noise, without its rows beyond the clip
+CLEARLY_BETTER = 2.0  # in log-likelihood: about a test at 5%
+BEYOND_DOUBT = 8.0  # only such a fan may allow a row less than equal noise would
+END_ROWS = 7
+MOST_ROWS = 3000  # are enough to choose a line
 
 
 @dataclass(frozen=True)
@@ -36,10 +49,10 @@ def fit_log_spread(
     slopes, observations = np.zeros(columns.m), counts.how_many(counted)
     distances -= constant
     for _ in range(MOST_ROUNDS):
-        clipped = distances.clip(-CLIP, CLIP) * counted
+        clipped = distances.clip(-LOG_CLIP, LOG_CLIP) * counted
         shift = counts.times(clipped).sum() / observations
-        pull = columns.project(counts.times(clipped - shift * counted))
-        step = pull / columns.n if root is None else root @ pull @ root
+        gradient = columns.project(counts.times(clipped - shift * counted))
+        step = gradient / columns.n if root is None else root @ gradient @ root
         change = columns.combine(step) + shift
         constant, slopes, distances = constant + shift, slopes + step, distances - change
         if np.abs(change).max() < TOLERANCE:
@@ -63,12 +76,12 @@ def spread_of(design: Design, residuals: Array, largest: float = np.inf) -> Arra
 @dataclass(frozen=True)
 class Trend:
     slopes: Array
-    pulls: Array  # of each row
+    scores: Array  # of each row
     root: Array  # that whitens the columns
 
-    def own_moves(self, columns: Columns) -> Array:
+    def self_influence(self, columns: Columns) -> Array:
         """How far each row has moved its own log spread."""
-        return columns.squared_norms(self.root) * self.pulls if self.pulls.any() else self.pulls
+        return columns.squared_norms(self.root) * self.scores if self.scores.any() else self.scores
 
 
 def shrunk_trend(columns: Columns, residuals: Array, counted: Mask, counts: Counts) -> Trend:
@@ -129,3 +142,84 @@ def log_weights(design: Design) -> Array:
     """Less their mean."""
     logs = np.log(np.maximum(design.weights.observation, 1e-300))
     return logs - design.counts.mean(logs)
+
+
+@dataclass(frozen=True)
+class Dispersion:
+    """The real variance of a GLM's y: a V / w + b E, where E is the family's extra variance."""
+
+    family: Glm
+    own: float  # a
+    extra: float  # b
+
+    def variances(self, mu: Array, weights: Trials = 1.0) -> Array:
+        family = self.family
+        return self.own * family.variance(mu) / weights + self.extra * family.extra_variance(mu)
+
+
+def fit_dispersion(
+    family: Glm, mu: Array, residuals: Array, counts: Counts, weights: Trials = 1.0
+) -> Dispersion:
+    """The mixture with the greatest normal pseudo-likelihood (Carroll and Ruppert, 1988)."""
+    own, extra = family.variance(mu) / weights, family.extra_variance(mu)
+    ratio = float(counts.mean(own) / counts.mean(extra))
+    candidates = []
+    for share in EXTRA_SHARES:
+        shape = (1 - share) * own + share * ratio * extra
+        factor = max(float(counts.mean(residuals**2 / shape)), LEAST_FACTOR)
+        misfit = float(counts.mean(np.log(factor * shape)))
+        candidates.append((misfit, factor * (1 - share), factor * share * ratio))
+    _, a, b = min(candidates)
+    return Dispersion(family, a, b)
+
+
+def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
+    """Each row's standard deviation in the units of `e`, or None if equal noise explains them.
+
+    It is a straight line in an index: a line for its logarithm would overshoot along a skewed x.
+    `e` are residuals over a common scale, and only the `counted` ones have a say. The index is the
+    fitted value, unless the combination of predictors that log|e| follows gains twice as much.
+    """
+    rows = np.flatnonzero(counted)
+    if len(rows) > MOST_ROWS:
+        rows = design.canonical_order[counted[design.canonical_order]][
+            :: len(rows) // MOST_ROWS + 1
+        ]
+    columns = spread_columns(design)
+    trend = columns.combine(shrunk_trend(columns, e, counted, design.counts).slopes)
+    best, best_gain = np.ones(design.n), 0.0
+    for index in fitted, trend:
+        if np.ptp(index) > 1e-9 * np.abs(index).max():
+            places = (index - index.min()) / np.ptp(index)
+            ends, gain = _line(places[rows], np.abs(e[rows]), design.counts.of(rows))
+            if gain > 2 * best_gain:
+                best, best_gain = np.interp(places, [0, 1], ends), gain
+    if best_gain < CLEARLY_BETTER:
+        return None
+    if best_gain < BEYOND_DOUBT:
+        return np.maximum(best, 1.0)
+
+    # A line may run down to nothing where the model is merely off, so the rows there set a floor.
+    narrow = best <= design.counts.order_statistic(best, min(END_ROWS, design.df) - 1) * (1 + 1e-9)
+    floor = design.counts.of(narrow).median(np.abs(e[narrow]))
+    return np.maximum(best, np.minimum(floor, 1.0))
+
+
+def _line(places: Array, sizes: Array, counts: Counts) -> tuple[Array, float]:
+    """The spreads at the places 0 and 1, and the gain in normal log-likelihood over equal noise.
+
+    Each end gets the widest spread among the lines that the best does not clearly beat.
+    """
+    shapes = 1 + np.outer(RATIOS - 1, places)
+    z = sizes / shapes
+    ordinary = z <= CLIP * counts.median(z)[:, None] / NORMAL_QUARTILE
+    variances = mean(z**2, counts.times(ordinary.astype(float))) / KEPT_VARIANCE
+    scales = np.sqrt(variances)[:, None]
+    if not scales.all():  # most rows lie on the fit
+        return np.ones(2), 0.0
+    losses = np.log(scales * shapes) + np.minimum(z / scales, CLIP) ** 2 / 2
+    totals = counts.times(losses).sum(axis=1)
+    ends = scales * np.column_stack([np.ones(len(RATIOS)), RATIOS])
+    return ends[totals <= totals.min() + CLEARLY_BETTER].max(axis=0), float(
+        totals[0] - totals.min()
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from ..algebra.design import Design
 from ..algebra.weighted import weighted_fit
 from ..basics import Array
-from .irls import Pass, Recipe, Regression
+from .irls import Pass, Regression, StepRule
 
 SAFE_STRIDE = 1.8  # any step up to twice that of IRLS still goes downhill
 SLOW = 40  # passes, after which a fit is taken to be swinging or creeping
@@ -16,7 +16,7 @@ FEWEST_TERMS = 6  # with fewer, X'WX costs no more than seeing whether it has ch
 STALE = 0.15  # twice this is the most by which a kept X'WX may be off, in any direction
 
 
-class KeptGram(Recipe):
+class KeptGram(StepRule):
     """Keeps the Gram matrix X'WX for as long as the weights hardly change.
 
     That matrix is nearly all of the work. It only steers the step: where X'Wr is zero, and the
@@ -57,7 +57,9 @@ class NewtonSteps(KeptGram):
     This goes as much of that longer way as is still downhill.
     """
 
-    def adjusted(self, regression: Regression, last: Pass, now: Pass, cases: Array | None) -> Pass:
+    def adjusted(
+        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
+    ) -> Pass:
         power = regression.family.power
         if power is None or power == 2:
             return now
@@ -65,16 +67,16 @@ class NewtonSteps(KeptGram):
         if step.ndim > 1 and newton < 3:  # near enough for rough fits, and needs no check
             strides = np.asarray(min(newton, SAFE_STRIDE))
         else:
-            strides = _downhill_strides(regression, last, step, cases, newton)
+            strides = _downhill_strides(regression, last, step, row_weights, newton)
         position = last.position + strides * step
         return Pass(now.weights, position, regression.residuals_at(position), now.scale)
 
 
 def _downhill_strides(
-    regression: Regression, last: Pass, step: Array, cases: Array | None, newton: float
+    regression: Regression, last: Pass, step: Array, row_weights: Array | None, newton: float
 ) -> Array:
     moves = regression.design.columns.combine(step)
-    weighted_moves = moves if cases is None else moves * cases
+    weighted_moves = moves if row_weights is None else moves * row_weights
     strides = np.full((*step.shape[:-1], 1), newton)
     for shrink in [0.9] + [0.5] * math.ceil(math.log2(newton)):
         residuals = last.residuals - strides * moves
@@ -95,7 +97,9 @@ class DampedScale(KeptGram):
         self.share = 1.0  # of the way to the renewed scale
         self.last_change = 0.0
 
-    def adjusted(self, regression: Regression, last: Pass, now: Pass, cases: Array | None) -> Pass:
+    def adjusted(
+        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
+    ) -> Pass:
         change = float(now.scale - last.scale)
         if self.passes >= SLOW:
             if change * np.sign(self.last_change) < 0:

@@ -1,4 +1,4 @@
-"""Which outliers drag a fit: found by fitting again without them."""
+"""Influence: which outliers drag a fit, found by fitting again without them."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ LEAST_SHIFT = 0.1  # and by more than this share of the noise
 TOLERANCE = 1e-5  # of the scale, for the second fit
 
 
-def dragging_rows(result: Fit, verdicts: Verdicts) -> Mask:
+def influential_outliers(result: Fit, verdicts: Verdicts) -> Mask:
     """The outliers of the kind that this family cannot withstand, if together they move it."""
     design, family = result.design, result.family
     nobody = np.zeros(design.n, bool)
@@ -36,10 +36,10 @@ def dragging_rows(result: Fit, verdicts: Verdicts) -> Mask:
         fitted = verdicts.expected[good]
     shifts = (design.y - result.residuals)[good] - fitted
     noise = np.maximum(verdicts.noise[good], 1000 * design.floor)
-    return suspects if is_moved(design, shifts / noise, good) else nobody
+    return suspects if is_fit_moved(design, shifts / noise, good) else nobody
 
 
-def is_moved(design: Design, shifts: Array, good: Mask) -> bool:
+def is_fit_moved(design: Design, shifts: Array, good: Mask) -> bool:
     """`shifts` are the changes in the `good` rows' fitted values, each over its noise."""
     shift = np.sqrt(design.counts.of(good).mean(shifts**2))
     return bool(shift > max(STANDARD_ERRORS * np.sqrt(design.m / design.observations), LEAST_SHIFT))

@@ -1,4 +1,4 @@
-"""How much of the loss the predictors remove."""
+"""Pseudo R squared: how much of the loss the predictors remove."""
 
 import math
 from dataclasses import replace
@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..basics import EPSILON, median
-from ..solvers.convergence import settle
+from ..solvers.convergence import rough_fits
 from ..solvers.fitting import Fit, GlmFit, fit_glm
+from ..solvers.glm import GlmRegression
 from ..solvers.irls import Regression
-from ..solvers.link import GlmRegression
 
 NO_DEVIANCE = 1e-12  # of the sum of y; less is rounding error
 TOLERANCE = 1e-6  # of a standard error; the loss is then right to twice as many digits
@@ -40,9 +40,9 @@ def deviance_explained(result: GlmFit) -> float:
     eta = np.zeros(design.n) if design.offset is None else design.offset
     if design.intercept:
         eta = fit_glm(GlmRegression(design.without_predictors(), family)).eta
-    cases = result.regression.weights.row
-    without = float(cases @ family.deviances(design.y, eta))
-    if without <= NO_DEVIANCE * (cases @ design.y):
+    row_weights = result.regression.weights.row
+    without = float(row_weights @ family.deviances(design.y, eta))
+    if without <= NO_DEVIANCE * (row_weights @ design.y):
         return math.nan
     return 1 - result.objective / without
 
@@ -61,5 +61,5 @@ def _location(result: Fit) -> float:
         design.y[[np.abs(design.y - median(design.y, design.weights.row_or_none)).argmin()]]
     )
     at_scale = replace(family, sigma=result.scale)
-    [position] = settle(Regression(alone, at_scale), start, alone.weights.row[None], TOLERANCE)
+    [position] = rough_fits(Regression(alone, at_scale), start, alone.weights.row[None], TOLERANCE)
     return float(alone.coefficients(position)[0])
