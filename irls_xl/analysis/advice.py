@@ -6,7 +6,6 @@ import numpy as np
 
 from ..core.basics import Indices, mean
 from ..core.diagnostics.misspecification import curve_shares, group_share, has_long_tail
-from ..core.families.glm import Glm
 from ..core.inference.clusters import FEWEST_CLUSTERS
 from ..tables.levels import levels_of
 from ..tables.models.tokens import as_typed
@@ -42,8 +41,8 @@ def on_curve(analysis: Analysis) -> str:
 
 
 def _is_dragged_glm(analysis: Analysis) -> bool:
-    """A GLM's misses are its own residuals, which one mistyped x can bend into a curve."""
-    if not isinstance(analysis.family, Glm):
+    """A GLM is tested on its own residuals, which one mistyped x can bend into a curve."""
+    if not analysis.family.has_link:
         return False
     return int((analysis.dragging & analysis.verdicts.unusual_x).sum()) == 1
 
@@ -58,17 +57,14 @@ def _bend(variable: Variable) -> str:
 def on_long_tail(analysis: Analysis) -> str:
     """A GLM expects a long tail, and a far quantile is meant to follow it."""
     table, family = analysis.table, analysis.family
-    if isinstance(family, Glm) or family.tau not in (None, 0.5):
+    if family.has_link or family.tau not in (None, 0.5):
         return ""
     name, y = table.y_heading, table.terms.in_y_units(table.y)
     if y.min() < 0 or not y.any():
         return ""
     predicted = table.terms.in_y_units(table.y - analysis.fit.residuals)
-    shortfall = float(
-        1
-        - mean(predicted, analysis.design.weights.row_or_none)
-        / mean(y, analysis.design.weights.row_or_none)
-    )
+    weights = analysis.design.weights.row
+    shortfall = float(1 - mean(predicted, weights) / mean(y, weights))
     for_totals = f"Its predictions add up to {percent(-shortfall)} less than the total."
     if table.terms.y_steps:
         if shortfall < LEAST_SHORTFALL or analysis.verdicts.flagged.any():

@@ -262,24 +262,19 @@ class Analysis:
         self, x: Array, level: float, interval: str, exposures: Array | None = None
     ) -> Array:
         """For each row of x: the fit and its "new" or "fit" range, in y's own units."""
-        if interval == "fit":
-            limits = self._fit_range(x, level, exposures)
-        else:
-            limits = self._new_range(x, level, exposures)
-        values = [self.predicted(x, exposures), self.table.terms.in_y_units(limits)]
-        return self.cut_at_zero(x, np.column_stack(values), interval)
+        range_of = self._fit_range if interval == "fit" else self._new_range
+        limits = self.table.terms.in_y_units(range_of(x, level, exposures))
+        values = np.column_stack([self.predicted(x, exposures), limits])
+        return values if interval == "fit" else self.cut_at_zero(x, values)
 
-    def cut_at_zero(self, x: Array, values: Array, interval: str = "new") -> Array:
-        """Predictions and their two limits, which stop at 0 if y is never negative.
+    def cut_at_zero(self, x: Array, values: Array) -> Array:
+        """Predictions and the limits for a new observation, which stop at 0 if y is never negative.
 
-        Beyond the data the line itself may cross 0. So there its own range is left whole, and
-        so is the range round a negative prediction.
+        A trend that leads below 0 beyond the data may be real, so there the range follows it.
         """
         if self.table.terms.in_y_units(self.table.y).min() < 0 or not (values < 0).any():
             return values
-        cut = ~intervals.outside(self.design, x)
-        if interval == "new":
-            cut |= values[:, 0] >= 0
+        cut = (values[:, 0] >= 0) | ~intervals.outside(self.design, x)
         values[cut, 1:] = np.maximum(values[cut, 1:], 0.0)
         return values
 

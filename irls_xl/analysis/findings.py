@@ -8,7 +8,6 @@ from ..core.basics import Indices
 from ..tables.given import Shown
 from .analysis import Analysis
 from .effects import Effect, effects_of
-from .glm import GlmAnalysis
 from .pictures import Picture, picture_of
 from .predicting import Predictions
 from .records import PREDICTION_COLUMNS
@@ -62,7 +61,7 @@ class Findings:
     @property
     def least_squares(self) -> list[float]:
         """Its coefficients, to show beside the fit's. Those of a GLM are on another scale."""
-        if isinstance(self.analysis, GlmAnalysis):
+        if self.analysis.family.has_link:
             return []
         return list(self.analysis.least_squares.fit.coefficients.tolist())
 

@@ -5,6 +5,7 @@ import numpy as np
 from ..core.basics import counted
 from ..core.families import Binomial
 from ..core.families.m_estimators import HUBER_CONSTANT
+from .analysis import Analysis
 from .glm import GlmAnalysis
 
 LEAST_MEAN_WEIGHT = 0.8  # Huber's weights average about 0.95 where y follows the family
@@ -23,12 +24,12 @@ def on_meaning(analysis: GlmAnalysis) -> str:
     return f"The event is that {name} is {event}. {odds}"
 
 
-def on_separation(analysis: GlmAnalysis) -> str:
-    separated = analysis.fit.regression.separated
+def on_separation(analysis: Analysis) -> str:
+    separated = analysis.fit.separated
     if separated is None:
         return ""
     rows = counted(analysis.design.counts.how_many(separated), "row")
-    subject = "Outliers aside, the" if analysis.family.is_resistant else "The"
+    subject = "Outliers aside, the" if analysis.family.withstands_y else "The"
     return (
         f"{subject} predictors tell the outcome of {rows} with certainty (separation), so the "
         "usual fit has no finite answer. These are Firth's estimates. Trust the sign of a large "
@@ -49,9 +50,11 @@ def on_clipping(analysis: GlmAnalysis) -> str:
     )
 
 
-def cure_for_dragging(analysis: GlmAnalysis) -> str:
+def cure_for_dragging(analysis: Analysis) -> str:
     """The end of a sentence. The resistant fit is no cure for an unusual x."""
+    if not analysis.family.has_link:
+        return ", or try the family mm"
     is_x = analysis.verdicts.unusual_x[analysis.dragging].all()
-    if analysis.family.is_resistant or is_x:
+    if analysis.family.withstands_y or is_x:
         return ""
     return f", or give param {HUBER_CONSTANT} for the fit that resists outliers"

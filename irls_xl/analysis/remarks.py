@@ -66,7 +66,7 @@ def remarks(analysis: Analysis, row_name: RowName = from_top) -> Remarks:
     misfit = curve or on_long_tail(analysis)
     dragging = "" if misfit else on_dragging([analysis], row_name)
     said = Remarks(
-        separation="",
+        separation=on_separation(analysis),
         shape=on_wandering(analysis, bool(curve)) or misfit,
         outliers=dragging or _on_outliers(analysis, row_name),
         is_dragged=bool(dragging),
@@ -79,21 +79,13 @@ def remarks(analysis: Analysis, row_name: RowName = from_top) -> Remarks:
         ranges=FEW_ROWS if analysis.assumes_normal_noise(0.95) else "",
     )
     if isinstance(analysis, GlmAnalysis):
-        return replace(
-            said,
-            coarse=on_clipping(analysis),
-            family=on_meaning(analysis),
-            separation=on_separation(analysis),
-        )
+        return replace(said, coarse=on_clipping(analysis), family=on_meaning(analysis))
     return said
 
 
 def gravest_on_errors(analysis: Analysis) -> str:
     """One remark, of those that need no search for outliers."""
-    if isinstance(analysis, GlmAnalysis):
-        special = on_separation(analysis)
-    else:
-        special = on_ties(analysis.family) if analysis.fit.is_held_by_ties else ""
+    special = on_ties(analysis.family) if analysis.fit.is_held_by_ties else on_separation(analysis)
     return on_missing_errors([analysis]) or special or on_dependence(analysis)
 
 
@@ -129,8 +121,7 @@ def on_dragging(analyses: Sequence[Analysis], row_name: RowName = from_top) -> s
         return ""
     cause = "An unusual x" if first.verdicts.unusual_x[dragging].all() else "An outlying y"
     rows = list_rows([row_name(row) for row in first.worst_first(dragging)], MOST_LISTED)
-    cure = cure_for_dragging(first) if isinstance(first, GlmAnalysis) else ", or try the family mm"
-    return f"{cause} drags this fit: {rows}. Check for a mistake{cure}."
+    return f"{cause} drags this fit: {rows}. Check for a mistake{cure_for_dragging(first)}."
 
 
 def _on_outliers(analysis: Analysis, row_name: RowName) -> str:

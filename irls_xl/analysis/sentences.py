@@ -13,7 +13,6 @@ from ..core.inference.dependence import TimeOrder
 from ..tables.dates import FIRST_SERIAL, LAST_SERIAL
 from .analysis import Analysis
 from .effects import Effect, Scale, scale_of
-from .glm import GlmAnalysis
 from .numerals import as_given, joined, percent, ratio, rounded
 from .predicting import Predictions
 from .records import LONGEST_CELL
@@ -157,7 +156,7 @@ def sentence(analysis: Analysis, effect: Effect) -> str:
 
 def _unclear(analysis: Analysis, name: str) -> str:
     """With separation, even a predictor that tells every outcome has a very wide interval."""
-    if isinstance(analysis, GlmAnalysis) and analysis.fit.regression.separated is not None:
+    if analysis.fit.separated is not None:
         return f"the data cannot measure the effect of {name} well"
     return f"there is no clear effect of {name}"
 

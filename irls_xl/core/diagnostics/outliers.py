@@ -131,9 +131,7 @@ def _cutoff(design: Design, df: Array | int) -> Array:
 
 def _likelier_reading(design: Design, as_counts: Verdicts, as_precisions: Verdicts) -> Verdicts:
     """The reading of the weights that the data favour. In doubt, the kinder one for each row."""
-    lead = _negative_log_likelihood(design, as_precisions) - _negative_log_likelihood(
-        design, as_counts
-    )
+    lead = _t_loss(design, as_precisions) - _t_loss(design, as_counts)
     if not lead <= CLEARLY_WORSE:  # also where both fit exactly
         return as_counts
     if lead < -CLEARLY_WORSE:
@@ -146,7 +144,7 @@ def _likelier_reading(design: Design, as_counts: Verdicts, as_precisions: Verdic
     )
 
 
-def _negative_log_likelihood(design: Design, verdicts: Verdicts) -> float:
+def _t_loss(design: Design, verdicts: Verdicts) -> float:
     """Minus the log-likelihood of t noise, in which no one outlier can count for much."""
     e = np.clip(verdicts.standardised, -5, 5)
     return design.counts.sum(np.log(verdicts.noise) + StudentT().rho(e))

@@ -55,31 +55,26 @@ def _for_smooth_loss(fit: Fit) -> SandwichParts:
     # A row that the family ignores gives no degrees of freedom.
     weights = fit.precisions if family.convex else fit.working_weights
     df = Satterthwaite(design.df, design, weights, fit.working_deviations)
-    return SandwichParts(
-        replace(covariance, name=(method, "Satterthwaite df"), df=df), scores, weights
-    )
+    covariance = replace(covariance, name=(method, "Satterthwaite df"), df=df)
+    return SandwichParts(covariance, scores, weights)
 
 
 def _for_quantile(fit: Fit, tau: float) -> SandwichParts:
     """Powell's (1991) sandwich, with a triangular kernel on the residuals over their spread."""
-    design, w = fit.design, fit.design.weights.observation
+    design, counts, w = fit.design, fit.design.counts, fit.precisions
     on_fit = _on_fit(fit)
     residuals = np.where(on_fit, 0.0, fit.residuals)
     spread = spread_of(design, residuals)
     e = residuals / spread
     share = min(2 * hall_sheather(tau, design.observations), WIDEST_SHARE)
-    bandwidth = float(design.counts.of(~on_fit).quantiles(np.abs(e[~on_fit]), [share])[0])
+    bandwidth = float(counts.of(~on_fit).quantiles(np.abs(e[~on_fit]), [share])[0])
     kernel = np.maximum(1 - np.abs(e) / bandwidth, 0.0)
 
     # The fit passes through m rows whatever the noise, so only further ties show a density.
-    density_weights = np.where(
-        on_fit, 1 - design.m / max(design.counts.how_many(on_fit), design.m), 1.0
-    )
+    density_weights = np.where(on_fit, 1 - design.m / max(counts.how_many(on_fit), design.m), 1.0)
     own = density_weights * kernel / bandwidth
-    # On a handful of rows, those within reach may all lie at its very edge.
-    pooled = max(
-        design.counts.sum(own) / design.counts.sum(density_weights), share / (4 * bandwidth)
-    )
+    # On a handful of rows, those within the bandwidth may all lie at its very edge.
+    pooled = max(counts.sum(own) / counts.sum(density_weights), share / (4 * bandwidth))
     shrinkage = density_weights * share / (share + POOLED_ROWS * design.observation_leverage)
     densities = (shrinkage * kernel / bandwidth + (1 - shrinkage) * pooled) / spread
 
@@ -92,7 +87,7 @@ def _for_quantile(fit: Fit, tau: float) -> SandwichParts:
     scores = Scores(design, w * signs, w * densities * fit.scale, fit.scale)
     covariance = sandwich(scores, ("Powell kernel", "Satterthwaite df"), meat, imbalance[None])
     df = Satterthwaite(design.df, design, w)
-    tied_weights = design.counts.times(density_weights * w**2)[on_fit]
+    tied_weights = counts.times(density_weights * w**2)[on_fit]
     tied = design.columns.take(np.flatnonzero(on_fit)).gram(tied_weights)
     bias = imbalance if density_weights[on_fit].any() else 0.0
     return SandwichParts(replace(covariance, df=df), scores, w, tau * (1 - tau) * tied, bias)

@@ -22,9 +22,7 @@ from .sandwiches import FULL_HAT
 from .wald import t_cutoff
 
 MEDIAN_EFFICIENCY = 0.37  # of the median |residual|, against a standard deviation
-ROWS_FOR_LAD_CENTRE = (
-    500  # rows for each coefficient; the few that LAD passes through are then lost among them
-)
+MANY_ROWS = 500  # for each coefficient; the few that LAD passes through are then lost among them
 
 
 def fit_range(result: Fit, covariance: Covariance, x: Array, level: float) -> Array:
@@ -152,10 +150,7 @@ def central_fit(result: Fit) -> Fit:
     """A fit amid the rows. Unlike LAD it passes through none, and unlike ols it is firm."""
     if isinstance(result.family, Huber | Bisquare):
         return result
-    if (
-        result.family.tau == 0.5
-        and result.design.observations >= ROWS_FOR_LAD_CENTRE * result.design.m
-    ):
+    if result.family.tau == 0.5 and result.design.observations >= MANY_ROWS * result.design.m:
         return result
     try:
         return fit(result.design, Huber())
@@ -164,11 +159,9 @@ def central_fit(result: Fit) -> Fit:
 
 
 def _hats(centre: Fit) -> Array:
-    design = centre.design
     if not centre.scale or centre.family.tau:
-        return design.observation_leverage
-    weights = np.maximum(centre.family.weight(centre.residuals / centre.scale), 1e-9)
-    return hat_values(design, design.weights.observation * weights)
+        return centre.design.observation_leverage
+    return hat_values(centre.design, centre.working_weights)
 
 
 def _level_slopes(design: Design, residuals: Array) -> tuple[Array, Array]:

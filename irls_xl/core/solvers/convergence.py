@@ -56,7 +56,7 @@ def _run_to_convergence(
 
 
 def rough_fits(regression: Regression, start: Array, row_weights: Array, tolerance: float) -> Array:
-    """A rough fit for each row of `row_weights`, side by side. `tolerance` is in standard errors."""
+    """A fit for each line of `row_weights`, side by side. `tolerance` is in standard errors."""
     family, positions = regression.family, np.tile(start, (len(row_weights), 1))
     now = pass_at(regression, positions)
     size = (

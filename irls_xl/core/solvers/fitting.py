@@ -13,7 +13,7 @@ import numpy as np
 
 from ..algebra.design import Design
 from ..algebra.least_squares import least_squares, weighted_least_squares
-from ..basics import EPSILON, Array, typical_size
+from ..basics import EPSILON, Array, Mask, typical_size
 from ..families import MM, Family
 from ..families.glm import Glm
 from .coarse import CoarseY
@@ -91,6 +91,11 @@ class Fit:
     def objective(self) -> float:
         as_given = replace(self.design.weights, is_relative=False)
         return self.family.objective(self.residuals, as_given.row, self.scale)
+
+    @property
+    def separated(self) -> Mask | None:
+        """The rows whose outcome the predictors tell with certainty, as they can in a GLM."""
+        return None
 
     @property
     def precisions(self) -> Array:
@@ -188,6 +193,10 @@ class GlmFit(Fit):
         """The deviance."""
         deviances = self.family.deviances(self.design.y, self.eta)
         return max(float(self.regression.weights.row @ deviances), 0.0)
+
+    @property
+    def separated(self) -> Mask | None:
+        return self.regression.separated
 
     @property
     def precisions(self) -> Array:
