@@ -52,7 +52,7 @@ class Columns:
         """The squared length of each row's x, or of root @ x."""
         if root is None:
             return np.einsum("ij,ij->j", self.dense, self.dense)
-        parts = (root @ self.dense[:, run] for run in blocks(self.n, self.m))
+        parts = (root @ self.dense[:, run] for run in blocks(self.n or 1, self.m))
         return np.concatenate([np.einsum("ij,ij->j", part, part) for part in parts])
 
     def leverage(self) -> Array:

@@ -249,14 +249,11 @@ class Design(Coordinates):
     def resample(self, totals: Array) -> "Design":
         """The rows with a positive weight, in the same coordinates."""
         rows = totals.nonzero()[0]
-        x, y, columns = self.x[rows], self.y[rows], self.columns.take(rows)
-        weights = Weights(
-            len(rows), among(self.weights.prior, rows), self.counts.of(rows), totals[rows]
-        )
-        kept = replace(
-            self, x=x, y=y, weights=weights, columns=columns, offset=among(self.offset, rows)
-        )
-        return replace(kept, categories=[category.of_rows(rows) for category in self.categories])
+        prior, offset = among(self.weights.prior, rows), among(self.offset, rows)
+        weights = Weights(len(rows), prior, self.counts.of(rows), totals[rows])
+        kept = replace(self, x=self.x[rows], y=self.y[rows], columns=self.columns.take(rows))
+        categories = [category.of_rows(rows) for category in self.categories]
+        return replace(kept, weights=weights, offset=offset, categories=categories)
 
     def subset(self, rows: Indices) -> "Design":
         """These rows as a regression of their own."""

@@ -50,16 +50,13 @@ def deviance_explained(result: GlmFit) -> float:
 def _location(result: Fit) -> float:
     """The family's own fit with no predictors."""
     design, family = result.design, result.family
+    y, weights = design.y, design.weights.row_or_none
     if family.tau:
-        quantile = np.quantile(
-            design.y, family.tau, method="inverted_cdf", weights=design.weights.total
-        )
+        quantile = np.quantile(y, family.tau, method="inverted_cdf", weights=design.weights.total)
         return float(quantile)
     alone = design.without_predictors()
     # A value of y, since at a small scale no row may count from anywhere else.
-    start = alone.position(
-        design.y[[np.abs(design.y - median(design.y, design.weights.row_or_none)).argmin()]]
-    )
+    start = alone.position(y[[np.abs(y - median(y, weights)).argmin()]])
     at_scale = replace(family, sigma=result.scale)
     [position] = rough_fits(Regression(alone, at_scale), start, alone.weights.row[None], TOLERANCE)
     return float(alone.coefficients(position)[0])

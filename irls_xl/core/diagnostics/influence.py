@@ -19,10 +19,8 @@ def influential_outliers(result: Fit, verdicts: Verdicts) -> Mask:
     nobody = np.zeros(design.n, bool)
     suspects = verdicts.flagged
     # A far quantile is meant to feel a heavy tail. Other fits give way to enough outliers.
-    overwhelmed = design.counts.how_many(suspects) / design.observations > MANY and family.tau in (
-        None,
-        0.5,
-    )
+    is_central = family.tau in (None, 0.5)
+    overwhelmed = is_central and design.counts.how_many(suspects) > MANY * design.observations
     if family.withstands_y and not overwhelmed:
         suspects = suspects & verdicts.unusual_x
     if family.withstands_x or not suspects.any():

@@ -89,9 +89,8 @@ def glm_classical(fit: GlmFit) -> Covariance:
     expected = family.huber_moments(fit.means, regression.trials)
     copies = regression.weights.observation / regression.trials
     bias = design.project(expected.psi * np.sqrt(copies * weights))
-    meat = design.gram(weights * expected.psi_squared) - np.outer(bias, bias) / design.counts.sum(
-        copies
-    )
+    meat = design.gram(weights * expected.psi_squared)
+    meat -= np.outer(bias, bias) / design.counts.sum(copies)
     scores = replace(fit.scores(), curvatures=weights * expected.psi_r)
     return replace(sandwich(scores, NAME, meat), df=df)
 

@@ -73,11 +73,10 @@ class BellMcCaffrey(DegreesOfFreedom):
         spectra = self.spectra
         along = spectra.vectors @ direction
         shares = np.add.reduceat(spectra.values * along**2, spectra.starts)
-        cross_cluster_terms = spectra.combined(spectra.values * spectra.cr2_adjustment * along)
-        between = np.sum((cross_cluster_terms.T @ cross_cluster_terms) ** 2) - np.sum(
-            np.vecdot(cross_cluster_terms, cross_cluster_terms) ** 2
-        )
-        return float(1 / max(shares @ shares + between, 1 / self.most))
+        adjusted = spectra.combined(spectra.values * spectra.cr2_adjustment * along)
+        own = np.vecdot(adjusted, adjusted)
+        cross_cluster_terms = np.sum((adjusted.T @ adjusted) ** 2) - own @ own
+        return float(1 / max(shares @ shares + cross_cluster_terms, 1 / self.most))
 
 
 def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:

@@ -66,9 +66,8 @@ def spread_of(design: Design, residuals: Array, largest: float = np.inf) -> Arra
     counted = (sizes > design.floor) & (sizes < largest)
     if not counted.any():
         counted = sizes > 0
-    root = (
-        None if design.counts.values is None else inverse_gram_root(columns, design.counts.values)
-    )
+    counts = design.counts.values
+    root = None if counts is None else inverse_gram_root(columns, counts)
     line = fit_log_spread(columns, residuals, counted, design.counts, root)
     return np.exp(line.constant + columns.combine(line.slopes))
 
@@ -220,6 +219,5 @@ def _line(places: Array, sizes: Array, counts: Counts) -> tuple[Array, float]:
     losses = np.log(scales * shapes) + np.minimum(z / scales, CLIP) ** 2 / 2
     totals = counts.times(losses).sum(axis=1)
     ends = scales * np.column_stack([np.ones(len(RATIOS)), RATIOS])
-    return ends[totals <= totals.min() + CLEARLY_BETTER].max(axis=0), float(
-        totals[0] - totals.min()
-    )
+    best = totals.min()
+    return ends[totals <= best + CLEARLY_BETTER].max(axis=0), float(totals[0] - best)

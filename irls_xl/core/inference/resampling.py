@@ -84,9 +84,8 @@ def resampled_steps(
     positions, done = [], 0
     units = design.n if clusters is None else int(clusters.max()) + 1
     batch = numbers // (design.n + 16 * design.m**2) + 1
-    for drawn in draw(
-        units, resamples, seed, batch, design.counts.values if clusters is None else None
-    ):
+    counts = design.counts.values if clusters is None else None
+    for drawn in draw(units, resamples, seed, batch, counts):
         by_row = drawn if clusters is None else drawn[:, clusters]
         row_weights = np.maximum(by_row, STAND_IN) * design.weights.row
         positions.append(fit.refit(row_weights, TOLERANCE))
@@ -145,9 +144,8 @@ def held_out_residuals(
     if not len(row_weights):
         return HeldOut(np.empty(0, np.intp), np.empty(0), np.empty(0))
     # Side by side saves calls, but on many rows a fit alone can save more work.
-    batches = np.split(
-        row_weights, len(row_weights) if count == FEW_FOLDS and design.is_large else 1
-    )
+    one_by_one = count == FEW_FOLDS and design.is_large
+    batches = np.split(row_weights, len(row_weights) if one_by_one else 1)
     positions = np.vstack([fit.refit(batch, FOLD_TOLERANCE) for batch in batches])
     residuals = np.array([fit.regression.residuals_at(position) for position in positions])
     folds, rows = held_out.nonzero()

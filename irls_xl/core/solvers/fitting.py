@@ -72,9 +72,8 @@ class Fit:
     def scale(self) -> float:
         if self.found_scale is not None:
             return self.found_scale
-        return self.family.sigma or float(
-            self.family.scale_of(self.residuals, self.design.weights.row_or_none)
-        )
+        family, weights = self.family, self.design.weights.row_or_none
+        return family.sigma or float(family.scale_of(self.residuals, weights))
 
     @property
     def is_held_by_ties(self) -> bool:
@@ -147,9 +146,8 @@ class Fit:
         if self.converged:
             return rough_fits(regression, start, row_weights, tolerance)
         start = start + weighted_least_squares(design, design.residuals_at(start), row_weights)
-        return after(
-            self.passes, passes(regression, pass_at(regression, start), row_weights)
-        ).position
+        sequence = passes(regression, pass_at(regression, start), row_weights)
+        return after(self.passes, sequence).position
 
 
 @dataclass(frozen=True)
@@ -259,11 +257,8 @@ def fit(
         return fit_glm(GlmRegression(design, family), iterations, start)
     regression = Regression(design, family)
     if iterations is not None:
-        last = after(
-            iterations,
-            passes(regression, _first_pass(regression, start), design.weights.row_or_none),
-        )
-        return _fit_of(regression, last, iterations)
+        sequence = passes(regression, _first_pass(regression, start), design.weights.row_or_none)
+        return _fit_of(regression, after(iterations, sequence), iterations)
     if family.tau is not None:
         exact = solve(design, family.tau)
         return Fit(regression, exact.coefficients, NO_WEIGHTS, unique=exact.unique)
@@ -292,9 +287,8 @@ def fit_glm(
 
 
 def _glm_trace(regression: GlmRegression) -> Iterator[GlmFit]:
-    for number, step in enumerate(
-        passes(regression, regression.first_pass(), regression.weights.row_or_none)
-    ):
+    sequence = passes(regression, regression.first_pass(), regression.weights.row_or_none)
+    for number, step in enumerate(sequence):
         coefficients = regression.design.coefficients(step.position)
         yield GlmFit(regression, coefficients, step.weights, number, converged=False)
 
