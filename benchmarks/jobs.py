@@ -13,7 +13,7 @@ from glum import GeneralizedLinearRegressor
 
 import irls_xl as xl
 from irls_xl.core.basics import Array
-from irls_xl.hosts import click
+from irls_xl.hosts import report_button
 
 from .datasets import KINDS
 from .peers import in_r, terms_of
@@ -145,7 +145,7 @@ def clicked(seed: int) -> Lines:
 
     def report() -> None:
         table = [cells, "Data", 1, 1, [], [], 0]
-        Path(click.answer("report", table, "y ~ a + b + c + d").result).unlink()
+        Path(report_button.answer("report", table, "y ~ a + b + c + d").result).unlink()
 
     yield ["10,000 × 4", ms(timed(report)[0]), "2,000"]
 

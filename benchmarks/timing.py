@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from irls_xl.analysis import recent
+from irls_xl.analysis import cache
 
 BUDGET = 0.1  # seconds of repeats
 LONG = 1.0  # a first run this long is taken as it is: warming up would not change it
@@ -15,7 +15,7 @@ def timed(job: Callable[[], Any], once: bool = False) -> tuple[float, Any]:
     """The median seconds of a few warm runs, and the result. No run recalls an earlier fit."""
     times: list[float] = []
     while len(times) < 4 or sum(times[1:]) < BUDGET:
-        recent.forget()
+        cache.forget()
         started = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - started)

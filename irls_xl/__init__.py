@@ -11,15 +11,6 @@ from .sheet.functions.families import (
     IRLSWeight,
     QuantRegCoeff,
 )  # isort: skip
-from .sheet.functions.questions import (
-    IRLSBy,
-    IRLSCompare,
-    IRLSOutliers,
-    IRLSPredict,
-    IRLSSummary,
-    IRLSTest,
-    QuantRegReport,
-)  # isort: skip
 
 # In this order, which is the order of every list of the functions.
 from .sheet.functions.real_statistics import (
@@ -35,6 +26,15 @@ from .sheet.functions.real_statistics import (
     RegPredCC,
     WRegCoeff,
     WRSquare,
+)  # isort: skip
+from .sheet.functions.reports import (
+    IRLSBy,
+    IRLSCompare,
+    IRLSOutliers,
+    IRLSPredict,
+    IRLSSummary,
+    IRLSTest,
+    QuantRegReport,
 )  # isort: skip
 
 from .sheet.functions.matrices import DESIGN, LEVERAGE, MERGE, VIF, WVIF  # isort: skip

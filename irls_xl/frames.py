@@ -1,6 +1,5 @@
 """The interface for pandas users: DataFrames in, named results out."""
 
-import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, overload
 
@@ -15,8 +14,8 @@ from .analysis.remarks import remarks
 from .analysis.report import Lines, estimate_lines, outlier_lines, term_test_lines
 from .core.inference.resampling import DEFAULT_SEED
 from .sheet.arguments import make_settings, option
-from .sheet.choosing import table_and_family
 from .sheet.declare import cell_errors
+from .sheet.family_choice import table_and_family
 from .tables.cells import Cells
 
 if TYPE_CHECKING:
@@ -73,7 +72,7 @@ class Result:
 
         analysis, table = self._analysis, None
         if new is not None:
-            rows = analysis.table.terms.read_new(_frame_if_dict(new))
+            rows = analysis.read_new(_frame_if_dict(new))
             table = NewTable(predictions_of(analysis, rows, 0.95), rows.rows.indices, {})
         return figure_of(Findings(analysis, self._row_name, self._alpha, new=table))
 
@@ -83,7 +82,7 @@ class Result:
         """The columns of IRLSResiduals, with a line for every input row."""
         table = self._analysis.table
         lines = table.rows.spread(self._analysis.residual_columns)
-        return pd.DataFrame(lines, table.labels, RESIDUAL_COLUMNS)
+        return pd.DataFrame(lines, table.source.labels, RESIDUAL_COLUMNS)
 
     @property
     @cell_errors()
@@ -109,7 +108,7 @@ class Result:
     ) -> "pd.Series[float] | pd.DataFrame":
         """A prediction for each row; with a `level`, the columns of IRLSPredict."""
         analysis, x = self._analysis, _frame_if_dict(x)
-        new = analysis.table.terms.read_new(x)
+        new = analysis.read_new(x)
         index = _index_of(x, new.rows.count)
         if level is None:
             values = for_every_row(new, predicted(analysis, new))
@@ -123,7 +122,7 @@ class Result:
         return frame
 
     def _row_name(self, row: int) -> Any:
-        labels = self._analysis.table.labels
+        labels = self._analysis.table.source.labels
         return row if labels is None else labels[row]
 
     def __repr__(self) -> str:
@@ -151,8 +150,7 @@ def fit(
         alpha, nboots = option("alpha", alpha, 0.05), option("nboots", nboots)
         seed = option("seed", seed, DEFAULT_SEED)
         settings = make_settings(loss, option("errors", errors), nboots, seed)
-        # A copy, so that a later change to the caller's arrays cannot reach the result.
-        analysis = analyse(copy.deepcopy(table), settings)
+        analysis = analyse(table.detached(), settings)
         _ = analysis.fit  # so that a table with no fit fails here
         return Result(analysis, alpha)
 

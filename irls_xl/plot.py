@@ -15,7 +15,7 @@ from .analysis.findings import Findings
 from .analysis.pictures import Picture, axis_limits
 from .books.kit.book import BLUE, FAINT, GREY, GROUPS, ORANGE
 from .core.basics import Array
-from .tables.cells import DAY_ZERO
+from .tables.spelling import DAY_ZERO
 
 # Users' text is shown as it is, even with two dollar signs in it.
 STYLE: Any = {

@@ -98,3 +98,8 @@ def enumerate_minimum(x, y, tau=Fraction(1, 2), con=True):
     least = min(losses.values())
     best = sorted((b for b in losses if losses[b] == least), key=lambda b: (b[con:], b[0]))
     return [float(a + b) / 2 for a, b in zip(best[0], best[-1], strict=True)], len(best) == 1
+
+
+def ids_of(table):
+    """What each used row is called, or None."""
+    return table.id_column and [table.id_of(row) for row in table.rows.indices]

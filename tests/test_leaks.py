@@ -13,7 +13,7 @@ from pytest import approx
 
 import irls_xl as xl
 from irls_xl.cli.main import main
-from irls_xl.hosts import click
+from irls_xl.hosts import report_button
 from irls_xl.hosts.formats import with_dates
 
 UNUSED = "SSN - Name - Diagnosis - Bonus - Patient ID - Birth date"
@@ -76,7 +76,9 @@ def press_button(model, hidden_rows=(), hidden_columns=(), table=None):
     table = staff() if table is None else table
     table["Birth date"] = serials(table["Birth date"])
     cells = with_dates([list(table), *table.to_numpy().tolist()], [6])
-    reply = click.answer("report", [cells, "Staff", 1, 1, hidden_rows, hidden_columns, 0], model)
+    reply = report_button.answer(
+        "report", [cells, "Staff", 1, 1, hidden_rows, hidden_columns, 0], model
+    )
     assert reply.prompt == ""
     return Path(reply.result)
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ from pytest import approx
 from test_cells import changed, fails
 from test_model_terms import cells_of
 
+from irls_xl.analysis.dependence import find_clusters, find_time
+from irls_xl.tables.new_rows import read_new
 from irls_xl.tables.reading import read_table
 
 SHOPS = [
@@ -26,6 +29,16 @@ X, Y = [3, 1, 4, 1, 5, 9], [2, 7, 1, 8, 2, 8]
 
 def frame_of(rows):
     return pd.DataFrame(rows[1:], columns=rows[0])
+
+
+def found(*arguments):
+    """The table, with the time order and the clusters that an analysis finds in it."""
+    table = read_table(*arguments)
+    return replace(table, time=find_time(table), clusters=find_clusters(table))
+
+
+def new_rows(table, cells):
+    return read_new(table.terms, cells, table.time)
 
 
 @pytest.mark.parametrize("form", [list, frame_of])
@@ -130,54 +143,54 @@ def test_distinct_dates_anywhere_give_a_time_order(heading, column):
     frame = pd.DataFrame({heading: column, "x": X, "y": Y})
     indexed, cells = frame.set_index(heading), [list(frame), *frame.to_numpy(object).tolist()]
     for data in frame, indexed, cells:
-        table = read_table(data, "y ~ x")
+        table = found(data, "y ~ x")
         assert (table.time.name, table.time.is_asked) == (heading, False)
-        assert table.time.times.tolist() == table.terms.read_new(data).times.tolist() == SERIALS
-        assert table.terms.read_new([1, 2]).times is None
-    assert read_table(indexed[["x"]], indexed["y"]).time.times.tolist() == SERIALS
-    assert read_table(pd.concat([frame, frame[:1]]), "y ~ x").time is None
+        assert table.time.times.tolist() == new_rows(table, data).times.tolist() == SERIALS
+        assert new_rows(table, [1, 2]).times is None
+    assert found(indexed[["x"]], indexed["y"]).time.times.tolist() == SERIALS
+    assert found(pd.concat([frame, frame[:1]]), "y ~ x").time is None
 
 
 def test_an_index_of_dates_needs_no_name():
-    table = read_table(pd.Series(X, DAYS), pd.Series(Y, DAYS))
+    table = found(pd.Series(X, DAYS), pd.Series(Y, DAYS))
     assert (table.time.name, table.time.times.tolist()) == ("the index", SERIALS)
-    assert table.terms.read_new(pd.Series([1], DAYS[:1])).times.tolist() == SERIALS[:1]
+    assert new_rows(table, pd.Series([1], DAYS[:1])).times.tolist() == SERIALS[:1]
 
 
 def test_a_monthly_series_has_a_time_order():
     frame = frame_of(cells_of("no-trend-monthly.csv")).astype({"Month": "datetime64[s]"})
-    assert read_table(frame, "Index ~ Month").time.name == "Month"
+    assert found(frame, "Index ~ Month").time.name == "Month"
 
 
 @pytest.mark.parametrize("heading", ["Years", "Hours per week", "Update", "Time", "Price"])
 def test_other_headings_give_no_time_order(heading):
-    assert read_table(pd.DataFrame({heading: SERIALS, "x": X, "y": Y}), "y ~ x").time is None
+    assert found(pd.DataFrame({heading: SERIALS, "x": X, "y": Y}), "y ~ x").time is None
 
 
 @pytest.mark.parametrize("n", [3, 11, 5000])
 def test_an_evenly_spaced_predictor_gives_a_time_order_in_any_order_of_rows(n):
     rng = np.random.default_rng(n)
     x = np.column_stack([rng.normal(size=n), 2000 + 0.1 * rng.permutation(n)])
-    table = read_table(x, rng.normal(size=n))
+    table = found(x, rng.normal(size=n))
     assert (table.time.name, table.time.times.tolist()) == ("x2", x[:, 1].tolist())
-    assert table.terms.read_new([[1, 7], [None, 8], [2, 9]]).times.tolist() == [7, 9]
+    assert new_rows(table, [[1, 7], [None, 8], [2, 9]]).times.tolist() == [7, 9]
     for last in x[0, 1], x[-1, 1] + 0.03:
         x[-1, 1] = last
-        assert read_table(x, rng.normal(size=n)).time is None
+        assert found(x, rng.normal(size=n)).time is None
 
 
 def test_rows_that_stand_for_several_are_no_series():
     data = [["Year", "n", "y"], [2020, 1, 5], [2021, 1, 3], [2022, 1, 9]]
-    assert read_table(data, "y ~ Year + COUNT(n)").time.name == "Year"
-    assert read_table(changed(data, 1, 1, 2), "y ~ Year + COUNT(n)").time is None
+    assert found(data, "y ~ Year + COUNT(n)").time.name == "Year"
+    assert found(changed(data, 1, 1, 2), "y ~ Year + COUNT(n)").time is None
 
 
 def test_an_id_that_repeats_gives_clusters():
     def clusters(heading, ids, model="y ~ x"):
-        return read_table([[heading, "x", "y"], *zip(ids, X, Y, strict=True)], model).clusters
+        return found([[heading, "x", "y"], *zip(ids, X, Y, strict=True)], model).clusters
 
-    found = clusters("PatientID", ["p", "q", None, "p", None, "q"])
-    assert (found.name, found.codes.tolist(), found.is_asked) == (
+    same = clusters("PatientID", ["p", "q", None, "p", None, "q"])
+    assert (same.name, same.codes.tolist(), same.is_asked) == (
         "PatientID",
         [0, 1, 2, 0, 3, 1],
         False,
@@ -187,28 +200,28 @@ def test_an_id_that_repeats_gives_clusters():
     assert clusters("id", pairs, "y ~ x + CAT(id)") is None
     assert clusters("id", range(6)) is clusters("id", [1] * 6) is clusters("Paid", pairs) is None
     panel = pd.DataFrame({"id": pairs, "Year": [1, 2] * 3, "x": X, "y": Y})
-    table = read_table(panel.set_index(["id", "Year"]), "y ~ x")
+    table = found(panel.set_index(["id", "Year"]), "y ~ x")
     assert (table.clusters.count, table.time) == (3, None)
 
 
 def test_new_rows_bring_their_times_and_exposures():
-    terms = read_table(SHOPS, "y ~ x + TIME(When) + EXPOSURE(Years)").terms
+    table = read_table(SHOPS, "y ~ x + TIME(When) + EXPOSURE(Years)")
     rows = [[2, 1, 10], [0, 1, 11], [None, 1, 12], [3, 5, None], [4, 6, "soon"]]
-    new = terms.read_new([["Years", "x", "When"], *rows])
+    new = new_rows(table, [["Years", "x", "When"], *rows])
     assert (new.x.tolist(), new.exposures.tolist()) == ([[1], [5]], [2, 3])
     assert (new.times.tolist(), list(new.problems)) == (approx([10, np.nan], nan_ok=True), [2, 5])
-    whole = terms.read_new(SHOPS[1:3])
+    whole = new_rows(table, SHOPS[1:3])
     assert (whole.times.tolist(), whole.exposures.tolist()) == ([7, 2], [1.5, 2])
-    assert terms.read_new([["x", "Years"], [1, 2]]).times is None
-    fails("#VALUE!", 'no column is named "Years"', terms.read_new, [["x"], [1]])
-    fails("#VALUE!", "need headings", terms.read_new, [1, 2])
+    assert new_rows(table, [["x", "Years"], [1, 2]]).times is None
+    fails("#VALUE!", 'no column is named "Years"', new_rows, table, [["x"], [1]])
+    fails("#VALUE!", "need headings", new_rows, table, [1, 2])
 
 
 def test_new_rows_for_a_model_with_no_predictor():
     for role, field in ("TIME(When)", "times"), ("EXPOSURE(When)", "exposures"):
-        terms = read_table(SHOPS, f"y ~ {role}").terms
+        table = read_table(SHOPS, f"y ~ {role}")
         for cells in ["When", 10, dt.date(1900, 1, 10)], [10, 11]:
-            new = terms.read_new(cells)
+            new = new_rows(table, cells)
             assert (new.x.shape, getattr(new, field).tolist()) == ((2, 0), [10, 11])
 
 

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from reference import flat
+from reference import flat, ids_of
 from test_cells import changed, fails
 from test_models import HOMES, columns, with_ones
 from tools import PROJECT
 
 import irls_xl as xl
+from irls_xl.tables.new_rows import read_new
 from irls_xl.tables.reading import read_table
 
 
@@ -80,7 +81,7 @@ def test_spellings_are_merged_with_a_note_unless_they_are_exact():
     assert "AA, Aa, aa" in merged.notes[0] and "EXACT" in merged.notes[0]
     exact = read_table(data, "y ~ EXACT(g)")
     assert (exact.names[1:], exact.notes) == (["g: Aa", "g: aa", "g: b"], [])
-    new = exact.terms.read_new(["aa", "B"])
+    new = read_new(exact.terms, ["aa", "B"])
     assert (new.x.tolist(), list(new.problems)) == ([[0, 1, 0]], [1])
     assert read_table(data, "y ~ EXACT(g, 'aa')").names[1:] == ["g: AA", "g: Aa", "g: b"]
 
@@ -89,7 +90,7 @@ def test_a_pandas_categorical_keeps_its_own_levels():
     levels = pd.Categorical(["AA", "Aa", "aa"] * 2, ["aa", "unused", "Aa", "AA"])
     table = read_table(pd.DataFrame({"g": levels, "y": range(6)}), "y ~ g")
     assert table.names[1:] == ["g: Aa", "g: AA"]
-    assert table.terms.read_new(["AA", "aa"]).x.tolist() == [[0, 1], [0, 0]]
+    assert read_new(table.terms, ["AA", "aa"]).x.tolist() == [[0, 1], [0, 0]]
 
 
 @pytest.mark.parametrize("form", [list, lambda rows: pd.DataFrame(rows[1:], columns=rows[0])])
@@ -98,7 +99,7 @@ def test_text_stays_text_in_ids_and_categories(form):
     assert versions.names == ["x: 3.1", "x: 3.10", "x: 3.2"]
     zips = changed(cells_of("leading-zeros.csv"), 2, 0, "501")
     table = read_table(form(zips), "y ~ .")
-    assert (table.ids[:2], table.names[1:], table.clusters) == (["00501", "501"], ["x"], None)
+    assert (ids_of(table)[:2], table.names[1:], table.clusters) == (["00501", "501"], ["x"], None)
 
 
 def test_a_word_among_numbers_is_offered_cat():
@@ -114,12 +115,12 @@ def test_a_new_row_whose_level_equals_its_heading():
     data = [["Treatment", "Dose", "y"]]
     data += [[level, i % 4, i] for i, level in enumerate(["Control", "Treatment"] * 4)]
     one = read_table(data, "y ~ Treatment").terms
-    assert one.read_new(["Control", "Treatment"]).x.tolist() == [[0], [1]]
-    assert one.read_new("Treatment").x.tolist() == [[1]]
-    assert one.read_new(data).rows.indices.tolist() == list(range(1, 9))
+    assert read_new(one, ["Control", "Treatment"]).x.tolist() == [[0], [1]]
+    assert read_new(one, "Treatment").x.tolist() == [[1]]
+    assert read_new(one, data).rows.indices.tolist() == list(range(1, 9))
     two = read_table(data, "y ~ Treatment + Dose").terms
-    assert two.read_new([["Treatment", 5], ["Control", 6]]).x.tolist() == [[1, 5], [0, 6]]
-    assert two.read_new([["Dose", "Treatment"], [5, "Treatment"]]).x.tolist() == [[1, 5]]
+    assert read_new(two, [["Treatment", 5], ["Control", 6]]).x.tolist() == [[1, 5], [0, 6]]
+    assert read_new(two, [["Dose", "Treatment"], [5, "Treatment"]]).x.tolist() == [[1, 5]]
 
 
 def test_a_level_of_one_row_is_fitted_exactly_and_named():
@@ -133,10 +134,10 @@ def test_lump_merges_rare_and_unknown_levels():
     table = read_table(data, "y ~ LUMP(g, 3)")
     assert table.names[1:] == ["g: z", "g: Other"]
     assert table.x.sum(axis=0).tolist() == [3, 6]
-    assert table.terms.read_new(["q", "new", "Z"]).x.tolist() == [[0, 1], [0, 1], [1, 0]]
+    assert read_new(table.terms, ["q", "new", "Z"]).x.tolist() == [[0, 1], [0, 1], [1, 0]]
     assert read_table(data, "y ~ CAT(LUMP(g, 3), 'Other')").names[1:] == ["g: a", "g: z"]
     none_rare = read_table(data[:7], "y ~ LUMP(g, 3)").terms
-    assert list(none_rare.read_new(["a", "new"]).problems) == [1]
+    assert list(read_new(none_rare, ["a", "new"]).problems) == [1]
 
 
 def test_a_combination_that_never_occurs_is_left_out():
@@ -145,7 +146,7 @@ def test_a_combination_that_never_occurs_is_left_out():
     residuals = table.y - with_ones(table.x) @ xl.RegCoeff(data, model)[:, 0]
     assert (len(table.names), residuals @ residuals) == (5, approx(25.46))  # R's lm
     assert "Barley × Wet" in table.notes[0]
-    new = table.terms.read_new([["Barley", "Wet"], ["Barley", "Dry"]])
+    new = read_new(table.terms, [["Barley", "Wet"], ["Barley", "Dry"]])
     assert "never had the combination Barley × Wet" in new.problems[0].message
     assert new.rows.indices.tolist() == [1]
 
@@ -167,7 +168,7 @@ def test_an_interaction_with_nothing_left_is_no_term():
     data = [["a", "b", "y"], *([*pair, i] for i, pair in enumerate(["ps", "pt", "qs"] * 2))]
     terms = read_table(data, "y ~ a*b").terms
     assert [term.name for term in terms.groups] == ["a", "b"]
-    assert list(terms.read_new([["p", "t"], ["q", "t"]]).problems) == [1]
+    assert list(read_new(terms, [["p", "t"], ["q", "t"]]).problems) == [1]
 
 
 DAYS = pd.date_range("1899-03-01", periods=120, freq="401D")
@@ -186,7 +187,7 @@ def test_seasons_of_serial_dates_are_in_calendar_order():
     table = read_table(data, "y ~ . + MONTH(Date)")
     assert table.names[1:] == ["Date", "MONTH(Date): Apr", "MONTH(Date): Dec"]
     assert table.terms.groups[0].codings[0].is_date
-    new = table.terms.read_new([dt.date(2025, 12, 31), 4, dt.date(2025, 1, 1)])
+    new = read_new(table.terms, [dt.date(2025, 12, 31), 4, dt.date(2025, 1, 1)])
     assert (new.x[:, 1:].tolist(), list(new.problems)) == ([[0, 1]], [1, 2])
     names = read_table(data, "y ~ CAT(WEEKDAY(Date), 'sun')").names
     assert names[1:] == ["WEEKDAY(Date): Mon", "WEEKDAY(Date): Thu"]
@@ -205,13 +206,13 @@ def test_a_year_is_not_a_serial_date():
 def test_each_bad_new_row_has_its_own_problem():
     terms = read_table(HOMES, "Price ~ LN([Floor area]) + Region").terms
     new = [[1, "East"], [-1, "East"], [1, "West"], ["two", "East"], [None, "East"], [1, "#N/A"]]
-    found = terms.read_new([["Floor area", "Region"], *new, [np.e, "South"]])
+    found = read_new(terms, [["Floor area", "Region"], *new, [np.e, "South"]])
     assert found.x == approx(np.array([[0, 0, 0], [1, 0, 1]]))
     assert (found.rows.indices.tolist(), found.times, found.exposures) == ([1, 7], None, None)
     codes = {row: error.code for row, error in found.problems.items()}
     assert codes == {2: "#NUM!", 3: "#VALUE!", 4: "#VALUE!", 6: "#N/A"}
     assert all(f"row {row + 1} " in error.message for row, error in found.problems.items())
-    plain = read_table([1, 2, 4], [1, 5, 2]).terms.read_new(["#REF!", 3, "x", 5])
+    plain = read_new(read_table([1, 2, 4], [1, 5, 2]).terms, ["#REF!", 3, "x", 5])
     assert (plain.x.tolist(), list(plain.problems)) == ([[3], [5]], [0, 2])
 
 

@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from reference import ids_of
 from test_cells import changed, fails
 from tools import PROJECT
 
 import irls_xl as xl
 from irls_xl.sheet.declare import DECLARATIONS
+from irls_xl.tables.new_rows import read_new
 from irls_xl.tables.reading import read_table
 
 FROM_R = json.loads((PROJECT / "tests" / "model_matrices.json").read_text())
@@ -59,7 +61,7 @@ def test_design_objectives_and_predictions_agree_with_r(model, data):
     residuals = table.y[:, None] - x @ fits
     losses = (residuals * ([0.5, 0.9] - (residuals < 0).astype(float))).sum(axis=0)
     assert losses == approx(theirs["objectives"], rel=1e-9)
-    read = table.terms.read_new(NEW_CARS)
+    read = read_new(table.terms, NEW_CARS)
     new, rows = read.x, read.rows
     predicted = with_ones(new, theirs["con"]) @ xl.RegCoeff(data, model, theirs["con"])[:, 0]
     assert rows.spread(predicted)[:, 0] == approx([np.nan, *theirs["predicted"]], nan_ok=True)
@@ -68,7 +70,7 @@ def test_design_objectives_and_predictions_agree_with_r(model, data):
 @pytest.mark.parametrize("model", FROM_R)
 def test_the_fitted_rows_encode_to_the_fitted_columns(model):
     table = read_table(CARS, model)
-    new = table.terms.read_new(CARS)
+    new = read_new(table.terms, CARS)
     assert np.array_equal(new.x, table.x)
     assert np.array_equal(new.rows.indices, table.rows.indices)
 
@@ -85,7 +87,7 @@ def test_names_groups_ids_and_y():
     assert table.names[5:] == ["Region: north × 2024", "Region: South × 2024"]
     groups = {term.name: list(term.columns) for term in table.terms.groups}
     assert groups == {"Region": [0, 1], "2024": [2], "Floor area^2": [3], "Region:2024": [4, 5]}
-    assert (table.y_name, table.ids) == ("LN(Price)", list(range(11, 18)))
+    assert (table.y_name, ids_of(table)) == ("LN(Price)", list(range(11, 18)))
     assert table.y == approx(np.log(PRICE))
     assert table.x.flags.f_contiguous
 
@@ -118,16 +120,16 @@ def test_headings_that_need_brackets_and_a_title_above_them():
     data = [["Cost-net", *[None] * 6], [None] * 7, names, *HOMES[1:]]
     table = read_table(data, "[cost-net] ~ [Area (m2)] + [a'[1']] + Men's + Cat")
     assert table.names[1:5] == ["Area (m2)", "a[1]", "Men's", "Cat: north"]
-    assert (table.rows.heading, table.y.tolist(), table.ids[0]) == (2, PRICE, "Ames")
+    assert (table.source.heading_row, table.y.tolist(), ids_of(table)[0]) == (2, PRICE, "Ames")
 
 
 def test_weights_and_ids_by_heading_or_as_ranges():
     for weights, ids in ("W", [["owner"]]), (columns(6), columns(5)):
         table = read_table(HOMES, [["Price ~ Floor area"]], weights, True, ids)
         assert table.weights.tolist() == [1, 2, 1, 3, 1, 1]
-        assert table.ids == ["Ames", "Bell", "Cole", "Dunn", "Eddy", "Ford"]
+        assert ids_of(table) == ["Ames", "Bell", "Cole", "Dunn", "Eddy", "Ford"]
     assert "w" not in read_table(HOMES, "Price ~ .", "w").names
-    assert read_table(columns(1), columns(4)).ids is None
+    assert ids_of(read_table(columns(1), columns(4))) is None
     fails("#VALUE!", 'weights, no column is named "v"', read_table, HOMES, "Price ~ .", "v")
     fails("#VALUE!", "2 ids but 8 rows", read_table, HOMES, "Price ~ .", None, True, [1, 2])
 
@@ -193,7 +195,7 @@ def test_pandas_categoricals_are_categories_even_of_numbers():
     frame = pd.DataFrame({"g": pd.Categorical([10, 2, 10, 2, None, 2]), "y": [1, 5, 2, 7, 3, 4]})
     for table in read_table(frame, "y ~ g"), read_table(frame[["g"]], frame["y"]):
         assert (table.names[1:], table.x[:, 0].tolist()) == (["g: 10"], [1, 0, 1, 0, 0])
-        assert table.terms.read_new(pd.DataFrame({"g": [2.0, 10.0]})).x.tolist() == [[0], [1]]
+        assert read_new(table.terms, pd.DataFrame({"g": [2.0, 10.0]})).x.tolist() == [[0], [1]]
 
 
 @pytest.mark.parametrize(
@@ -328,10 +330,10 @@ def test_a_model_that_would_explode_is_refused_at_once():
     ],
 )
 def test_new_rows_by_name_or_by_position(new, used):
-    read = read_table(HOMES, "Price ~ Floor area + Region").terms.read_new(new)
+    read = read_new(read_table(HOMES, "Price ~ Floor area + Region").terms, new)
     x, rows = read.x, read.rows
     assert (x.tolist(), rows.indices.tolist()) == ([[7, 1, 0]], used)
-    assert rows.heading is None or isinstance(new[0][0], str)
+    assert 0 not in rows.skipped or new[0][0] is None
 
 
 @pytest.mark.parametrize(
@@ -350,7 +352,7 @@ def test_new_rows_by_name_or_by_position(new, used):
 )
 def test_bad_new_rows(model, new, code, message):
     def read(cells):
-        for problem in read_table(HOMES, model).terms.read_new(cells).problems.values():
+        for problem in read_new(read_table(HOMES, model).terms, cells).problems.values():
             raise problem
 
     fails(code, message, read, new)
@@ -362,11 +364,11 @@ def test_new_rows_for_plain_ranges():
         ("x1", range(1)),
         ("x2", range(1, 2)),
     ]
-    assert terms.read_new([["a", "b"], [1, 2]]).x.tolist() == [[1, 2]]
+    assert read_new(terms, [["a", "b"], [1, 2]]).x.tolist() == [[1, 2]]
     with_total = [[1.5, 2], [2.25, 3], [3.5, 7], [4, 1], [5, 2], [16.25, 15]]
-    assert terms.read_new(with_total).x.tolist() == with_total
+    assert read_new(terms, with_total).x.tolist() == with_total
     across = read_table([AREA, AREA[::-1]], [PRICE]).terms
-    assert across.read_new([[1, 2], [3, 4]]).x.tolist() == [[1, 3], [2, 4]]
+    assert read_new(across, [[1, 2], [3, 4]]).x.tolist() == [[1, 3], [2, 4]]
 
 
 def test_pandas_labels_that_are_not_text():
@@ -374,9 +376,9 @@ def test_pandas_labels_that_are_not_text():
     x = frame[["2019", "2020"]].rename(columns=int)
     terms = read_table(x, frame["y"]).terms
     for new in pd.DataFrame({2020: [60], 2019: [30]}), pd.Series({2020: 60, 2019: 30}):
-        assert terms.read_new(new).x.tolist() == [[30, 60]]
+        assert read_new(terms, new).x.tolist() == [[30, 60]]
     one = read_table(x[2019], frame["y"]).terms
-    assert one.read_new(pd.Series([4, 5], name="other")).x.tolist() == [[4], [5]]
+    assert read_new(one, pd.Series([4, 5], name="other")).x.tolist() == [[4], [5]]
 
 
 def test_y_comes_back_in_its_own_units_and_in_order():
@@ -395,11 +397,11 @@ def test_pandas_inputs_are_paired_by_label():
     x, y = FRAME.set_index("Make")[["Weight"]], FRAME.set_index("Make")["Price"]
     table = read_table(x, y.sort_values(), y.sort_index(), True, x["Weight"][::-1])
     assert table.y.tolist() == table.weights.tolist() == y.tolist()
-    assert table.labels.equals(x.index)
-    assert table.ids == x["Weight"].tolist()
+    assert table.source.labels.equals(x.index)
+    assert ids_of(table) == x["Weight"].tolist()
     table = read_table(FRAME, "Price ~ Weight", FRAME["Price"].sort_values())
-    assert (table.weights.tolist(), table.ids[0]) == (y.tolist(), "Acura Integra")
-    assert table.labels.equals(FRAME.index)
+    assert (table.weights.tolist(), ids_of(table)[0]) == (y.tolist(), "Acura Integra")
+    assert table.source.labels.equals(FRAME.index)
     fails("#VALUE!", "only one has .Acura Integra", read_table, x[:-1], y[1:])
     fails("#VALUE!", "an input has no labels", read_table, x, y[::-1], y.to_numpy())
     by_type = FRAME.set_index("Type")
@@ -410,7 +412,7 @@ def test_a_table_does_not_follow_later_changes_to_a_frame():
     frame = FRAME.copy()
     table = read_table(frame, "Price ~ Weight")
     frame.loc[0, ["Make", "Weight", "Price"]] = ["Other", 1, 1]
-    assert (table.ids[0], table.x[0, 0], table.y[0]) == ("Acura Integra", 2705, 15.9)
+    assert (ids_of(table)[0], table.x[0, 0], table.y[0]) == ("Acura Integra", 2705, 15.9)
 
 
 def test_leading_rows_of_question_marks_are_counted_and_name_nothing():
@@ -443,7 +445,7 @@ def test_headings_that_repeat_or_differ_only_in_case():
     fails("#VALUE!", 'columns 3 and 4 are both named "z"', read_table, data, "y ~ z")
     table = read_table([["Intercept", "z", "z"], [1, 2, 3]], ["y", 1])
     assert table.names == ["Intercept", "Intercept (1)", "z", "z (3)"]
-    assert table.terms.read_new([["Intercept", "z", "z"], [4, 5, 6]]).x.tolist() == [[4, 5, 6]]
+    assert read_new(table.terms, [["Intercept", "z", "z"], [4, 5, 6]]).x.tolist() == [[4, 5, 6]]
 
 
 def test_the_last_full_row_of_text_holds_the_headings():
@@ -453,7 +455,7 @@ def test_the_last_full_row_of_text_holds_the_headings():
 
 def test_a_new_row_is_not_taken_for_a_heading_that_is_a_number():
     terms = read_table(HOMES, "Price ~ [2024]").terms
-    assert terms.read_new([1, 2024, 3]).x.tolist() == [[1], [2024], [3]]
+    assert read_new(terms, [1, 2024, 3]).x.tolist() == [[1], [2024], [3]]
 
 
 def test_rows_with_only_a_level_are_counted_as_skipped():
@@ -472,12 +474,12 @@ def test_blanks_are_blamed_only_where_they_remove_many_rows():
 def test_ids_are_text_or_numbers():
     ids = [" a ", 7.0, None, pd.Timestamp("2024-03-01"), xl.CellError("#N/A")]
     table = read_table(range(5), [1, 3, 2, 5, 4], None, True, ids)
-    assert table.ids == ["a", 7, "", "2024-03-01", "#N/A"]
-    assert read_table(HOMES, "Price ~ ID").ids[0] == "Ames"
+    assert ids_of(table) == ["a", 7, "", "2024-03-01", "#N/A"]
+    assert ids_of(read_table(HOMES, "Price ~ ID"))[0] == "Ames"
 
 
 def test_a_frame_whose_observations_run_across_has_no_labels_for_them():
-    assert read_table(pd.DataFrame([AREA]), [PRICE]).labels is None
+    assert read_table(pd.DataFrame([AREA]), [PRICE]).source.labels is None
 
 
 def test_only_functions_that_take_a_model_offer_one_in_their_help():

@@ -195,7 +195,7 @@ def test_infinite_degrees_of_freedom_give_the_normal_distribution():
         ({"errors": "hc3"}, "family lad. Use one of nid, ker, bootstrap, independent"),
         ({"family": "t", "errors": "classical"}, "Use one of hc1, hc3"),
         ({"family": "ols", "errors": "nid"}, "Use one of classical, hc1"),
-        ({"family": "ols", "errors": "cr1"}, "needs CLUSTER in the model"),
+        ({"family": "ols", "errors": "cr1"}, "needs CLUSTER in a model"),
         ({"errors": "nid", "nboots": 50}, "nboots asks for the bootstrap"),
         ({"errors": "robust"}, "errors must be one of classical"),
     ],

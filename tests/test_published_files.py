@@ -17,6 +17,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 from pytest import approx
+from reference import ids_of
 from test_files import fit  # noqa: F401
 from test_summary_rows import ROWS, SALES, STAFF
 from tools import PROJECT
@@ -239,12 +240,12 @@ SHOPS = "ID,Name,Region,Staff,Sales\n" + "".join(
 def test_identifiers_and_categories_on_the_command_line(load):
     loaded = load(SHOPS)
     assert_whole_table(loaded, "ID (an identifier), Name (an identifier), Region (not numbers)")
-    assert ("--x or --model" in loaded.notes[1], loaded.table.ids[:2]) == (True, [100, 101])
-    assert load(SHOPS, "--y", "Sales", "--id", "name").table.ids[0] == "shop 0"
+    assert ("--x or --model" in loaded.notes[1], ids_of(loaded.table)[:2]) == (True, [100, 101])
+    assert ids_of(load(SHOPS, "--y", "Sales", "--id", "name").table)[0] == "shop 0"
     for options in ["--y", "sales", "--x", "Region", "Staff"], ["--model", "Sales ~ ."]:
         assert load(SHOPS, *options).table.names == ["Intercept", "Region: North", "Staff"]
     loaded = load("Title\n" + SHOPS, "--model", "LN(Sales) ~ .", "--weights", "Staff")
-    assert (loaded.y_name, loaded.table.names[1:]) == ("LN(Sales)", ["Region: North"])
+    assert (loaded.table.y_name, loaded.table.names[1:]) == ("LN(Sales)", ["Region: North"])
     assert loaded.table.y == approx(np.log(SALES))
     with pytest.raises(UserError, match="leave out --x"):
         load(SHOPS, "--model", "Sales ~ .", "--x", "Staff")
@@ -262,14 +263,14 @@ def test_new_rows_from_another_file(load, tmp_path):
     loaded, path = load(SHOPS, "--model", "Sales ~ Region + Staff^2"), tmp_path / "new.csv"
     options = parse(path, "--y", "Sales")
     path.write_text("Plan\nstaff;Sales;region\n1,5;;NA\nNA;;North\n3;;north\n\nDraft\n")
-    new = load_new_rows(path, options, loaded)
+    new = load_new_rows(path, options, loaded, None)
     assert (new.rows.x.tolist(), new.rows.rows.pick(new.row_numbers).tolist()) == (
         [[0, 2.25], [1, 9]],
         [3, 5],
     )
     path.write_text("Staff,Region\n1,West\n")
     with pytest.raises(UserError, match=r'new.csv: cell B2 .* "West", a level'):
-        load_new_rows(path, options, loaded)
+        load_new_rows(path, options, loaded, None)
 
 
 def rewritten(path, old, new):

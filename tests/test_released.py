@@ -4,6 +4,7 @@ import re
 import tempfile
 from importlib import import_module
 
+import openpyxl
 import pytest
 from pytest import approx
 from released import (
@@ -128,11 +129,24 @@ def ask_python(tmp_path, monkeypatch):
     return ask
 
 
-def test_the_button_of_0_3_0_cannot_say_what_is_hidden_and_is_told_to_upgrade(ask_python):
+@pytest.mark.parametrize("send", [as_com_gives, packed])
+def test_the_server_answers_the_button_of_0_3_0(ask_python, send):
+    contents = send(table("dutch_sales.csv")[:97])
+    model, prompt = ask_python("propose", contents, 2)
+    assert re.fullmatch(r"(LN\()?Sales\)? ~ .*Date.*", model)
+    assert prompt
+
+    promise = promises_of("0.3.0")["Sales ~ QUARTER(Date)"]
+    path, _ = ask_python("report", contents, "Data", 5, 2, (1, 0), promise.arguments[1])
+    book = openpyxl.load_workbook(path)
+    assert book.sheetnames[0] == "Report"
+    assert {row[0] for row in promise.result[:5]} <= {row[0] for row in book["Statistics"].values}
+    assert [row[0] for row in book["Rows"].values if isinstance(row[0], int)] == [*range(6, 102)]
+
+
+def test_the_button_of_0_3_0_gets_a_prompt_and_no_result_after_a_mistake(ask_python):
     contents = as_com_gives(table("lake_huron.csv"))
-    replies = [
-        ask_python("propose", contents, 2),
-        ask_python("report", contents, "Data", 1, 1, (0, 0), "Level ~ Year"),
-    ]
-    for result, prompt in replies:
-        assert (result, "irls-xl install excel" in prompt) == ("", True)
+    path, prompt = ask_python("report", contents, "Data", 1, 1, (0, 0), "Level ~ Depth")
+    assert (path, "Depth" in prompt) == ("", True)
+    model, prompt = ask_python("propose", None, 1)
+    assert (model, bool(prompt)) == ("", True)

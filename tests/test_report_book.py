@@ -12,7 +12,7 @@ from tools import PROJECT
 
 import irls_xl as xl
 from irls_xl.cli.main import main
-from irls_xl.hosts import click
+from irls_xl.hosts import report_button
 from irls_xl.hosts.formats import with_dates
 
 DOCS = PROJECT / "docs"
@@ -137,7 +137,9 @@ def test_the_click_forecasts_the_rows_that_have_no_y():
         *map(list, zip(serials, [*sales.Sales[:96], *[None] * 12], strict=True)),
     ]
     model = "Sales ~ When + MONTH(When)"
-    path = click.answer("report", [with_dates(cells, [1]), "Data", 5, 2, [], [], 0], model).result
+    path = report_button.answer(
+        "report", [with_dates(cells, [1]), "Data", 5, 2, [], [], 0], model
+    ).result
     try:
         book = openpyxl.load_workbook(path)
     finally:

@@ -10,7 +10,7 @@ from tools import PROJECT
 
 import irls_xl as xl
 from irls_xl.files.load import Request, load
-from irls_xl.files.opened import File
+from irls_xl.files.options import File
 from irls_xl.tables.reading import read_table, read_values
 
 FILES = PROJECT / "tests" / "files"

@@ -7,11 +7,11 @@ import numpy as np
 from ..core.basics import Indices, mean
 from ..core.diagnostics.misspecification import curve_shares, group_share, has_long_tail
 from ..core.inference.clusters import FEWEST_CLUSTERS
-from ..tables.levels import levels_of
+from ..option_names import option
 from ..tables.models.tokens import as_typed
-from ..tables.variables import Variable
 from .analysis import Analysis
 from .numerals import percent
+from .variables import Variable
 
 MOST_ROWS = 3000  # show any misfit that is large enough to matter
 DEPENDENT_SHARE = 0.25  # of the residuals, that a curve must explain where rows are not independent
@@ -32,7 +32,7 @@ def on_curve(analysis: Analysis) -> str:
     shares = curve_shares(
         design.columns.rows(rows), roots, analysis.robust_residuals[rows], predictors
     )
-    is_dependent = analysis.table.clusters is not None or analysis.is_autocorrelated
+    is_dependent = analysis.clusters is not None or analysis.is_autocorrelated
     if shares.max() <= (DEPENDENT_SHARE if is_dependent else 0.0):
         return ""
     variable = straight[int(shares.argmax())]
@@ -69,12 +69,12 @@ def on_long_tail(analysis: Analysis) -> str:
     if table.terms.y_steps:
         if shortfall < LEAST_SHORTFALL or analysis.verdicts.flagged.any():
             return ""
-        cure = f"For totals, fit {name} itself with the family poisson."
+        cure = f"For totals, fit {name} itself with {option('family', 'poisson')}."
         return f"This fit gives a typical {name}. {for_totals} {cure}"
     rows = _some_rows(analysis)
     if not has_long_tail(y[rows], analysis.verdicts.expected[rows]):
         return ""
-    cures = "the family poisson if predictions will be added up"
+    cures = f"{option('family', 'poisson')} if predictions will be added up"
     if y.min() > 0:
         cures = f"LN({as_typed(table.y_heading)}) as y, or {cures}"
     said = f"{name} has a long tail of large values, which need not be mistakes. Try {cures}."
@@ -83,16 +83,15 @@ def on_long_tail(analysis: Analysis) -> str:
 
 def on_unused_groups(analysis: Analysis) -> str:
     table = analysis.table
-    if table.clusters or table.counts is not None:
+    if analysis.clusters or table.counts is not None:
         return ""
-    found = []
-    for heading, cells in table.other_texts.items():
-        distinct = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-        levels = levels_of(list(distinct), np.array([distinct[cell] for cell in cells]))
-        share = group_share(
-            analysis.robust_residuals[: len(cells)], levels.codes, len(table.other_texts)
-        )
-        found.append((share, heading, len(levels.names)))
+    found, rows = [], table.rows.indices[:1000]
+    unused = [table.source.columns[j] for j in table.unused]
+    texts = [column for column in unused if column.heading and column.cells.texts][:10]
+    for column in texts:
+        levels = column.levels(rows)
+        share = group_share(analysis.robust_residuals[: len(rows)], levels.codes, len(texts))
+        found.append((share, column.heading, len(levels.names)))
     share, heading, count = max(found, default=(0.0, "", 0))
     if not share:
         return ""

@@ -19,17 +19,23 @@ from ..core.families import Family, Lad, Normal, Poisson
 from ..core.inference import intervals
 from ..core.inference.autocorrelation import Series, series_of
 from ..core.inference.covariance import Covariance
+from ..core.inference.dependence import Clusters
 from ..core.inference.intervals import ConformalModel, conformal_model_of
 from ..core.inference.methods import covariance_of
 from ..core.inference.resampling import DEFAULT_SEED, Progress, held_out_residuals
 from ..core.inference.wald import FTest, TTests, all_zero, t_tests
 from ..core.solvers import fitting
+from ..option_names import in_a_model, option
+from ..tables.cells import Cells
 from ..tables.errors import NUM, VALUE, CellError, remember
-from ..tables.headings import tidy
+from ..tables.new_rows import NewRows, read_new
+from ..tables.roles import Times
+from ..tables.spelling import tidy
 from ..tables.table import Table
-from ..tables.variables import Variable, variables_of
+from .dependence import find_clusters, find_time
 from .numerals import as_given
 from .records import ALL_TERMS, Estimate, Outlier, shown_df
+from .variables import Variable, variables_of
 
 
 @dataclass(frozen=True)
@@ -79,9 +85,11 @@ class Analysis:
     def check(self) -> None:
         """Refuse a table that does not suit the family."""
         if self.table.exposures is not None and not isinstance(self.family, Poisson):
-            raise CellError(VALUE, f"EXPOSURE needs the family poisson, not {self.family.name}")
-        if self.settings.errors == "cr1" and self.table.clusters is None:
-            raise CellError(VALUE, 'errors "cr1" needs CLUSTER in the model')
+            raise CellError(
+                VALUE, f"EXPOSURE needs {option('family', 'poisson')}, not {self.family.name}"
+            )
+        if self.settings.errors == "cr1" and self.clusters is None:
+            raise CellError(VALUE, f"{option('errors', 'cr1')} needs CLUSTER {in_a_model()}")
 
     @cached_property
     def design(self) -> Design:
@@ -109,7 +117,7 @@ class Analysis:
 
     @cached_property
     def covariance(self) -> Covariance:
-        chosen, clusters = self.settings, self.table.clusters
+        chosen, clusters = self.settings, self.clusters
         method = chosen.errors, chosen.resamples, chosen.seed, self.progress
         return covariance_of(self.fit, *method, clusters, self.series)
 
@@ -149,12 +157,20 @@ class Analysis:
     def _why_no_error(self) -> str:
         return next((cause.value for cause in self.covariance.missing if cause), "")
 
-    # Time order
+    # Rows that are not independent
+
+    @cached_property
+    def clusters(self) -> Clusters | None:
+        return self.sibling.clusters if self.sibling else find_clusters(self.table)
+
+    @cached_property
+    def time(self) -> Times | None:
+        return self.sibling.time if self.sibling else find_time(self.table)
 
     @cached_property
     def series(self) -> Series | None:
         """None without a time order, or without any noise to be autocorrelated."""
-        time = self.table.time
+        time = self.time
         if time is None or not self.fit.scale or not self.design.df:
             return None
         return series_of(self.fit, time.times)
@@ -178,8 +194,8 @@ class Analysis:
     def label_of(self, used_row: int) -> str:
         """What a row is called, apart from its number: its id, or else its date."""
         table = self.table
-        if table.ids is not None:
-            return tidy(table.ids[used_row])
+        if table.id_column:
+            return tidy(table.id_of(table.rows.indices[used_row]))
         dates = [variable for variable in self.variables if variable.is_date]
         return as_given(dates[0].values[used_row], is_date=True) if dates else ""
 
@@ -211,7 +227,7 @@ class Analysis:
         return [
             Outlier(
                 row=int(rows[i]),
-                id="" if table.ids is None else table.ids[i],
+                id=table.id_of(rows[i]),
                 y=float(y[i]),
                 expected=float(expected[i]),
                 standardised=float(verdicts.standardised[i]),
@@ -237,14 +253,16 @@ class Analysis:
 
     # Predictions
 
+    def read_new(self, cells: Cells) -> NewRows:
+        return read_new(self.table.terms, cells, self.time)
+
     @cached_property
     def held_out_errors(self) -> tuple[Array, Array | None]:
         """How far rows are, in y's own units, from a fit that did not see them; and any weights."""
         table, in_y_units = self.table, self.table.terms.in_y_units
-        clusters = table.clusters.codes if table.clusters else None
+        clusters = self.clusters.codes if self.clusters else None
         # A predictor that is merely evenly spaced, such as a dose, has no future to keep apart.
-        is_dated = table.terms.time is None or table.terms.time.is_dated
-        times = table.time.times if table.time and is_dated else None
+        times = self.time.times if self.time and self.time.is_dated else None
         rows, residuals, shares = held_out_residuals(self.fit, clusters, times)
         misses = np.abs(in_y_units(table.y[rows]) - in_y_units(table.y[rows] - residuals))
         cases, is_known = self.design.weights.row_or_none, np.isfinite(misses)

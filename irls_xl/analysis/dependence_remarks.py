@@ -11,28 +11,28 @@ LEAST_CORRELATION = 0.1  # between neighbours; less changes an error by under a 
 
 def on_dependence(analysis: Analysis) -> str:
     """What the standard errors allow for, or fail to."""
-    table, errors = analysis.table, analysis.settings.method
+    clusters, errors = analysis.clusters, analysis.settings.method
     if errors is None:
         said = [_on_clusters(analysis), _on_time(analysis)]
         return " ".join(filter(None, said))
     if errors == "independent":
         return ""
-    if table.clusters and errors not in ("cr1", "bootstrap"):
-        return f"This method does not allow for the clusters of {table.clusters.name}."
+    if clusters and errors not in ("cr1", "bootstrap"):
+        return f"This method does not allow for the clusters of {clusters.name}."
     if analysis.is_autocorrelated:
         return "Neighbours in time are alike. The default standard errors allow for that best."
     return ""
 
 
 def _on_clusters(analysis: Analysis) -> str:
-    clusters = analysis.table.clusters
+    clusters = analysis.clusters
     if clusters is None:
         return ""
     return f"The intervals allow for rows that share the same {clusters.name}."
 
 
 def _on_time(analysis: Analysis) -> str:
-    time = analysis.table.time
+    time = analysis.time
     if time is None:
         return ""
     order = time.name or "the table"
@@ -48,7 +48,7 @@ def _on_time(analysis: Analysis) -> str:
 def on_neighbours(analysis: Analysis) -> str:
     """The table may merely be sorted, so this changes no standard error."""
     table, design = analysis.table, analysis.design
-    if table.time or table.counts is not None or design.n < design.m + 8:
+    if analysis.time or table.counts is not None or design.n < design.m + 8:
         return ""
     if autocorrelation_z(analysis.robust_residuals, design.m, is_clipped=False) <= max(
         Z, LEAST_CORRELATION * design.n**0.5
@@ -62,7 +62,7 @@ def on_neighbours(analysis: Analysis) -> str:
 
 
 def on_wandering(analysis: Analysis, is_curved: bool) -> str:
-    series, column = analysis.series, analysis.table.terms.time
+    series, column = analysis.series, analysis.time
     if series is None or not analysis.is_autocorrelated:
         return ""
     if column and not column.is_dated and is_curved:

@@ -12,9 +12,9 @@ from ..core.algebra.design import predict
 from ..core.basics import Array, length
 from ..core.families import Binomial, Poisson
 from ..core.inference.wald import t_cutoff
-from ..tables.variables import Variable, made_up_rows
 from .analysis import Analysis
 from .numerals import as_given
+from .variables import Variable, made_up_rows
 
 MOST_LEVELS = 6  # of a category that is described level by level
 MOST_PARTNER_LEVELS = 4

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..core.basics import Indices
-from ..tables.given import Shown
 from .analysis import Analysis
 from .effects import Effect, effects_of
 from .pictures import Picture, picture_of
@@ -14,6 +13,7 @@ from .records import PREDICTION_COLUMNS
 from .remarks import Remarks, RowName, remarks
 from .report import Fact, Lines, estimate_lines, facts, family_words
 from .sentences import Summary, summary_of
+from .shown_columns import Shown
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import numpy as np
 from ..core.basics import counted
 from ..core.families import Binomial
 from ..core.families.m_estimators import HUBER_CONSTANT
+from ..option_names import leave_out, option
 from .analysis import Analysis
 from .glm import GlmAnalysis
 
@@ -46,15 +47,15 @@ def on_clipping(analysis: GlmAnalysis) -> str:
     return (
         f"y varies far more than {family.name} expects, so the resistant fit treats many ordinary "
         "rows as outliers, and its predictions will not add up to the total. For amounts, and "
-        "for counts like these, leave param empty."
+        f"for counts like these, {leave_out('param')}."
     )
 
 
 def cure_for_dragging(analysis: Analysis) -> str:
     """The end of a sentence. The resistant fit is no cure for an unusual x."""
     if not analysis.family.has_link:
-        return ", or try the family mm"
+        return f", or try {option('family', 'mm')}"
     is_x = analysis.verdicts.unusual_x[analysis.dragging].all()
     if analysis.family.withstands_y or is_x:
         return ""
-    return f", or give param {HUBER_CONSTANT} for the fit that resists outliers"
+    return f", or give {option('param', HUBER_CONSTANT)} for the fit that resists outliers"

@@ -1,10 +1,8 @@
 """Numbers, dates and names as a sentence gives them."""
 
-import datetime as dt
 import math
 
-from ..tables.cells import DAY_ZERO
-from ..tables.dates import SERIAL_OFFSET
+from ..tables.spelling import as_date
 
 LARGEST_RATIO = 1_000_000  # beyond it, as with separation, the digits tell a reader nothing
 MINUTES_A_DAY = 24 * 60
@@ -27,7 +25,7 @@ def rounded(value: float, precision: float | None = None) -> str:
 def as_given(value: float, is_date: bool = False) -> str:
     """A value of the table itself. A year such as 2024 gets no comma."""
     if is_date:
-        moment = DAY_ZERO + dt.timedelta(SERIAL_OFFSET.get(), minutes=round(value * MINUTES_A_DAY))
+        moment = as_date(round(value * MINUTES_A_DAY) / MINUTES_A_DAY)
         return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
 

@@ -13,13 +13,13 @@ from ..core.basics import Array, Indices, Mask, fixed_random, thinned
 from ..core.families import Binomial
 from ..tables.dates import calendar_places
 from ..tables.headings import shortened
-from ..tables.variables import Variable, made_up_rows
 from .analysis import Analysis
 from .effects import value_of
 from .numerals import joined
 from .predicting import Predictions
 from .remarks import RowName
 from .sentences import subject_of
+from .variables import Variable, made_up_rows
 
 MOST_POINTS = 2000  # more would only be a blot. Outliers have as many again
 MOST_NAMED = 4  # outliers

@@ -11,7 +11,7 @@ from ..core.inference import intervals
 from ..core.inference.forecasts import forecast, steps_ahead
 from ..core.inference.wald import t_cutoff
 from ..tables.errors import FAILED, NUM, CellError, remember
-from ..tables.models.terms import NewRows
+from ..tables.new_rows import NewRows
 from .analysis import Analysis
 
 

@@ -9,7 +9,9 @@ import numpy as np
 from ..core.basics import counted
 from ..core.families.family import Family
 from ..core.inference.covariance import Missing
+from ..option_names import option
 from ..tables.headings import list_rows, listed
+from ..tables.table import Table
 from .advice import on_curve, on_long_tail, on_unused_groups
 from .analysis import Analysis
 from .dependence_remarks import on_dependence, on_neighbours, on_wandering, on_whole_weights
@@ -129,6 +131,12 @@ def _on_outliers(analysis: Analysis, row_name: RowName) -> str:
     return f"{counted(len(names), 'outlier')}: {list_rows(names, MOST_LISTED)}." if names else ""
 
 
+def skipped_words(table: Table) -> str:
+    """Such as "3 skipped for a blank"."""
+    reasons = table.why_skipped().items()
+    return " and ".join(f"{len(rows):,} skipped {reason}" for reason, rows in reasons)
+
+
 def _on_total(row: int | None, row_name: RowName) -> str:
     if row is None:
         return ""
@@ -140,7 +148,7 @@ def on_ties(family: Family) -> str:
     if family.tau:
         return (
             f"y is too coarse for {family.name}: many rows are tied on the fit, so it can "
-            "only move in jumps and may miss a small effect. Try the family huber."
+            f"only move in jumps and may miss a small effect. Try {option('family', 'huber')}."
         )
     return (
         f"y is too coarse for {family.name} to find a scale, since many rows are tied. "

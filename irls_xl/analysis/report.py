@@ -7,7 +7,7 @@ from typing import Any
 from ..core.families.family import Family
 from .analysis import Analysis
 from .records import ESTIMATE_COLUMNS, OUTLIER_COLUMNS, TEST_COLUMNS
-from .remarks import Remarks, RowName, from_top, in_one_cell, remarks
+from .remarks import Remarks, RowName, from_top, in_one_cell, remarks, skipped_words
 
 Lines = list[list[Any]]  # a labelled table: "" is an empty cell and NaN an error
 
@@ -51,7 +51,7 @@ def outlier_lines(analysis: Analysis, row_name: RowName = from_top) -> Lines:
 
 
 def facts(analysis: Analysis, said: Remarks) -> list[Fact]:
-    fit = analysis.fit
+    fit, skipped = analysis.fit, skipped_words(analysis.table)
     return [
         Fact("objective", [fit.objective], said.shape),
         Fact("scale", [fit.scale], said.coarse),
@@ -60,7 +60,7 @@ def facts(analysis: Analysis, said: Remarks) -> list[Fact]:
         Fact(
             "rows skipped",
             [len(analysis.table.rows.skipped)],
-            " ".join(filter(None, [said.total, *said.reading])),
+            " ".join(filter(None, [skipped and f"{skipped}.", said.total, *said.reading])),
         ),
         Fact("standard errors", list(analysis.covariance.name), said.errors),
         Fact(

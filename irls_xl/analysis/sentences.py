@@ -9,14 +9,12 @@ import numpy as np
 
 from ..core.basics import counted
 from ..core.families import Binomial, Normal, Poisson
-from ..core.inference.dependence import TimeOrder
-from ..tables.dates import FIRST_SERIAL, LAST_SERIAL
 from .analysis import Analysis
 from .effects import Effect, Scale, scale_of
 from .numerals import as_given, joined, percent, ratio, rounded
 from .predicting import Predictions
 from .records import LONGEST_CELL
-from .remarks import Remarks, RowName
+from .remarks import Remarks, RowName, skipped_words
 
 MOST_NAMED = 4  # predictors in one sentence
 MOST_OUTLIERS = 3
@@ -63,15 +61,15 @@ def summary_of(
 
 def _outlook(analysis: Analysis, predictions: Predictions) -> str:
     """The first and the last of the predictions that lie past the end of a series."""
-    times, time = predictions.new.times, analysis.table.time
+    times, time = predictions.new.times, analysis.time
     if times is None or time is None or not (times > time.times.max()).any():
         return ""
-    if not time.is_asked and time.name not in analysis.table.terms.headings:
+    if not time.is_asked and time.inputs[0].heading not in analysis.table.terms.headings:
         return ""  # a report quotes no column that its model does not name
     ahead = np.flatnonzero(times > time.times.max())
     if len(np.unique(times[ahead])) < len(ahead):
         return ""  # as in a panel, where a time does not say which row is meant
-    is_date = _holds_dates(analysis, time)
+    is_date = len(time.inputs) > 1 or any(each.is_date for each in time.inputs)
     parts = []
     for row in dict.fromkeys(ahead[times[ahead].argsort()][[0, -1]]):
         value, lower, upper, _ = predictions.values[row]
@@ -81,14 +79,6 @@ def _outlook(analysis: Analysis, predictions: Predictions) -> str:
     subject = analysis.table.y_heading
     level = f"{100 * predictions.level:g}%"
     return f"The forecast of {subject}, with its {level} range, is {joined(parts)}."
-
-
-def _holds_dates(analysis: Analysis, time: TimeOrder) -> bool:
-    """Whether the times are serial dates, even where they are no predictor."""
-    named = [v for v in analysis.variables if v.name == time.name and not v.levels]
-    if named:
-        return named[0].is_date
-    return bool(time.times.min() >= FIRST_SERIAL and time.times.max() < LAST_SERIAL)
 
 
 def subject_of(analysis: Analysis) -> str:
@@ -106,8 +96,8 @@ def _opening(analysis: Analysis, alpha: float) -> list[str]:
     rows = counted(len(table.y), "row")
     if table.counts is not None:
         rows = f"{counted(int(table.counts.sum()), 'observation')} in {rows}"
-    if skipped := len(table.rows.skipped):
-        rows += f" ({skipped:,} more {'was' if skipped == 1 else 'were'} skipped)"
+    if skipped := skipped_words(table):
+        rows += f" ({skipped})"
     if not names:
         return [f"This describes {_what_is_fitted(analysis)}, from {rows}."]
     predictors = joined(names) if len(names) <= MOST_NAMED else f"{len(names)} predictors"

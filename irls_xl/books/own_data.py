@@ -11,8 +11,8 @@ from ..core.families.family import Family
 from ..core.families.glm import Glm
 from ..core.solvers.coarse import CoarseY
 from ..core.solvers.fitting import fit
-from ..tables.cells import number
 from ..tables.errors import NUM, VALUE, CellError, error_code
+from ..tables.spelling import number
 from ..tables.table import Table
 from .kit.area import Area, at
 from .kit.book import GREEN, Book, Computed, Sheet

@@ -6,7 +6,6 @@ from pathlib import Path
 from ..analysis.findings import Findings
 from ..analysis.report import outlier_lines, term_test_lines
 from .printing import print_table, shown
-from .words import in_terminal_words
 
 MOST_OUTLIERS = 10
 WIDTH = 100
@@ -37,7 +36,7 @@ def print_text(findings: Findings, workbook: Path | None) -> None:
 
 
 def _print_sentences(sentences: list[str]) -> None:
-    said = [in_terminal_words(sentence) for sentence in sentences if sentence]
+    said = [*filter(None, sentences)]
     wrap = textwrap.TextWrapper(WIDTH, subsequent_indent="  ", break_on_hyphens=False)
     if said:
         print(*map(wrap.fill, said), "", sep="\n")

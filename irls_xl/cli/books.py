@@ -61,7 +61,7 @@ def workbook(options: Namespace) -> None:
     elif table.counts is not None or not table.intercept:
         raise UserError("a pass-by-pass sheet needs an intercept, and takes no COUNT")
     else:
-        data = Data([*table.names[1:], loaded.y_name], np.column_stack([table.x, table.y]))
+        data = Data([*table.names[1:], table.y_name], np.column_stack([table.x, table.y]))
         book = own_data_book(data, family, add_in)
     save(out, book.to_bytes())
     print(*loaded.notes, *table.notes, f"Wrote {out}.", sep="\n")

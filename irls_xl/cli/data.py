@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.families.family import Family
-from ..files.file import File, RowRange
 from ..files.load import Loaded, NewFile, Request, load, load_new
+from ..files.options import File, RowRange
 from ..sheet.arguments import option
-from ..sheet.choosing import YES_NO_NAMES, family_for
+from ..sheet.family_choice import YES_NO_NAMES, family_for
 from ..tables.errors import CellError
+from ..tables.roles import Times
 from ..tables.table import Table
 from ..user_errors import UserError
 from .data_options import DECIMALS
@@ -28,15 +29,15 @@ def load_file(options: Namespace) -> Loaded:
     return load(_file(options), request)
 
 
-def load_new_rows(path: Path, options: Namespace, loaded: Loaded) -> NewFile:
+def load_new_rows(path: Path, options: Namespace, loaded: Loaded, time: Times | None) -> NewFile:
     """Another file's rows, to predict for.
 
     The notes on how it was read join those of `loaded`.
     """
     file = replace(_file(options), path=path, sheet=None, rows=RowRange())
-    file = replace(file, separator=loaded.separator, habits=loaded.habits)
+    file = replace(file, separator=loaded.separator, formats=loaded.formats)
     try:
-        new = load_new(file, loaded.table.terms, options.id)
+        new = load_new(file, loaded.table.terms, time, options.id)
     except CellError as error:
         raise UserError(f"{path}: {error.message}") from None
     except UserError as error:

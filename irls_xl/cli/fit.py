@@ -9,6 +9,7 @@ from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
 from ..analysis.report import Lines
+from ..analysis.shown_columns import given_of
 from ..core.inference.resampling import DEFAULT_SEED
 from ..files.load import Loaded
 from ..saving import check_output, save
@@ -39,7 +40,7 @@ def run(options: Namespace) -> None:
         else:
             table = loaded.table
             if (options.out or options.plot) and not options.id:
-                table = replace(table, ids=None)  # a file is passed on, so it names nobody unasked
+                table = replace(table, is_anonymous=True)
             analysis = analyse(table, settings, progress=stage.count)
             # Asked for here, so that each wait has a name and a failure prints nothing.
             stage.begin("fitting")
@@ -75,14 +76,17 @@ def _write(options: Namespace, findings: Findings, loaded: Loaded) -> None:
     if options.out:
         from ..books.report.workbook import report_book
 
-        save(options.out, report_book(findings, loaded.given()))
+        given = given_of(f"the file {options.file.name}", findings.analysis, loaded.weights)
+        save(options.out, report_book(findings, given))
 
 
 def _show_groups(options: Namespace, lines: Lines, loaded: Loaded) -> None:
     if options.out:
         from ..books.report.workbook import groups_book
 
-        save(options.out, groups_book(f"{loaded.y_name}, fitted for each {options.by}", lines))
+        save(
+            options.out, groups_book(f"{loaded.table.y_name}, fitted for each {options.by}", lines)
+        )
     if options.json:
         print_groups_as_json(lines, loaded.notes)
         return
@@ -113,5 +117,5 @@ def _check_outputs(options: Namespace) -> None:
 
 
 def _predict(options: Namespace, loaded: Loaded, analysis: Analysis, level: float) -> NewTable:
-    new = load_new_rows(options.predict, options, loaded)
+    new = load_new_rows(options.predict, options, loaded, analysis.time)
     return NewTable(predictions_of(analysis, new.rows, level), new.row_numbers, new.columns)

@@ -7,12 +7,12 @@ from importlib import import_module
 from pathlib import Path
 
 from .. import __version__
+from ..option_names import IN_TERMINAL
 from ..sheet.declare import cell_errors
 from ..tables.errors import CellError
 from ..user_errors import UserError
 from .data_options import add_data_options
 from .host_options import add_host_commands
-from .words import in_terminal_words
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -21,17 +21,20 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows console lacks some letters
         sys.stdout.reconfigure(errors="replace")
     module, _, function = options.run.partition(":")
+    before = IN_TERMINAL.set(True)
     try:
         with cell_errors():
             return getattr(import_module(f".{module}", __package__), function)(options) or 0
     except (CellError, UserError) as error:
-        reason = in_terminal_words(error.message) if isinstance(error, CellError) else str(error)
+        reason = error.message if isinstance(error, CellError) else str(error)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         return 0
     except OSError as error:
         reason = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except KeyboardInterrupt:
         return 130
+    finally:
+        IN_TERMINAL.reset(before)
     print(f"irls-xl: {reason}.", file=sys.stderr)
     return 1
 

@@ -1,57 +1,57 @@
 """Refuse a text file whose cells are not in their own rows or columns."""
 
 import re
-from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 
-from ..tables.headings import list_rows, tidy
+from ..core.basics import Mask
+from ..tables.headings import list_rows
+from ..tables.spelling import is_number, is_word, tidy
 from ..user_errors import UserError
-from .contents import Contents, TextFile, is_number, is_word, texts_by_column
+from .file_table import FileTable, TextFile
 
 OR_ROWS = "If that row is not data, choose the rows that are with --rows FIRST:LAST"
 
 
-def aligned(contents: Contents, file: TextFile, as_read: pd.DataFrame) -> Contents:
-    """`as_read` is the body before the marks for a missing value became blanks."""
-    body, width = contents.body, file.width
-    for cells, texts in texts_by_column(body) if file.has_quotes else []:
-        for text in texts:
-            if ("\n" in text or "\r" in text) and _holds_rows(text, file.separator, width):
-                raise UserError(
-                    f'a quote (") opens in row {_first(cells == text)} and closes '
-                    f"{len(text.splitlines()) - 1} lines further down, which hides the rows "
-                    "between. Remove both quotes"
-                )
-    if file.separator == " ":
-        short = body[0].notna() & as_read[width - 1].loc[body.index].isna()
-        if short.any():
+def aligned(table: FileTable, file: TextFile, as_read: FileTable) -> FileTable:
+    """`as_read` is the table before the marks for a missing value became blanks."""
+    width = file.width
+
+    def first(rows: Mask) -> int:
+        return int(table.row_numbers[rows.argmax()])
+
+    for column in table.columns if file.has_quotes else []:
+        hides_rows = [_holds_rows(str(text), file.separator, width) for text in column.texts]
+        if any(hides_rows):
+            lines = len(str(column.texts[hides_rows.index(True)]).splitlines())
             raise UserError(
-                f"row {_first(short)} has fewer cells than there are headings. Between spaces, "
+                f'a quote (") opens in row {first(column.rows_with(hides_rows))} and closes '
+                f"{lines - 1} lines further down, which hides the rows between. Remove both quotes"
+            )
+    if file.separator == " ":
+        has_last = as_read.columns[width - 1].is_filled[table.row_numbers - as_read.row_numbers[0]]
+        if (is_short := table.columns[0].is_filled & ~has_last).any():
+            raise UserError(
+                f"row {first(is_short)} has fewer cells than there are headings. Between spaces, "
                 "write NA for a missing value, and put a heading of several words in quotes. "
                 f"{OR_ROWS}"
             )
-    if body.shape[1] == width:
-        return contents
-    extra = body[width].dropna()
-    if not len(extra):
-        _refuse_slip_into_blank(body, file)
-        return contents
-    is_after_numbers = all(map(is_number, body[width - 1].dropna().unique()))
-    if file.separator == " " and is_after_numbers and all(map(is_word, extra)):
-        rows = list_rows(extra.index.to_numpy())
-        note = f'Left out words after the last column, such as "{extra.iloc[0]}": {rows}.'
-        return replace(contents, notes=[*contents.notes, note])
-    raise _too_many(extra.index[0], f', and "{tidy(extra.iloc[0])[:40]}" is left over', file)
-
-
-def _refuse_slip_into_blank(body: pd.DataFrame, file: TextFile) -> None:
-    """Where the last column may be blank, a cell too many pushes only a blank over the edge."""
-    is_filled = body[file.width - 1].notna()
-    if is_filled.any() and not is_filled.all():
-        counts = file.cell_counts().reindex(body.index)
-        if (slipped := is_filled & (counts > max(file.width, counts.median()))).any():
-            raise _too_many(_first(slipped), "", file)
+    if len(table.columns) == width:
+        return table
+    last, extra = table.columns[width - 1 : width + 1]
+    if not extra.is_filled.any():
+        # Where the last column may be blank, a cell too many pushes only a blank over the edge.
+        if last.is_filled.any() and not last.is_filled.all():
+            counts = file.cell_counts()[table.row_numbers]
+            if (slipped := last.is_filled & (counts > max(width, np.median(counts)))).any():
+                raise _too_many(first(slipped), "", file)
+        return table
+    rows = np.flatnonzero(extra.is_filled)
+    example, are_words = tidy(extra.cell(rows[0])), all(is_word(extra.cell(i)) for i in rows)
+    if file.separator == " " and are_words and all(map(is_number, last.texts)):
+        shown = list_rows(table.row_numbers[rows])
+        return table.noting(f'Left out words after the last column, such as "{example}": {shown}.')
+    raise _too_many(first(extra.is_filled), f', and "{example[:40]}" is left over', file)
 
 
 def _too_many(row: object, detail: str, file: TextFile) -> UserError:
@@ -64,11 +64,9 @@ def _too_many(row: object, detail: str, file: TextFile) -> UserError:
 
 def _holds_rows(text: str, separator: str, width: int) -> bool:
     """Between two stray quotes, whole rows become the text of one cell."""
+    if "\n" not in text and "\r" not in text:
+        return False
     lines = [line.split(separator) for line in re.split(r"[\r\n]+", text)]
     separators = sum(len(line) - 1 for line in lines)
     has_numbers = any(is_number(cell) for line in lines for cell in line)
     return has_numbers and separators >= (len(lines) - 1) * (width - 1)
-
-
-def _first(rows: "pd.Series[bool]") -> object:
-    return rows.idxmax()

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..core.basics import Array
-from ..tables.cells import read_grid
-from ..tables.spelling import MONTH, MONTHS, TIME, is_number_or_date
+from ..tables.spelling import MONTH, MONTHS, QUARTER, TIME, is_number, narrow, serials
 
 ORDERS = "dmy", "mdy"
 LAST_SHORT_YEAR = 2029  # as in Excel, the year 29 is 2029 and 30 is 1930
@@ -20,21 +19,7 @@ FORMATS = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%Y %m", "%m %Y", "%b
 FORMATS += ["%Y m %m", "%d %b %y", "%b %d %y", "%b %y"]
 FORMATS_BY_ORDER = {"dmy": ["%d %m %Y", "%d %m %y"], "mdy": ["%m %d %Y", "%m %d %y"]}
 
-# Dates that look like numbers. They count as dates only under a heading that says so.
-YEAR = r"(1[7-9]|2[01])\d\d"
-PERIODS = {
-    "%Y%m": rf"{YEAR}\d\d",
-    "%Y%m%d": rf"{YEAR}\d{{4}}",
-    "%Y%m%d%H": rf"{YEAR}\d{{6}}",
-    "%Y%m%d%H%M": rf"{YEAR}\d{{8}}",
-    "%Y.%m": rf"{YEAR}\.\d\d",
-    "%m.%Y": rf"\d\d?\.{YEAR}",
-}
-
-QUARTER = re.compile(r"(?i)\s*(?:(\d{4})[- /]?Q([1-4])|Q([1-4])[- /]?(\d{4}))\s*")
 CLOCK = re.compile(rf"(?i)(?:^|,?[ T]+)(?P<clock>{TIME}) ?(?P<zone>[-+a-z(].*)?$")
-ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?")
-ALL_ZEROS = str.maketrans("123456789", "0" * 9)
 OFFSET = re.compile(r"(?:utc|gmt)? ?([-+])(0?\d|1[0-4]):?(\d\d)?\b.*")
 ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
 ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
@@ -49,10 +34,8 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(text: str) -> Stamp:
-    text = text.strip().lower().replace("a.m.", "am").replace("p.m.", "pm")
-    text = re.sub(
-        r"(:\d\d) - \d.*", r"\1", text
-    )  # a span such as 10:00 - 11:00 counts by its start
+    text = narrow(text).strip().lower().replace("a.m.", "am").replace("p.m.", "pm")
+    text = re.sub(r"(:\d\d) - \d.*", r"\1", text)  # 10:00 - 11:00 counts by its start
     if found := CLOCK.search(text):
         return Stamp(text[: found.start()], found["clock"], found["zone"] or "")
     return Stamp(text, "", "")
@@ -69,35 +52,24 @@ def read_stamps(stamps: Sequence[Stamp], order: str) -> Array:
     return _read_days(list(distinct_days), order)[day_codes] + times[clock_codes]
 
 
-def read_iso_dates(texts: Sequence[str]) -> Array | None:
-    """The usual spelling of long columns, many times faster. None unless all have it."""
-    shapes = set("\n".join(texts).translate(ALL_ZEROS).split("\n"))
-    if not all(map(ISO.fullmatch, shapes)):
-        return None
-    dates = pd.to_datetime(
-        np.asarray(texts), format="ISO8601", errors="coerce", utc=True, cache=False
-    )
-    return None if dates.hasnans else _serials(dates.tz_localize(None))
-
-
 def _read_days(days: list[str], order: str) -> Array:
     plain = np.array([_plain_day(day) for day in days], object)
-    serials = np.array([np.nan if day else 0.0 for day in days])  # a time alone is on day 0
+    values = np.array([np.nan if day else 0.0 for day in days])  # a time alone is on day 0
     for spelling in FORMATS_BY_ORDER[order] + FORMATS:
-        left = np.isnan(serials) & (plain != "")
+        left = np.isnan(values) & (plain != "")
         if left.any():
             dates = pd.to_datetime(plain[left], format=spelling, errors="coerce")
             if "%y" in spelling:
                 dates = dates.where(dates.year <= LAST_SHORT_YEAR, dates - pd.DateOffset(years=100))
-            serials[left] = _serials(dates)
-    return serials
+            values[left] = serials(dates.to_numpy())
+    return values
 
 
 def _plain_day(day: str) -> str:
     """Turn "Wed, Sept 14th, 2011" into "sep 14 2011". A quarter gives its first month."""
-    if quarter := QUARTER.fullmatch(day):
+    if quarter := re.fullmatch(QUARTER, day, re.IGNORECASE):
         return f"{quarter[1] or quarter[4]} {3 * int(quarter[2] or quarter[3]) - 2}"
-    if not is_number_or_date(day):  # pandas would take "today" for a date
+    if not is_number(day):  # pandas would take "today" for a date
         return ""
     parts = re.findall(r"\d+|[a-z]+", day)
     parts = [part[:3] if re.fullmatch(MONTH, part) else part for part in parts]
@@ -115,10 +87,6 @@ def _share_of_day(clock: str) -> float:
     return (3600 * hours + 60 * minutes + seconds) / 86400
 
 
-def _serials(dates: Any) -> Array:
-    return read_grid(dates.to_numpy(), "the dates").values[:, 0]
-
-
 def hours_ahead(zone: str) -> float | None:
     """How far a time zone such as +02:00 or CEST is ahead of UTC, if that is known."""
     if offset := OFFSET.fullmatch(zone):
@@ -127,28 +95,8 @@ def hours_ahead(zone: str) -> float | None:
     return ZONES.get(zone)
 
 
-def period_format(cell: object) -> str | None:
-    """The format by which a cell such as 202201 or 2022.01 could be a date."""
-    return next((form for form in PERIODS if re.fullmatch(PERIODS[form], _typed(cell, form))), None)
-
-
-def read_periods(cells: Sequence[object], form: str) -> Array:
-    """Serial numbers, with NaN for the cells that are no dates in this format."""
-    texts = [_typed(cell, form) for cell in cells]
-    texts = [text if re.fullmatch(PERIODS[form], text) else "" for text in texts]
-    return _serials(pd.to_datetime(texts, format=form, errors="coerce"))
-
-
-def _typed(cell: object, form: str) -> str:
-    """A number has lost its last zeros, so that October 2022 arrives as 2022.1."""
-    if not isinstance(cell, float):
-        return str(cell).strip()
-    places = {"%Y.%m": 2, "%m.%Y": 4}.get(form, 0)
-    return f"{cell:.{places}f}" if round(cell, places) == cell else ""
-
-
-def is_quarter(cell: object) -> bool:
-    return isinstance(cell, str) and QUARTER.fullmatch(cell) is not None
+def is_quarter(text: str) -> bool:
+    return re.fullmatch(QUARTER, text, re.IGNORECASE) is not None
 
 
 def may_be_days(texts: Sequence[str]) -> bool:

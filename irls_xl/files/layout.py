@@ -9,118 +9,99 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
-from ..tables.headings import list_rows, name_key, tidy
-from ..tables.spelling import is_missing
+from ..tables.cells import CellColumn
+from ..tables.headings import list_rows, name_key
+from ..tables.spelling import BLANK, is_missing, is_number, is_word, tidy
 from ..user_errors import UserError
-from .contents import Contents, is_number, is_word, sample_rows
-from .file import RowRange
-from .heading_row import column_of_letter, is_minor
+from .file_table import FileTable, sample_rows
+from .options import RowRange
+from .table_start import column_of_letter, is_minor
 
 MOST_HEADING_ROWS = 10  # of units and further headings; text further down is among the data
 SIDE_TABLE_SHARE = 0.5  # of the rows; longer columns may be data with blanks
 SCALE = re.compile(r"\D*1?(\D?000)+\D*")  # as in "1 000 EUR"
 
 
-def table_alone(contents: Contents, names: Collection[str], rows: RowRange) -> Contents:
+def table_alone(table: FileTable, names: Collection[str], rows: RowRange) -> FileTable:
     """`names` are the columns that were asked for, and `rows` the rows."""
-    contents = _without_title(_without_side_tables(contents, names))
-    contents = _without_units(_trimmed(contents), rows.first)
-    contents = _within(contents, rows)
+    table = _without_side_tables(table, names)
+    if title := [number for number, row in enumerate(table.above, 1) if any(map(tidy, row))]:
+        table = table.noting(f"Left out what stands above the headings: {list_rows(title)}.")
+    table = _within(_without_units(_trimmed(table), rows.first), rows)
     for step in _without_second_table, _without_repeated_headings, _without_remarks:
-        contents = step(_trimmed(contents))
-    return _trimmed(contents)
+        table = step(_trimmed(table))
+    return _trimmed(table)
 
 
-def _trimmed(contents: Contents) -> Contents:
-    body = contents.body
-    if len(body) and body[contents.key].iloc[[0, -1]].notna().all():
-        return contents
-    filled = body.index[body.notna().any(axis=1)]
+def _trimmed(table: FileTable) -> FileTable:
+    """Without the empty rows at either end."""
+    if table.height and table.columns[table.key].is_filled[[0, -1]].all():
+        return table
+    filled = table.row_numbers[table.filled > 0]
     if not len(filled):
-        raise UserError(f'there is nothing below the heading "{contents.headings[contents.key]}"')
-    return replace(contents, body=body.loc[filled[0] : filled[-1]])
+        raise UserError(f'there is nothing below the heading "{table.headings[table.key]}"')
+    return table.without((table.row_numbers < filled[0]) | (table.row_numbers > filled[-1]))
 
 
-def _within(contents: Contents, rows: RowRange) -> Contents:
-    if rows == RowRange():
-        return contents
-    body = contents.body
-    is_inside = (body.index >= (rows.first or 1)) & (body.index <= rows.stop)
-    if not is_inside.any():
-        extent = f"{body.index[0]} to {body.index[-1]}"
+def _within(table: FileTable, rows: RowRange) -> FileTable:
+    numbers = table.row_numbers
+    is_outside = (numbers < (rows.first or 1)) | (numbers > rows.stop)
+    if is_outside.all():
+        extent = f"{numbers[0]} to {numbers[-1]}"
         raise UserError(f"--rows leaves no data. The rows below the headings are {extent}")
-    contents = _without(contents, body[~is_inside], "what is outside --rows")
-    return replace(contents, body=body[is_inside].infer_objects())
+    return table.without(is_outside, "what is outside --rows")
 
 
-def _without(contents: Contents, rows: pd.DataFrame, what: str) -> Contents:
-    filled = rows.index[rows.notna().any(axis=1)].to_numpy()
-    if not len(filled):
-        return contents
-    notes = [*contents.notes, f"Left out {what}: {list_rows(filled)}."]
-    return replace(contents, body=contents.body.drop(rows.index), notes=notes)
-
-
-def _without_side_tables(contents: Contents, names: Collection[str]) -> Contents:
+def _without_side_tables(table: FileTable, names: Collection[str]) -> FileTable:
     """Columns beyond an empty one are another table if they are much shorter than the data."""
-    headings, body, notes = list(contents.headings), contents.body, list(contents.notes)
+    headings, columns = list(table.headings), list(table.columns)
     if all(headings):
-        return contents
-    counts = body.count().to_numpy()
+        return table
+    counts = np.array([np.count_nonzero(column.is_filled) for column in columns])
     blocks = np.cumsum((counts == 0) & (np.array(headings) == ""))
-    ours = blocks == blocks[contents.key]
+    ours = blocks == blocks[table.key]
     our_names = {name_key(headings[column]) for column in np.flatnonzero(ours)}
     names = [name for name in names if name_key(name) not in our_names]
     asked, letters_asked = set(map(name_key, names)), set(map(column_of_letter, names))
     for block in np.unique(blocks[~ours & (counts > 0)]):
-        columns = np.flatnonzero((blocks == block) & (counts > 0)).tolist()
-        is_asked_for = any(name_key(headings[j]) in asked or j in letters_asked for j in columns)
-        if counts[columns].max() <= SIDE_TABLE_SHARE * counts[ours].max() and not is_asked_for:
-            body = body.copy(deep=False)
-            body[columns] = np.nan
-            for column in columns:
-                headings[column] = ""
-            letters = ", ".join(map(xl_col_to_name, columns))
-            notes.append(f"Left out what stands beside the table, under {letters}.")
-    return replace(contents, headings=headings, body=body, notes=notes)
+        side = np.flatnonzero((blocks == block) & (counts > 0)).tolist()
+        is_asked_for = any(name_key(headings[j]) in asked or j in letters_asked for j in side)
+        if counts[side].max() <= SIDE_TABLE_SHARE * counts[ours].max() and not is_asked_for:
+            for j in side:
+                headings[j], columns[j] = "", CellColumn(np.full(table.height, BLANK))
+            letters = ", ".join(map(xl_col_to_name, side))
+            table = table.noting(f"Left out what stands beside the table, under {letters}.")
+    return replace(table, headings=headings, columns=columns)
 
 
-def _without_title(contents: Contents) -> Contents:
-    rows = [number for number, row in enumerate(contents.above, 1) if any(map(tidy, row))]
-    if not rows:
-        return contents
-    note = f"Left out what stands above the headings: {list_rows(np.array(rows))}."
-    return replace(contents, notes=[*contents.notes, note])
-
-
-def _without_units(contents: Contents, first: int | None) -> Contents:
+def _without_units(table: FileTable, first: int | None) -> FileTable:
     """Rows of units or of further headings. They also name the columns that have no name yet."""
-    if not any(contents.headings):
-        return contents
-    top = contents.body.head(sample_rows(len(contents.headings))).to_numpy(object)
+    if not any(table.headings):
+        return table
+    size = min(table.height, sample_rows(len(table.headings)))
+    top = np.array([table.row(i) for i in range(size)], object)
     numeric = [sum(map(is_number, cells)) > sum(map(is_word, cells)) for cells in top.T]
     count = 0
-    for index, row in enumerate(top[: min(MOST_HEADING_ROWS, len(top) - 1)]):
-        if first and contents.body.index[index] >= first:
+    for index, row in enumerate(top[: min(MOST_HEADING_ROWS, size - 1)]):
+        if first and table.row_numbers[index] >= first:
             break
         if _is_units(row[numeric], top[index + 1 :, numeric]):
             count = index + 1
         elif any(map(is_number, row)):
             break
-    headings, extra = list(contents.headings), [list(map(tidy, row)) for row in top[:count]]
+    headings, extra = list(table.headings), [list(map(tidy, row)) for row in top[:count]]
     if count > 1 and not any(extra[-1][1:]):
         headings[0] = extra[-1][0]  # pandas writes the name of the index on a row of its own
-    if contents.above and sum(map(is_word, contents.above[-1])) > 1:
-        extra.append(list(map(tidy, contents.above[-1])))
+    if table.above and sum(map(is_word, table.above[-1])) > 1:
+        extra.append(list(map(tidy, table.above[-1])))
     for row in extra:
         for column, name in enumerate(row[: len(headings)]):
-            if not headings[column] and contents.body[column].count():
+            if not headings[column] and table.columns[column].is_filled.any():
                 headings[column] = name
-    named = replace(contents, headings=headings)
-    return _without(named, contents.body.head(count), "as units or further headings")
+    is_units = np.arange(table.height) < count
+    return replace(table, headings=headings).without(is_units, "as units or further headings")
 
 
 def _is_units(cells: Any, below: Any) -> bool:
@@ -135,61 +116,54 @@ def _is_units(cells: Any, below: Any) -> bool:
     return False
 
 
-def _without_second_table(contents: Contents) -> Contents:
+def _without_second_table(table: FileTable) -> FileTable:
     """A row of names after a gap starts another table."""
-    body, y = contents.body, contents.body[contents.key]
-    if y.dtype.kind in "fiub":
-        return contents
-    filled = body.count(axis=1)
-    for row in body.index[(filled.shift() <= 1) & (filled > 1) & y.notna()]:
-        if is_word(y[row]) and not any(map(is_number, body.loc[row])):
-            size = sum(map(is_number, y.loc[row:]))
-            if not is_minor(size, int(y.loc[: row - 1].count())):
-                last = y.loc[: row - 1].dropna().index.max()
+    y, numbers = table.columns[table.key], table.row_numbers
+    if not y.texts:
+        return table
+    for row in (1 + np.flatnonzero((table.filled[:-1] <= 1) & (table.filled[1:] > 1))).tolist():
+        if is_word(y.cell(row)) and not any(map(is_number, table.row(row))):
+            size = sum(is_number(y.cell(below)) for below in range(row, table.height))
+            above = numbers[:row][y.is_filled[:row]]
+            if len(above) and not is_minor(size, len(above)):
                 raise UserError(
-                    f"a second table starts at row {row}. Choose one with --rows "
-                    f"{body.index[0]}:{last} or --rows {row + 1}:, "
+                    f"a second table starts at row {numbers[row]}. Choose one with --rows "
+                    f"{numbers[0]}:{above[-1]} or --rows {numbers[row] + 1}:, "
                     "or join the two under one row of headings"
                 )
-            return _without(contents, body.loc[row:], "a second table" if size else "remarks")
-    return contents
+            if len(above):
+                return table.without(
+                    numbers >= numbers[row], "a second table" if size else "remarks"
+                )
+    return table
 
 
-def _without_repeated_headings(contents: Contents) -> Contents:
+def _without_repeated_headings(table: FileTable) -> FileTable:
     """One heading alone may be a level, as Control is under Control, unless it is among numbers."""
-    body, y = contents.body, contents.body[contents.key]
-    if y.dtype.kind in "fiub":
-        return contents
-    keys = [name_key(heading) for heading in contents.headings]
-    distinct = y.dropna().unique().tolist()
-    names = {heading for heading in contents.headings if is_word(heading)}
-    suspects = [cell for cell in distinct if isinstance(cell, str) and cell.strip() in names]
-    fewest = 1 if suspects and any(map(is_number, distinct)) else 2
-    repeats = []
-    for row, *cells in body[y.isin(suspects)].itertuples():
-        words = {j: name_key(cell) for j, cell in enumerate(cells) if is_word(cell)}
-        if sum(word in keys for word in words.values()) < fewest:
-            continue
-        if any(keys[j] and word != keys[j] for j, word in words.items()):
+    y, numbers = table.columns[table.key], table.row_numbers
+    names = {heading for heading in table.headings if is_word(heading)} if y.texts else set()
+    is_repeat = y.rows_with([str(text).strip() in names for text in y.texts])
+    if not is_repeat.any():
+        return table
+    keys = [name_key(heading) for heading in table.headings]
+    fewest = 1 if np.isfinite(y.stored).any() or any(map(is_number, y.texts)) else 2
+    for row in np.flatnonzero(is_repeat).tolist():
+        words = {j: name_key(cell) for j, cell in enumerate(table.row(row)) if is_word(cell)}
+        is_repeat[row] = sum(word in keys for word in words.values()) >= fewest
+        if is_repeat[row] and any(keys[j] and word != keys[j] for j, word in words.items()):
             raise UserError(
-                f"row {row} has headings that differ from those above, or are in another order. "
-                f"Put the columns in one order, or choose a part with --rows "
-                f"{body.index[0]}:{row - 1} or --rows {row + 1}:"
+                f"row {numbers[row]} has headings that differ from those above, or are in another "
+                f"order. Put the columns in one order, or choose a part with --rows "
+                f"{numbers[0]}:{numbers[row] - 1} or --rows {numbers[row] + 1}:"
             )
-        repeats.append(row)
-    return _without(contents, body.loc[repeats], "as repeated headings")
+    return table.without(is_repeat, "as repeated headings")
 
 
-def _without_remarks(contents: Contents) -> Contents:
+def _without_remarks(table: FileTable) -> FileTable:
     """Below the last y, the table ends at the first row with no number in it."""
-    body = contents.body
-    if is_number(body[contents.key].iloc[-1]):
-        return contents
-    y = body[contents.key].dropna()
-    backwards = zip(y.index[::-1], y.to_numpy()[::-1], strict=True)
-    last = next((row for row, cell in backwards if is_number(cell) or is_missing(cell)), None)
-    if last is not None:
-        for row, *cells in body.loc[last + 1 :].itertuples():
-            if not any(map(is_number, cells)):
-                return _without(contents, body.loc[row:], "remarks")
-    return contents
+    y, backwards = table.columns[table.key], reversed(range(table.height))
+    last = next((i for i in backwards if is_number(y.cell(i)) or is_missing(y.cell(i))), None)
+    for row in range(last + 1, table.height) if last is not None else []:
+        if not any(map(is_number, table.row(row))):
+            return table.without(table.row_numbers >= table.row_numbers[row], "remarks")
+    return table

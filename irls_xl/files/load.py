@@ -1,27 +1,29 @@
 """From a file and a model, or some column names, to the table that a fit needs."""
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
+from ..analysis.shown_columns import Shown, columns_as_given
 from ..core.basics import Indices
-from ..tables.given import Given, Shown, columns_as_given, given_of
+from ..tables.columns import LIKE_AN_ID, Column, Source, StrayText
+from ..tables.errors import VALUE, CellError
 from ..tables.headings import columns_named, list_rows
-from ..tables.models.model import Factor, Model
-from ..tables.models.parser import Parser
-from ..tables.models.terms import NewRows, Terms
-from ..tables.models.tokens import Token, names_in, tokens_of
-from ..tables.reading import read_model
-from ..tables.source import LIKE_AN_ID
+from ..tables.models.model import Factor, Model, Product
+from ..tables.models.parser import parse_model
+from ..tables.models.terms import Terms
+from ..tables.models.tokens import Token, as_typed, names_in, tokens_of
+from ..tables.new_rows import NewRows, read_new
+from ..tables.reading import exact_heading, keeping_case, read_model
+from ..tables.roles import Times
 from ..tables.table import Table
 from ..user_errors import UserError
-from .advice import longest_run, mark_of
-from .file import File, Habit
-from .opened import Opened
+from .cures import cure_for, is_numeric, longest_run, mark_of
+from .opening import OpenFile, open_file
+from .options import ColumnFormat, File
 
 LABEL_FUNCTIONS = "CAT", "EXACT", "LUMP", "CLUSTER"  # in a model, these take numbers as names
 MOST_IDS = 3  # columns that name the rows of a prediction
@@ -43,12 +45,10 @@ class Request:
 @dataclass(frozen=True)
 class Loaded:
     table: Table
-    y_name: str
-    row_numbers: Indices  # of all the table's rows, as a spreadsheet would show them
     notes: list[str]
-    given: Callable[[], Given]  # the columns as the file has them, which only a report needs
-    separator: str = ""  # of a text file
-    habits: dict[str, Habit] = field(default_factory=dict)  # of the predictors, by name
+    weights: Column | None
+    separator: str  # of a text file
+    formats: dict[str, ColumnFormat]  # by the columns' names
 
 
 @dataclass(frozen=True)
@@ -64,68 +64,63 @@ def load(file: File, request: Request) -> Loaded:
     names = names_in(tokens) if tokens else [str(request.y), *(request.x or [])]
     if not names:
         raise UserError("the model names no column")
-    label_names = [*_label_names(tokens), *filter(None, [request.id])]
-    opened = Opened(file, [*names, *filter(None, [request.weights, request.id])], label_names)
+    id_name = request.id and (exact_heading(request.id) or request.id)
+    label_names = [*_label_names(tokens), *filter(None, [id_name])]
+    opened = open_file(file, [*names, *filter(None, [request.weights, id_name])], label_names)
+    source, notes = opened.source, list(opened.table.notes)
     weights = [opened.find(request.weights)] if request.weights else []
-    ids = [opened.find(request.id)] if request.id else []
-    notes = list(opened.notes)
+    ids = [opened.find(id_name)] if id_name else []
     if any(token.text == "." for token in tokens) or not (tokens or request.x):
-        for column in range(len(opened.headings)):
-            opened.check_calculated(column)  # or it would be left out as empty
+        for place in range(len(source.columns)):
+            opened.check_calculated(place)  # or it would be left out as empty
     if tokens:
-        tokens = _with_headings(tokens, opened)
-        model = Parser(tokens, opened.source, weights + ids).model()
+        model = parse_model(_with_headings(tokens, opened), source, weights + ids)
     else:
-        y, *x = map(opened.find, names)
-        if len({y, *x, *weights}) < len([y, *x, *weights]):
-            raise UserError("a column is named twice among --y, --x and --weights")
-        if not x:
-            x, remarks = _default_predictors(opened, y, weights + ids)
-            notes += remarks
-        model = Model(Factor(y, opened.headings[y]), [(Factor(j, opened.headings[j]),) for j in x])
-    opened.predictors = model.columns
-    roles = [column for column in model.roles.values() if column is not None]
-    used = list(dict.fromkeys([model.y.column, *model.columns, *weights, *roles]))
+        model = _plain_model(source, [*map(opened.find, names)], weights, ids, notes)
+    model = model if request.intercept else replace(model, intercept=False)
+
+    used = list(dict.fromkeys([model.y.column, *model.columns, *weights, *model.role_columns]))
     labels = [opened.find(name) for name in label_names]
-    for column in used:
-        notes += opened.check(column, is_label=column in labels)
-    for column in set(model.columns) - set(labels):
-        _refuse_marked_numbers(opened, column)
-    for column, heading in enumerate(opened.headings):
-        if column not in used and re.fullmatch(LIKE_AN_ID, heading):  # it may name the rows
-            labels.append(column)
-    for column in set(labels):
-        opened.keep_text(column)
-    table = _read(opened, model, weights, request, ids)
+    notes += opened.check(used, labels)
+    w, id_column = (source.columns[places[0]] if places else None for places in (weights, ids))
+    if id_column and id_name != request.id:
+        id_column = keeping_case(id_column)
+    x = [source.columns[j] for j in model.columns if j not in labels]
+    with _with_cures([source.columns[j] for j in used if j not in labels], [] if tokens else x):
+        _refuse_marked_numbers(x)
+        table = read_model(source, model, w, id_column, request.yes_no)
+    # The first and last rows hold something, so they count as skipped if they are not used.
+    table = replace(table, rows=replace(table.rows, span=range(source.height)))
+    formats = {c.heading: opened.format_of(j, j in labels) for j, c in enumerate(source.columns)}
+    separator = opened.table.text_file.separator if opened.table.text_file else ""
+    return Loaded(table, [*notes, *_on_skipped_rows(table)], w, separator, formats)
+
+
+@contextmanager
+def _with_cures(used: Sequence[Column], x: Sequence[Column]) -> Iterator[None]:
+    try:
+        yield
+    except StrayText as stray:
+        raise CellError(VALUE, f"{stray.message}. {cure_for(stray, used, x)}") from None
+
+
+def _on_skipped_rows(table: Table) -> Iterator[str]:
+    source, numbers = table.source, table.source.row_numbers
+    assert numbers is not None
+    if len(table.y) == source.height:
+        return
     for reason, rows in table.why_skipped("a missing value").items():
-        notes.append(f"Skipped {reason}: {list_rows(opened.row_numbers[rows])}.")
+        yield f"Skipped {reason}: {list_rows(numbers[rows])}."
     if table.rows.gaps:
-        notes.append(f"{table.rows.gaps}.")
-    notes += _note_on_parts(opened, table)
-    separator = opened.contents.text_file.separator if opened.contents.text_file else ""
-    habits = {opened.headings[column]: opened.habit(column) for column in [*model.columns, *roles]}
-    if (time := table.terms.time) and time.place is not None:
-        habits[time.heading] = opened.habit(time.place)
-    name = f"the file {file.path.name}"
-    given = partial(given_of, name, opened.source, model, tokens, table, weights, ids)
-    return Loaded(table, table.y_name, opened.row_numbers, notes, given, separator, habits)
-
-
-def _note_on_parts(opened: Opened, table: Table) -> list[str]:
-    """Below a gap, a table often goes on with yearly sums or changes, which look like data."""
-    skipped = table.rows.skipped
-    if not len(skipped):
-        return []
-    is_gap = np.zeros(table.rows.count, bool)
-    is_gap[skipped] = (
-        opened.body.iloc[skipped, [opened.contents.key, *opened.predictors]].isna().all(axis=1)
-    )
-    run = longest_run(is_gap, opened.row_numbers)
-    used = opened.row_numbers[table.rows.indices]
-    if not len(run) > len(used) / 2 or np.isin(used, run).all():
-        return []
-    cure = f"To fit only the longest part, give --rows {run[0]}:{run[-1]}"
-    return [f"Rows without values divide the table, and all its parts were fitted. {cure}."]
+        yield f"{table.rows.gaps}."
+    # Below a gap, a table often goes on with yearly sums or changes, which look like data.
+    filled = [
+        source.columns[j].cells.is_filled for j in [table.model.y.column, *table.model.columns]
+    ]
+    run, used = longest_run(~np.any(filled, axis=0), numbers), numbers[table.rows.indices]
+    if len(run) > len(used) / 2 and not np.isin(used, run).all():
+        cure = f"To fit only the longest part, give --rows {run[0]}:{run[-1]}"
+        yield f"Rows without values divide the table, and all its parts were fitted. {cure}."
 
 
 def _label_names(tokens: list[Token]) -> list[str]:
@@ -139,100 +134,89 @@ def _label_names(tokens: list[Token]) -> list[str]:
     ]
 
 
-def _with_headings(tokens: list[Token], opened: Opened) -> list[Token]:
+def _with_headings(tokens: list[Token], opened: OpenFile) -> list[Token]:
     """The model, with the column's heading wherever it has a letter."""
     names, changed = names_in(tokens), list(tokens)
     for index, token in enumerate(tokens):
         is_base_level = tokens[index - 1][:2] in [("sign", ","), ("sign", ";")]
         if token.kind == "sign" or token.text not in names or is_base_level:
             continue
-        is_heading = bool(columns_named(token.text, opened.contents.headings))
-        if not is_heading and opened.find_letter(token.text) is None:
-            continue  # the parser says where in the model the unknown name is
-        heading = opened.headings[opened.find(token.text)]
-        if not columns_named(token.text, [heading]):
+        # The parser says where in the model an unknown name is.
+        if (
+            token.text in opened.by_letter
+            or len(columns_named(token.text, opened.table.headings)) > 1
+        ):
+            heading = opened.source.headings[opened.find(token.text)]
             changed[index] = token._replace(kind="bracketed", text=heading)
     return changed
 
 
-def _refuse_marked_numbers(opened: Opened, column: int) -> None:
+def _refuse_marked_numbers(x: Sequence[Column]) -> None:
     """A column of 12 kg, 15 kg and so on would be called an identifier, with the wrong cure."""
-    if not opened.is_numeric(column) and opened.source.is_identifier(column):
-        for row in opened.rows_with_words(column)[:1]:
-            if mark_of(opened.cell(row, column)):
-                raise opened.grid([column]).complaint(row, 0)
+    for column in x:
+        if column.is_identifier and column.is_category:
+            row = int(np.isinf(column.numbers).argmax())
+            if mark_of(column.cells.cell(row)):
+                raise column.complaint(row)
 
 
-def _read(
-    opened: Opened, model: Model, weights: list[int], request: Request, ids: list[int]
-) -> Table:
-    Rw = opened.grid(weights) if weights else None
-    Rid = opened.grid(ids) if ids else None
-    table = read_model(opened.source, model, Rw, request.intercept, Rid, yes_no=request.yes_no)
-    # The first and last rows hold something, so they count as skipped if they are not used.
-    rows = replace(table.rows, first=0, last=table.rows.count - 1)
-    return replace(table, rows=rows, row_numbers=opened.row_numbers)
+def _plain_model(
+    source: Source, named: list[int], weights: list[int], ids: list[int], notes: list[str]
+) -> Model:
+    """For --y and --x. What is left out is added to `notes`."""
+    (y, *x), headings = named, source.headings
+    if len({*named, *weights}) < len([*named, *weights]):
+        raise UserError("a column is named twice among --y, --x and --weights")
+    x = x or _default_predictors(source, y, weights + ids, notes)
+    terms: list[Product] = [(Factor(j, headings[j]),) for j in x]
+    text = f"{as_typed(headings[y])} ~ {' + '.join(as_typed(headings[j]) for j in x)}"
+    return Model(Factor(y, headings[y]), terms, text=text)
 
 
-def _default_predictors(opened: Opened, y: int, taken: list[int]) -> tuple[list[int], list[str]]:
-    """The other numeric columns, and notes on those left out."""
-    numeric, left_out, categories = [], [], []
-    for column, heading in enumerate(opened.headings):
-        if column == y or column in taken:
+def _default_predictors(source: Source, y: int, taken: list[int], notes: list[str]) -> list[int]:
+    """The other numeric columns."""
+    numeric, left_out, remarks = [], [], dict[str, str]()
+    for place, column in enumerate(source.columns):
+        if place == y or place in taken:
             continue
-        if not heading:
-            if opened.is_numeric(column):
-                left_out.append(f"column {xl_col_to_name(column)} (no heading)")
-        elif opened.source.is_identifier(column):
-            left_out.append(f"{heading} (an identifier)")
-        elif opened.is_numeric(column):
-            numeric.append(column)
-        elif not opened.source.is_empty(column):
-            left_out.append(f"{heading[:40]} (not numbers)")
-            categories.append(heading)
+        why, letter = column.why_no_predictor, xl_col_to_name(place)
+        if not column.heading:
+            if is_numeric(column):
+                left_out.append(f"column {letter} (no heading)")
+                cure = f"To use a column without a heading, give its letter: --x {letter}."
+                remarks.setdefault(why, cure)
+        elif why:
+            left_out.append(f"{column.heading} ({why})")
+        elif is_numeric(column):
+            numeric.append(place)
         else:
-            left_out.append(f"{heading} (empty)")
-    remarks = [f"Left out: {', '.join(left_out)}."] if left_out else []
-    if categories:
-        remarks.append("To use a column of text as a category, name it in --x or --model.")
-    unheaded = [name.split()[1] for name in left_out if name.endswith("(no heading)")]
-    if unheaded:
-        remarks.append(f"To use a column without a heading, give its letter: --x {unheaded[0]}.")
+            left_out.append(f"{column.heading[:40]} (not numbers)")
+            remarks[why] = "To use a column of text as a category, name it in --x or --model."
+    said = [f"Left out: {', '.join(left_out)}.", *remarks.values()] if left_out else []
     if not numeric:
-        message = " ".join([f"no numeric column besides {opened.headings[y]}.", *remarks])
+        message = " ".join([f"no numeric column besides {source.headings[y]}.", *said])
         raise UserError(message.removesuffix("."))
-    return numeric, remarks
+    notes += said
+    return numeric
 
 
-def load_new(file: File, terms: Terms, id_name: str | None = None) -> NewFile:
-    names = [name for j, name in enumerate(terms.headings) if j not in terms.texts]
-    names += [column.heading for column in (terms.exposure,) if column]
-    names += [terms.headings[j] for j in terms.texts]  # a numeric column shows where the table ends
-    if not names and terms.time:
-        names = [terms.time.heading]
-    if not names:
+def load_new(file: File, terms: Terms, time: Times | None, id_name: str | None = None) -> NewFile:
+    inputs = [*terms.inputs, *filter(None, [terms.exposure])] or (time.inputs if time else [])
+    if not inputs:
         raise UserError("the fit has no predictor to look for in that file")
-    opened = Opened(file, names)
-    notes = list(opened.notes)
-    for name in names:
-        column, is_text = opened.find(name), file.habits[name].is_text
-        opened.predictors.append(column)
-        notes += opened.check(column, is_label=is_text)
-        if is_text:
-            opened.keep_text(column, always=True)
-    source = opened.source
-    others = [j for j in range(len(opened.headings)) if j not in opened.predictors]
-    ids = [j for j in others if _may_name_rows(opened, j)][:MOST_IDS]
-    ids += columns_named(id_name or "", opened.headings)
-    for column in ids:
-        opened.keep_text(column)
-    columns = columns_as_given(opened.source, {*ids, *opened.predictors}, opened.kept_as_text)
-    return NewFile(terms.read_new(source), opened.row_numbers, columns, notes)
+    # The first name finds the table, and a numeric column shows best where that ends.
+    names = [each.heading for each in sorted(inputs, key=lambda each: each.is_text)]
+    labels = [name for name in names if file.formats[name].is_text]
+    opened = open_file(file, names, [*labels, *filter(None, [id_name])])
+    source, used = opened.source, [*map(opened.find, names)]
+    notes = [*opened.table.notes, *opened.check(used, [*map(opened.find, labels)])]
+    others = [j for j in range(len(source.columns)) if j not in used]
+    ids = [j for j in others if _may_name_rows(source.columns[j])][:MOST_IDS]
+    ids += columns_named(id_name or "", source.headings)
+    shown = columns_as_given(source, {*ids, *used}, {*ids, *map(opened.find, labels)})
+    return NewFile(read_new(terms, source, time), opened.table.row_numbers, shown, notes)
 
 
-def _may_name_rows(opened: Opened, column: int) -> bool:
-    heading = opened.headings[column]
-    is_text = not opened.is_numeric(column) and not opened.source.is_empty(column)
-    return bool(
-        heading and (is_text or opened.is_date(column) or re.fullmatch(LIKE_AN_ID, heading))
-    )
+def _may_name_rows(column: Column) -> bool:
+    is_name = column.is_category or column.is_date or LIKE_AN_ID.fullmatch(column.heading)
+    return bool(column.heading and is_name)

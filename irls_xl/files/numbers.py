@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from ..tables.spelling import CURRENCY, LONGEST_NUMBER, NUMBER
+from ..tables.spelling import CURRENCY, LONGEST_NUMBER, NUMBER, narrow
 
 FORMATTED = re.compile(NUMBER)
 
@@ -22,7 +22,7 @@ DIGITS = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", ".")}
 
 def read_number(text: str, mark: str) -> float | None:
     """The value if `mark` is the decimal mark; None if the text is then no number."""
-    formatted = FORMATTED.fullmatch(text) if len(text) <= LONGEST_NUMBER else None
+    formatted = FORMATTED.fullmatch(narrow(text)) if len(text) <= LONGEST_NUMBER else None
     digits = formatted and DIGITS[mark].fullmatch(formatted["digits"])
     if not formatted or not digits:
         return None

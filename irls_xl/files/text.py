@@ -10,37 +10,33 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 
-from ..tables.cells import MOST_COLUMNS
-from ..tables.dates import is_time_heading
-from ..tables.headings import name_key, tidy
+from ..core.basics import Indices
+from ..tables.cells import MOST_COLUMNS, column_of_pandas
+from ..tables.columns import TOP_ROWS
+from ..tables.headings import count_names, name_key, refuse_periods_across
+from ..tables.spelling import MISSING_MARKS, is_number, tidy
 from ..user_errors import UserError
-from .contents import SAMPLE_ROWS, Contents, Lines, TextFile, is_number, sample_rows
-from .dates import PERIODS
-from .file import File
-from .heading_row import (
-    NO_ROW,
-    TOP_ROWS,
-    HeadingCell,
-    find_heading,
-    find_heading_by_letter,
-    not_found,
-)
+from .file_table import SAMPLE_ROWS, FileTable, Lines, TextFile, sample_rows
 from .numbers import decimals_in
+from .options import File
+from .spelling import are_months
+from .table_start import NO_ROW, HeadingCell, find_heading, find_heading_by_letter, not_found
 
 SEPARATORS = ",;\t|"
 NO_MARK = "\x01"  # as the decimal mark, this leaves every number but a whole one as text
-USUAL_MISSING = ["", "NA", "N/A", "NaN", "null", ".", ".."]  # pandas skips these much faster
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 MOST_EXTRA_CELLS = 100  # a remark may hold some separators, but more suggest a broken file
 
 
-def read_text(file: File, name: str) -> Contents:
-    """The headings are the row that has this `name`."""
+def read_text(file: File, name: str, is_label: Callable[[int, str], bool]) -> FileTable:
+    """The headings are the row that has this `name`. `is_label` tells columns of names."""
     text, encoding = _decode(file.path.read_bytes(), file.encoding)
     separator, rows, place = _split(text, name, file)
+    refuse_periods_across(rows, name, place.row)
     start = max(place.row + 1, (file.rows.first or 1) - 1)
     data = [row for row in rows[start : file.rows.stop][:SAMPLE_ROWS] if row]
     if place.row == NO_ROW:
@@ -59,15 +55,13 @@ def read_text(file: File, name: str) -> Contents:
 
     sample = data[: sample_rows(len(headings))]
     columns = [[row[j] for row in sample if j < len(row)] for j in range(len(headings))]
-    months = [j for j, column in enumerate(columns) if _are_months(column, headings[j])]
+    months = [j for j, column in enumerate(columns) if are_months(column, headings[j])]
     cells = [cell for j, column in enumerate(columns) if j not in months for cell in column]
     decimals = {file.decimal} if file.decimal else decimals_in(cells)
-    fitted = {habit.decimal for habit in file.habits.values() if habit.decimal}
+    fitted = {each.decimal for each in file.formats.values() if each.decimal}
     numeric = {j for j, column in enumerate(columns) if _mostly(is_number, column)}
-    if separator == " ":
-        numeric = (
-            set()
-        )  # NA must stay apart from a blank, which shows that a row is short of a cell
+    if separator == " ":  # NA must stay apart from a blank, which shows that a row is short
+        numeric = set()
     options = {
         "encoding": encoding,
         "sep": r"\s+" if separator == " " else separator,
@@ -77,25 +71,36 @@ def read_text(file: File, name: str) -> Contents:
     }
     width = max(len(headings), *(len(row) for row in rows[place.row + 1 :]), 0)
     body = _read_body(file.path, width, numeric, options)
+    labels = [j for j, heading in enumerate(headings) if is_label(j, heading)]
+    if labels := [j for j in labels if not pd.api.types.is_string_dtype(body[j].dropna())]:
+        typed = _read_body(
+            file.path, body.shape[1], numeric, options | {"dtype": dict.fromkeys(labels, str)}
+        )
+        for j in labels:
+            if file.format_of(j, headings[j]).is_text or _is_lost_as_numbers(typed[j], body[j]):
+                body[j] = typed[j]
 
-    def as_typed(column: int) -> "pd.Series[Any]":
-        return _read_body(file.path, body.shape[1], set(), options | {"dtype": {column: str}})[
-            column
-        ]
+    def cell_counts() -> Indices:
+        return np.array([0, *map(len, _rows(text, separator))])
 
-    def cell_counts() -> "pd.Series[int]":
-        rows = _rows(file.path.read_bytes().decode(encoding), separator)
-        return pd.Series([0, *map(len, rows)])
-
-    return Contents(
+    return FileTable(
         headings + [""] * (body.shape[1] - len(headings)),
         key,
         rows[: max(place.row, 0)],
-        body,
+        [column_of_pandas(cells) for _, cells in body.items()],
+        place.row + 2 + np.arange(len(body)),
         decimals,
         _usual_mark(separator, cells),
-        TextFile(separator, len(headings), '"' in text, as_typed, cell_counts),
+        TextFile(separator, len(headings), '"' in text, cell_counts),
         notes=notes,
+    )
+
+
+def _is_lost_as_numbers(typed: "pd.Series[Any]", numbers: "pd.Series[Any]") -> bool:
+    """As the zeros of 00501 are, and the difference between 3.1 and 3.10."""
+    texts = {text.strip() for text in typed.dropna().unique()}
+    return len(texts) > numbers.nunique() or bool(
+        re.search(r"(?m)^([0+]\d|\d{16})", "\n".join(texts))
     )
 
 
@@ -123,14 +128,6 @@ def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         ) from None
 
 
-def _are_months(cells: list[str], heading: str) -> bool:
-    """The point in 07.2023 or 2023.07 is no decimal mark."""
-    pattern = PERIODS["%m.%Y"]
-    if is_time_heading(heading):
-        pattern += "|" + PERIODS["%Y.%m"]
-    return _mostly(re.compile(pattern).fullmatch, cells)
-
-
 def _has_row_names(rows: Lines, headings: int) -> bool:
     """R gives its row names no heading, so every row has one cell more."""
     return all(len(row) == headings + 1 for row in rows) and any(row[-1] for row in rows)
@@ -155,7 +152,9 @@ def _split(text: str, name: str, file: File) -> tuple[str, Lines, HeadingCell]:
         s: place for s, rows in readings.items() if (place := find_heading(rows, name, first))
     }
     if places:
-        separator = max(places, key=lambda separator: places[separator].names)
+        separator = max(
+            places, key=lambda separator: count_names(readings[separator][places[separator].row])
+        )
         return separator, readings[separator], places[separator]
     spaced = [[cell for cell in row if cell] for row in islice(_rows(text, " "), count)]
     place = find_heading(spaced, name, first)
@@ -193,10 +192,11 @@ def _certain_mark(marks: set[str], separator: str) -> str:
 
 
 def _read_body(path: Path, width: int, numeric: set[int], options: dict[str, Any]) -> pd.DataFrame:
-    missing: Any = {j: USUAL_MISSING if j in numeric else [""] for j in range(width)}
+    # pandas skips the marks for a missing number much faster than we can.
+    missing: Any = {j: ["", *MISSING_MARKS] if j in numeric else [""] for j in range(width)}
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            body: pd.DataFrame = pd.read_csv(
+            return pd.read_csv(
                 path,
                 compression=None,
                 names=range(width),
@@ -206,8 +206,6 @@ def _read_body(path: Path, width: int, numeric: set[int], options: dict[str, Any
                 na_values=missing,
                 **options,
             )
-        body.index += options["skiprows"] + 1
-        return body
     except pd.errors.ParserError as error:
         wider = re.search(r"saw (\d+)", str(error))  # perhaps only a remark, far down
         if wider and int(wider[1]) <= min(width + MOST_EXTRA_CELLS, MOST_COLUMNS):

@@ -5,34 +5,34 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
-from ..tables.cells import check_size
-from ..tables.headings import listed, name_key, tidy
+from ..tables.cells import check_size, column_of_rows
+from ..tables.columns import TOP_ROWS
+from ..tables.headings import listed, name_key, refuse_periods_across
+from ..tables.spelling import tidy
 from ..user_errors import UserError
-from .contents import Contents, Lines
-from .file import File
-from .heading_row import (
+from .file_table import FileTable, Lines
+from .options import File
+from .stray_cells import without_stray_cells
+from .table_start import (
     NO_ROW,
     SMALL_TABLE_ROWS,
-    TOP_ROWS,
     HeadingCell,
     find_heading,
     find_heading_by_letter,
     is_small_table,
     not_found,
 )
-from .stray_cells import without_stray_cells
 
 DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError
 
 
-def read_workbook(file: File, name: str) -> Contents:
+def read_workbook(file: File, name: str) -> FileTable:
     """Unless a sheet is named, the first that has the column `name` and is no mere summary."""
     path, sheet_name = file.path, file.sheet
     try:
@@ -57,17 +57,24 @@ def read_workbook(file: File, name: str) -> Contents:
 
     height, width = sheet.end or (0, 0)
     check_size(height + 1, width + 1, "the sheet")
+    refuse_periods_across(top, name, place.row)
     rows, start = _rows(sheet, None, can_merge), place.row + 1
-    body = pd.DataFrame(rows[start:], range(start + 1, len(rows) + 1), range(width + 1))
-    uncalculated = (body.isna() | (body == 0)).all().any() and _has_no_stored_values(path)
+    columns = [column_of_rows(rows[start:], j) for j in range(width + 1)]
+    has_empty_column = any(not c.texts and not np.nan_to_num(c.stored).any() for c in columns)
     notes = [f'Read the sheet "{sheet.name}"; --sheet picks another.'] if len(wanted) > 1 else []
     if strays:
         notes.append(f"Left out stray cells that lie far from any table: {listed(strays, 10)}.")
-    headings = (
-        [""] * (width + 1) if place.row == NO_ROW else [tidy(cell) for cell in top[place.row]]
+    return FileTable(
+        [""] * (width + 1) if place.row == NO_ROW else [*map(tidy, top[place.row])],
+        place.column,
+        top[: max(place.row, 0)],
+        columns,
+        np.arange(start, len(rows)) + 1,
+        set(),
+        usual_decimal=".",
+        uncalculated=has_empty_column and _has_no_stored_values(path),
+        notes=notes,
     )
-    contents = Contents(headings, place.column, top[: max(place.row, 0)], body, set(), ".")
-    return replace(contents, uncalculated=bool(uncalculated), notes=notes)
 
 
 def _find_table(

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..tables.errors import VALUE, CellError, error_code
-from ..tables.headings import columns_named, tidy
+from ..tables.columns import Source
+from ..tables.errors import VALUE, CellError
+from ..tables.headings import columns_named
 from ..tables.models.tokens import as_typed
-from ..tables.source import Source
 from ..tables.spelling import is_word
 
 MOST_LEVELS = 20  # a category with more would fill the report
@@ -26,7 +26,7 @@ def proposed_model(source: Source, y: int) -> tuple[str, list[int]]:
 
     if _fits_the_box(naming(usable)):
         return naming(usable), usable
-    unwanted = [j for j in others if j not in usable and source.is_predictor(j)]
+    unwanted = [j for j in others if j not in usable and not source.columns[j].why_no_predictor]
     with_dot = " - ".join([f"{names[y]} ~ .", *(names[j] for j in unwanted)])
     if _fits_the_box(with_dot) and all(_has_own_heading(source, j) for j in unwanted):
         return with_dot, usable
@@ -50,14 +50,14 @@ def _has_own_heading(source: Source, column: int) -> bool:
 def _is_usable(source: Source, column: int) -> bool:
     """It has a heading of its own, is no identifier, and is mostly filled: with numbers that
     vary, or with a few different texts."""
-    if not _has_own_heading(source, column) or not source.is_predictor(column):
+    own = source.columns[column]
+    if not _has_own_heading(source, column) or own.why_no_predictor:
         return False
-    values = source.grid([column]).values[:, 0]
-    if np.count_nonzero(~np.isnan(values)) < len(source.rows) / 2:
+    rows = np.flatnonzero(own.usable(own.is_category)[0])
+    if len(rows) < (source.height - source.start) / 2:
         return False
+    if own.is_category:
+        return 1 < len(own.levels(rows).names) <= MOST_LEVELS and not np.isfinite(own.numbers).any()
     # The last row is passed over, because it may hold a label such as Total.
-    texts = {source.cell(row, column) for row in np.flatnonzero(np.isinf(values[:-1])).tolist()}
-    if len(numbers := np.unique(values[np.isfinite(values)])):
-        has_words = any(is_word(text) and not error_code(text) for text in texts)
-        return len(numbers) > 1 and not has_words
-    return 1 < len({tidy(text).casefold() for text in texts}) <= MOST_LEVELS
+    has_words = own.cells.rows_with([*map(is_word, own.cells.texts)])[:-1].any()
+    return not has_words and len(np.unique(own.numbers[rows])) > 1

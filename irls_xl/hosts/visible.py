@@ -1,16 +1,16 @@
 """The part of a sheet's table that its user can see. Nothing else may reach a report."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from xlsxwriter.utility import xl_col_to_name
 
 from ..books.kit.area import Area
 from ..core.basics import Indices
-from ..tables.cells import Cells, Grid, read_grid
-from ..tables.source import Source, read_source
-
-TABLE = "the table"
+from ..tables.cells import CellColumn, Cells, Grid, read_grid
+from ..tables.columns import Source, read_source
+from ..tables.reading import TABLE
 
 
 @dataclass(frozen=True)
@@ -22,20 +22,13 @@ class VisibleTable:
     hidden_rows: int
     hidden_columns: int
 
-    def source(self, names: Collection[str]) -> Source:
+    def source(self, names: Sequence[str]) -> Source:
         """Its messages name a cell by its address. `names` are some of the headings."""
-        source = read_source(self.grid, TABLE, names)
-
-        def grid(columns: list[int]) -> Grid:
-            def place(row: int, j: int) -> str:
-                cell = Area(
-                    int(self.row_numbers[row]) - 1, int(self.column_numbers[columns[j]]) - 1
-                )
-                return f'cell {cell} (under "{source.headings[columns[j]]}")'
-
-            return replace(source.grid(columns), place=place)
-
-        return replace(source, grid=grid)
+        source, columns = read_source(self.grid, names), []
+        for number, column in zip(self.column_numbers.tolist(), source.columns, strict=True):
+            place = f'cell {xl_col_to_name(number - 1)}{{row}} (under "{column.heading}")'
+            columns.append(replace(column, place=place, row_numbers=self.row_numbers))
+        return replace(source, columns=columns, row_numbers=self.row_numbers)
 
 
 def visible_table(
@@ -52,19 +45,15 @@ def visible_table(
     All count from 1. The dates move to the usual date system, which is that of the report.
     """
     whole = read_grid(cells, TABLE)
-    height, width = whole.values.shape
+    height, width = whole.height, whole.width
     rows, columns = _places_without(hidden_rows, height), _places_without(hidden_columns, width)
-    dates = [j for j, column in enumerate(columns) if column in whole.dates]
-    values = whole.values[np.ix_(rows, columns)]
-    values[:, dates] += serial_offset
 
-    def cell(i: int, j: int) -> object:
-        if j in dates and np.isfinite(values[i, j]):
-            return float(values[i, j])
-        return whole.cell(rows[i], columns[j])
+    def column(j: int, start: int) -> CellColumn:
+        cells = whole.column(columns[j], [*rows, height][start]).of_rows(np.array(rows, np.intp))
+        return replace(cells, stored=cells.stored + serial_offset) if cells.is_date else cells
 
     return VisibleTable(
-        Grid(values, cell, whole.place, dates=dates),
+        Grid(TABLE, len(rows), len(columns), lambda i, j: whole.cell(rows[i], columns[j]), column),
         row_numbers=top + np.array(rows, np.intp),
         column_numbers=left + np.array(columns, np.intp),
         address=f'{Area(top - 1, left - 1, height, width)} on the sheet "{sheet}"',

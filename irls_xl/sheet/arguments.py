@@ -14,9 +14,10 @@ from ..core.families import ALL_FAMILIES, OTHER_NAMES, Quantile
 from ..core.families.family import Family
 from ..core.inference.methods import METHODS, why_unsuitable
 from ..core.inference.resampling import DEFAULT_SEED
-from ..tables.cells import MOST_COLUMNS, Cells, number, read_grid, single_cell
+from ..option_names import leave_out
+from ..tables.cells import MOST_COLUMNS, Cells, read_grid, read_list, single_cell
 from ..tables.errors import NUM, VALUE, CellError, error_code
-from ..tables.reading import as_column
+from ..tables.spelling import is_blank, number
 
 MOST_ITERATIONS = 10_000
 MOST_RESAMPLES = 100_000
@@ -36,11 +37,9 @@ class Argument:
         if self.read is None:
             return [[None]] if cells is None else cells
         grid = read_grid(cells, name)
-        if grid.values.size != 1:
-            raise CellError(VALUE, f"{name} must be one value, not a range of {grid.values.size}")
-        if math.isnan(grid.values[0, 0]):
-            return None
-        return self.read(grid.cell(0, 0), name)
+        if (size := grid.height * grid.width) != 1:
+            raise CellError(VALUE, f"{name} must be one value, not a range of {size}")
+        return None if is_blank(grid.cell(0, 0)) else self.read(grid.cell(0, 0), name)
 
 
 def _is_one_blank(cells: Cells) -> bool:
@@ -106,7 +105,7 @@ def _method_name(cell: Any, name: str) -> str:
 
 
 def read_taus(cells: Cells) -> list[float]:
-    taus = as_column(read_grid(cells, "tau"), "tau")
+    taus = read_list(cells, "tau")
     taus.refuse(~np.isfinite(taus.values))
     if not 0 < len(taus.values) <= MOST_COLUMNS:
         raise CellError(NUM, f"tau has {len(taus.values):,} values; give 1 to {MOST_COLUMNS:,}")
@@ -150,7 +149,7 @@ def make_family(name: str, param: float | None = None, sigma: float | None = Non
         return kind(sigma=sigma)
     takes = kind.takes
     if takes is None:
-        raise CellError(VALUE, f"the family {name} has no param; leave it empty")
+        raise CellError(VALUE, f"the family {name} has no param; {leave_out('param')}")
     return kind(within(param, takes.name, takes.low, takes.high, takes.ends_allowed), sigma)
 
 
@@ -183,7 +182,10 @@ ARGUMENTS = {
         "may be a heading."
     ),
     "Rid": Argument("What each row is called: a column, or with a model a heading."),
-    "Rgroup": Argument("Each row's group: a column, or with a model a heading."),
+    "Rgroup": Argument(
+        "Each row's group: a column, or with a model a heading. Letter case matters only if you "
+        "write the heading as EXACT(Genotype)."
+    ),
     "R1": Argument("The range to put on the left.", blank_is_data=True),
     "R2": Argument("The range to put on the right.", blank_is_data=True),
     "Rx0": Argument(

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..tables.dates import SERIAL_OFFSET
 from ..tables.errors import NUM, VALUE, CellError, remember
+from ..tables.spelling import SERIAL_OFFSET
 from .declare import DECLARATIONS
 
 Rows = list[list[Any]]

@@ -1,81 +1,141 @@
-"""Turn one range, as any host or Python caller gives it, into a grid of numbers."""
+"""Step 1 of reading: from a range, as any host or Python caller gives it, to columns of cells."""
 
-import datetime as dt
-import math
-import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import compress
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain, compress
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..core.basics import Array, Indices
-from .errors import NUM, VALUE, CellError, error_code
-from .headings import tidy
+from ..core.basics import Array, Indices, Mask
+from .errors import COM_ERROR_BASE, NUM, VALUE, CellError, error_code
+from .spelling import BLANK, as_date, can_be_date, is_blank, number, serials, tidy
 
-Cells = Any  # one value, nested lists or tuples, an array, a pandas object or a Grid
+Cells = Any  # one value, nested lists or tuples, an array, a pandas object or MostlyNumbers
 
 MOST_ROWS = 1_048_576  # as on a sheet of Excel
 MOST_COLUMNS = 16_384
 MOST_CELLS = 50_000_000  # 400 MB of numbers, of which a fit makes a few copies
-
-BLANK = math.nan
-NOT_A_NUMBER = math.inf  # text or an error; the cell itself says which
-DAY_ZERO = dt.datetime(1899, 12, 30)
-PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+PLAIN_TYPES = {float, np.float64, int, type(None)}
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, eq=False)
+class CellColumn:
+    """One column's cells. Each distinct cell that is no plain number is kept once."""
+
+    stored: NDArray[Any]  # each row's plain number, or BLANK
+    texts: Sequence[object] = ()  # the other cells: text above all, but also errors and dates
+    codes: Indices | None = None  # which of the texts each row holds, and -1 for none
+    is_date: bool = False  # its source says so
+    is_categorical: bool = False  # in pandas
+    spelled: Array | None = None  # the numbers that the texts stand for, where a source knows them
+
+    def cell(self, row: int | np.integer) -> object:
+        if self.codes is not None and self.codes[row] >= 0:
+            return self.texts[self.codes[row]]
+        return self._as_cell(self.stored.item(row))
+
+    def _as_cell(self, value: float) -> object:
+        return as_date(value) if self.is_date and can_be_date(value) else value
+
+    @cached_property
+    def text_numbers(self) -> Array:
+        return np.array([*map(number, self.texts)]) if self.spelled is None else self.spelled
+
+    def numbers(self, text_numbers: Array | None = None) -> Array:
+        """For each row its number, or BLANK or NOT_A_NUMBER."""
+        if self.codes is None:
+            return self.stored.astype(float, copy=False)
+        of_texts = self.text_numbers if text_numbers is None else text_numbers
+        return np.where(self.codes < 0, self.stored, of_texts[self.codes])
+
+    @property
+    def is_filled(self) -> Mask:
+        has_number: Mask = self.stored == self.stored
+        return has_number if self.codes is None else has_number | (self.codes >= 0)
+
+    def rows_with(self, is_wanted: Sequence[bool] | Mask) -> Mask:
+        """Which rows hold one of the texts that `is_wanted` marks."""
+        if self.codes is None or not np.any(is_wanted):
+            return np.zeros(len(self.stored), bool)
+        return np.append(is_wanted, False)[self.codes]
+
+    def distinct(self, rows: Indices) -> tuple[list[object], Indices]:
+        """The distinct cells in these rows, and which of them each row holds."""
+        codes = np.full(len(rows), -1) if self.codes is None else self.codes[rows]
+        cells = list(self.texts)
+        if (is_plain := codes < 0).any():
+            values, places = np.unique(self.stored[rows[is_plain]], return_inverse=True)
+            codes[is_plain] = len(cells) + places
+            cells += map(self._as_cell, values.tolist())
+        is_present = np.bincount(codes, minlength=len(cells)) > 0
+        return list(compress(cells, is_present)), (is_present.cumsum() - 1)[codes]
+
+    def keeping(self, is_kept: Sequence[bool] | Mask) -> "CellColumn":
+        """With a blank in place of each text that is not kept."""
+        if self.codes is None or np.all(is_kept):
+            return self
+        new_codes = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, -1), -1)
+        texts = list(compress(self.texts, is_kept))
+        spelled = None if self.spelled is None else self.spelled[np.asarray(is_kept)]
+        codes = new_codes[self.codes] if texts else None
+        return replace(self, texts=texts, codes=codes, spelled=spelled)
+
+    def of_rows(self, rows: Indices) -> "CellColumn":
+        if self.codes is None:
+            return replace(self, stored=self.stored[rows])
+        codes = self.codes[rows]
+        is_present = np.bincount(codes + 1, minlength=len(self.texts) + 1)[1:] > 0
+        return replace(self, stored=self.stored[rows], codes=codes).keeping(is_present)
+
+
+@dataclass(frozen=True, eq=False)
 class Grid:
-    values: Array  # 2-D, with BLANK and NOT_A_NUMBER where there is no number
-    cell: Callable[[int, int], object]  # what a row and column really hold
-    place: Callable[[int, int], str]  # how a message names them
+    """A range. No column is converted before it is asked for."""
+
+    label: str  # what messages call it
+    height: int
+    width: int
+    cell: Callable[[int, int], object]
+    column: Callable[[int, int], CellColumn]  # that column, with blanks above that row
+    block: Array | None = None  # all its cells, if they are plain numbers or blanks
     names: Sequence[str] = ()  # of the columns, where they come apart from the cells
-    heading: int | None = None  # the row that those names were taken from, if any
-    categories: Sequence[int] = ()  # the columns that pandas marks as categorical
-    # For those categorical columns: their distinct cells, and which of them each row holds.
-    coded: Mapping[int, tuple[list[Any], Indices]] = field(default_factory=dict)
-    series: Sequence[Any] = ()  # the columns, where they come from pandas
-    dates: Sequence[int] = ()  # the columns that their source marks as dates
+    is_turned: bool = False  # its columns are the rows that the user gave
 
-    def cells(self, rows: Indices, column: int) -> list[object]:
-        return [self.cell(row, column) for row in rows.tolist()]
+    @cached_property
+    def values(self) -> Array:
+        """All cells as numbers, for a range that is no table, such as coefficients."""
+        if self.block is not None:
+            return self.block
+        columns = [self.column(j, 0).numbers() for j in range(self.width)]
+        return np.array(columns).reshape(self.width, self.height).T
 
-    def distinct(self, rows: Indices, column: int) -> tuple[list[object], Indices]:
-        """The distinct cells in these filled rows, and which of them each row holds."""
-        if column in self.coded:
-            cells, all_codes = self.coded[column]
-            present = np.bincount(all_codes[rows], minlength=len(cells)) > 0
-            return list(compress(cells, present)), (present.cumsum() - 1)[all_codes[rows]]
-        if self.series and self.series[column].dtype != object:
-            codes, found = self.series[column].iloc[rows].factorize()
-            return found.tolist(), codes
-        seen: dict[object, int] = {}
-        each = self.cells(rows, column)
-        # A cell such as a list cannot be a key. It is refused later, as neither number nor text.
-        keys = (cell if cell.__hash__ is not None else type(cell) for cell in each)
-        codes = np.fromiter((seen.setdefault(key, len(seen)) for key in keys), np.intp)
-        return list(seen), codes
+    def row(self, row: int) -> list[object]:
+        return [self.cell(row, column) for column in range(self.width)]
 
-    def transposed(self) -> "Grid":
-        return Grid(self.values.T, lambda i, j: self.cell(j, i), lambda i, j: self.place(j, i))
+    def turned(self) -> "Grid":
+        if self.block is not None:
+            return replace(_from_block(self.block.T, self.label), is_turned=not self.is_turned)
+        rows = [[self.cell(i, j) for i in range(self.height)] for j in range(self.width)]
+        return replace(_from_rows(rows, self.label), is_turned=not self.is_turned)
+
+    def place(self, column: int) -> str:
+        """How a message names a cell of this column. The row's number goes in place of {row}."""
+        parts = [(self.height, "{row}"), (self.width, str(column + 1))]
+        if self.is_turned:
+            parts.reverse()
+        named = zip(("row", "column"), parts, strict=True)
+        shown = ", ".join(f"{name} {place}" for name, (size, place) in named if size > 1)
+        return f"{shown} of {self.label}" if shown else self.label
 
     def complaint(self, row: int, column: int) -> CellError:
-        """The error to raise for a cell that should have been a number."""
-        cell, place = self.cell(row, column), self.place(row, column)
-        if code := error_code(cell):
-            return CellError(code, f"{place} holds the error {code}")
-        if math.isnan(self.values[row, column]):
-            return CellError(VALUE, f"{place} is blank")
-        if isinstance(cell, str):
-            return CellError(VALUE, f'{place} holds the text "{cell[:40]}", not a number')
-        if isinstance(cell, float | int):
-            return CellError(NUM, f"{place} is infinite or too large")
-        return CellError(VALUE, f"{place} holds a {type(cell).__name__}, not a number")
+        return no_number(self.cell(row, column), self.place(column).replace("{row}", str(row + 1)))
 
-    def refuse(self, wrong: Any) -> None:
-        """Complain of the first cell that the mask `wrong` marks, if there is one."""
+    def refuse(self, wrong: Mask) -> None:
+        """Complain of the first cell that `wrong` marks, if there is one."""
         if wrong.any():
             raise self.complaint(*divmod(int(wrong.argmax()), wrong.shape[1]))
 
@@ -91,32 +151,29 @@ class MostlyNumbers:
 
 def read_grid(cells: Cells, label: str) -> Grid:
     """`label` is what messages call this range. A flat list is a column."""
-    grid = _as_grid(cells, label)
+    if isinstance(cells, MostlyNumbers):
+        grid = _from_mostly_numbers(cells, label)
+    elif hasattr(cells, "iloc"):
+        grid = _from_pandas(cells if cells.ndim == 2 else cells.to_frame(), label)
+    elif isinstance(cells, list | tuple | range):
+        grid = _from_rows(cells, label)
+    else:
+        grid = _from_array(cells, label)
     # A formula that failed gives one error in place of its range. That is the cause to report.
-    if grid.values.size == 1 and error_code(grid.cell(0, 0)):
+    if grid.height == grid.width == 1 and error_code(grid.cell(0, 0)):
         raise grid.complaint(0, 0)
     return grid
 
 
-def _as_grid(cells: Cells, label: str) -> Grid:
-    if isinstance(cells, Grid):
-        return cells
-    if isinstance(cells, MostlyNumbers):
-        return _from_mostly_numbers(cells, label)
-    if hasattr(cells, "iloc"):
-        return _from_pandas(cells, label)
-    if isinstance(cells, list | tuple | range):
-        return _from_rows(cells, label)
-    array = np.asarray(cells, dtype=None if hasattr(cells, "dtype") else object)
-    if array.ndim > 2:
-        raise CellError(VALUE, f"{label} has {array.ndim} dimensions, but a range has two")
-    if array.ndim < 2:
-        array = array.reshape(-1, 1)
-    check_size(len(array), array.shape[1], label)
-    values = _numbers(array)
-    if hasattr(cells, "mask"):
-        values = np.where(np.ma.getmaskarray(cells).reshape(array.shape), BLANK, values)
-    return Grid(values, array.item, _places(array.shape, label))
+def read_list(cells: Cells, label: str) -> Grid:
+    """A range that must be one column or one row, as a column."""
+    grid = read_grid(cells, label)
+    if grid.width == 1:
+        return grid
+    if grid.height == 1:
+        return grid.turned()
+    size = f"{grid.height} by {grid.width}"
+    raise CellError(VALUE, f"{label} must be one column or one row, but is {size}")
 
 
 def single_cell(cells: Cells) -> Any:
@@ -133,142 +190,161 @@ def check_size(rows: int, columns: int, label: str) -> None:
         raise CellError(NUM, f"{label} has {rows * columns:,} cells; the limit is {MOST_CELLS:,}")
 
 
-def number(cell: Any) -> float:
-    """A cell's numeric value as Excel would take it, else BLANK or NOT_A_NUMBER."""
-    if cell is None:
-        return BLANK
-    if type(cell) is float and math.isfinite(cell):
-        return cell
+def no_number(cell: object, place: str) -> CellError:
+    """The error for a cell that should have been a number."""
+    if code := error_code(cell):
+        return CellError(code, f"{place} holds the error {code}")
+    if is_blank(cell):
+        return CellError(VALUE, f"{place} is blank")
     if isinstance(cell, str):
-        text = cell.strip()
-        if not text:
-            return BLANK
-        return float(text) if PLAIN_NUMBER.fullmatch(text) else NOT_A_NUMBER
-    if isinstance(cell, int):
-        return NOT_A_NUMBER if abs(cell) > 1e308 or error_code(cell) else float(cell)
-    if type(cell).__name__ in ("NAType", "NaTType"):  # pandas' blanks, without loading pandas
-        return BLANK
-    if type(cell).__name__ == "Period":
-        return number(cell.start_time)
-    if isinstance(cell, dt.datetime):
-        return (cell.replace(tzinfo=None) - DAY_ZERO) / dt.timedelta(days=1)
-    if isinstance(cell, dt.date):
-        return float((cell - DAY_ZERO.date()).days)
-    if isinstance(cell, dt.time):
-        return number(dt.datetime.combine(DAY_ZERO, cell))
-    if isinstance(cell, dt.timedelta):
-        return cell / dt.timedelta(days=1)
-    if isinstance(cell, np.datetime64 | np.timedelta64):
-        return float(_numbers(np.array([[cell]]))[0, 0])
-    if isinstance(cell, complex | np.ndarray) or not hasattr(cell, "__float__"):
-        return NOT_A_NUMBER
-    return float(cell)
+        return CellError(VALUE, f'{place} holds the text "{cell[:40]}", not a number')
+    if isinstance(cell, float | int):
+        return CellError(NUM, f"{place} is infinite or too large")
+    kind = cell if isinstance(cell, type) else type(cell)
+    return CellError(VALUE, f"{place} holds a {kind.__name__}, not a number")
 
 
-def _numbers(array: Any) -> Array:
-    if array.dtype.kind in "fiub":
-        return array.astype(float, copy=False)
-    if array.dtype.kind == "M":
-        array = array.astype("datetime64[us]") - np.datetime64(DAY_ZERO)
-    if array.dtype.kind == "m":
-        return array / np.timedelta64(1, "D")
-    return _convert(array.tolist(), array.shape)
+def column_of_list(cells: list[Any]) -> CellColumn:
+    kinds = set(map(type, cells))
+    if (plain := _plain_numbers(cells, kinds)) is not None:
+        return CellColumn(plain)
+    stored = np.full(len(cells), BLANK)
+    if float in kinds:
+        stored = np.array([cell if type(cell) is float else BLANK for cell in cells])
+        cells = [None if type(cell) is float else cell for cell in cells]
+    if any(kind.__hash__ is None for kind in kinds):  # such as a list, which is refused if used
+        cells = [type(cell) if cell.__hash__ is None else cell for cell in cells]
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    return _without_blanks(CellColumn(stored, list(places), codes))
 
 
-def _convert(rows: Sequence[Sequence[object]], shape: tuple[int, int]) -> Array:
-    # Floats, which are nearly all cells, skip the call.
-    numbers = (cell if cell.__class__ is float else number(cell) for row in rows for cell in row)
-    return np.fromiter(numbers, float, shape[0] * shape[1]).reshape(shape)
+def column_of_pandas(series: Any) -> CellColumn:
+    """`series` may be an Index too. A time in a zone counts as the clock there shows it."""
+    dtype = series.dtype
+    if dtype.name == "category":
+        texts, codes = dtype.categories.tolist(), series.array.codes.astype(np.intp)
+    elif dtype.name.startswith(("str", "period")):
+        codes, distinct = series.factorize()
+        texts = distinct.tolist()
+    else:
+        values = series.array.tz_localize(None) if getattr(dtype, "tz", None) else series
+        return _column_of_array(values.to_numpy())
+    cells = CellColumn(np.full(len(codes), BLANK), texts, codes if texts else None)
+    return replace(_without_blanks(cells), is_categorical=dtype.name == "category")
+
+
+def _column_of_array(values: NDArray[Any]) -> CellColumn:
+    if values.dtype.kind in "fiub":
+        return CellColumn(values)
+    if values.dtype.kind in "mM":
+        return CellColumn(serials(values), is_date=values.dtype.kind == "M")
+    return column_of_list(values.tolist())
+
+
+def _without_blanks(cells: CellColumn) -> CellColumn:
+    return cells.keeping([not is_blank(text) for text in cells.texts])
+
+
+def _plain_numbers(cells: list[Any], kinds: set[type]) -> NDArray[Any] | None:
+    """None unless every cell is a plain number or None."""
+    if not kinds <= PLAIN_TYPES:
+        return None
+    try:
+        numbers = np.fromiter(cells, np.int64 if kinds == {int} else float, len(cells))
+    except OverflowError:
+        return None
+    if int in kinds and (np.abs(numbers - COM_ERROR_BASE - 2050) <= 50).any():
+        return None  # over COM, an error is one of these whole numbers
+    return numbers
+
+
+def _from_block(block: Array, label: str) -> Grid:
+    def column(j: int, start: int) -> CellColumn:
+        return CellColumn(np.append([BLANK] * start, block[start:, j]) if start else block[:, j])
+
+    return Grid(label, len(block), block.shape[1], block.item, column, block)
+
+
+def _from_array(cells: Any, label: str) -> Grid:
+    array = np.asarray(cells, dtype=None if hasattr(cells, "dtype") else object)
+    if array.ndim > 2:
+        raise CellError(VALUE, f"{label} has {array.ndim} dimensions, but a range has two")
+    if array.ndim < 2:
+        array = array.reshape(-1, 1)
+    check_size(len(array), array.shape[1], label)
+    if hasattr(cells, "mask"):
+        array = np.where(np.ma.getmaskarray(cells).reshape(array.shape), BLANK, array)
+    if array.dtype.kind in "fiu":
+        return _from_block(array.astype(float, copy=False), label)
+    if array.dtype.kind in "bmM":
+        return _from_columns([*map(_column_of_array, array.T)], len(array), label)
+    return _from_rows(array.tolist(), label)
 
 
 def _from_rows(rows: Sequence[Any], label: str) -> Grid:
     if not rows or not isinstance(rows[0], list | tuple | np.ndarray):
         check_size(len(rows), 1, label)
-        shape = len(rows), 1
-        return Grid(_convert([rows], shape), lambda i, _: rows[i], _places(shape, label))
-    shape = len(rows), len(rows[0])
-    check_size(*shape, label)
+        rows = list(zip(rows))
+    height, width = len(rows), len(rows[0]) if rows else 1
+    check_size(height, width, label)
     try:
-        lengths = set(map(len, rows))
+        is_rectangle = set(map(len, rows)) <= {width}
     except TypeError:  # a bare value among the rows
-        lengths = set()
-    if lengths != {shape[1]}:
+        is_rectangle = False
+    if not is_rectangle:
         raise CellError(VALUE, f"the rows of {label} do not all have the same length")
-    return Grid(_convert(rows, shape), lambda i, j: rows[i][j], _places(shape, label))
+    if not rows or set(map(type, rows[0])) <= PLAIN_TYPES:
+        cells = list(chain.from_iterable(rows))
+        if (plain := _plain_numbers(cells, set(map(type, cells)))) is not None:
+            return _from_block(plain.astype(float, copy=False).reshape(height, width), label)
+    return Grid(label, height, width, lambda i, j: rows[i][j], partial(column_of_rows, rows))
+
+
+def column_of_rows(rows: Sequence[Any], column: int, start: int = 0) -> CellColumn:
+    cells = list(map(itemgetter(column), rows))
+    cells[:start] = [None] * start
+    return column_of_list(cells)
 
 
 def _from_mostly_numbers(cells: MostlyNumbers, label: str) -> Grid:
     height, width = cells.numbers.shape
     check_size(height, width, label)
-    by_column = cells.numbers.flatten("F")
-    by_column[list(cells.others)] = [number(cell) for cell in cells.others.values()]
+    if not cells.others and not cells.dates:
+        return _from_block(cells.numbers, label)
+    places = np.sort(np.fromiter(cells.others, np.intp))
 
-    def cell(row: int, column: int) -> object:
-        return cells.others.get(column * height + row, cells.numbers.item(row, column))
+    def cell(row: int, j: int) -> object:
+        return cells.others.get(j * height + row, cells.numbers.item(row, j))
 
-    values = by_column.reshape(width, height).T
-    return Grid(values, cell, _places((height, width), label), dates=cells.dates)
+    def column(j: int, start: int) -> CellColumn:
+        own = places[
+            places.searchsorted(j * height + start) : places.searchsorted((j + 1) * height)
+        ]
+        others, rows = column_of_list([cells.others[p] for p in own.tolist()]), own - j * height
+        stored, codes = cells.numbers[:, j].copy(), np.full(height, -1)
+        stored[:start], stored[rows] = BLANK, others.stored
+        if others.codes is None:
+            return CellColumn(stored, is_date=j in cells.dates)
+        codes[rows] = others.codes
+        return CellColumn(stored, others.texts, codes, is_date=j in cells.dates)
 
-
-def _from_pandas(data: Any, label: str) -> Grid:
-    frame = data if data.ndim == 2 else data.to_frame()
-    series = [column for _, column in frame.items()]
-    return grid_of_series(series, len(frame), column_labels(frame), label)
-
-
-def grid_of_series(series: list[Any], height: int, names: list[str], label: str) -> Grid:
-    shape = height, len(series)
-    check_size(*shape, label)
-    values, columns, coded = np.empty(shape, order="F"), [], {}
-    for index, column in enumerate(series):
-        if column.dtype.name == "category":  # each distinct cell is read once; code -1 is a blank
-            distinct, codes = [*map(tidy, column.dtype.categories), None], column.array.codes
-            coded[index] = distinct, codes
-            values[:, index] = np.array([number(cell) for cell in distinct])[codes]
-            columns.append(np.array(distinct, object)[codes])
-            continue
-        if column.dtype.name in ("str", "string"):
-            codes, texts = column.factorize()
-            distinct = [*texts.tolist(), None]
-            values[:, index] = np.array([number(cell) for cell in distinct])[codes]
-            columns.append(np.array(distinct, object)[codes])
-            continue
-        cells = _as_array(column)
-        values[:, index] = _numbers(cells[None, :])[0]
-        columns.append(column.array if cells.dtype.kind in "mM" else cells)
-
-    def cell(row: int, column: int) -> object:
-        found = columns[column][row]
-        return found.item() if isinstance(found, np.generic) else found
-
-    place = _places(shape, label)
-    return Grid(values, cell, place, names, categories=list(coded), coded=coded, series=series)
+    return Grid(label, height, width, cell, column)
 
 
-def _as_array(column: Any) -> Any:
-    """A period counts as its first day, and a time in a zone as the clock there shows it."""
-    if column.dtype.name.startswith("period"):
-        return column.dt.start_time.to_numpy()
-    if getattr(column.dtype, "tz", None):
-        return column.dt.tz_localize(None).to_numpy()
-    return column.to_numpy()
+def _from_pandas(frame: Any, label: str) -> Grid:
+    check_size(len(frame), 1, label)
+    names = frame.columns.tolist()
+    # The 0, 1, 2 that pandas gives to columns without headings are not headings.
+    names = [""] * len(names) if names == list(range(len(names))) else [*map(tidy, names)]
+    columns = [column_of_pandas(series) for _, series in frame.items()]
+    return replace(_from_columns(columns, len(frame), label), names=names)
 
 
-def column_labels(frame: Any) -> list[str]:
-    """A DataFrame's headings. The 0, 1, 2 that pandas gives to columns without any are not."""
-    labels = frame.columns.tolist()
-    if labels == list(range(len(labels))):
-        return [""] * len(labels)
-    return [label if isinstance(label, str) else tidy(label) for label in labels]
+def _from_columns(columns: list[CellColumn], height: int, label: str) -> Grid:
+    def column(j: int, start: int) -> CellColumn:
+        if not start:
+            return columns[j]
+        return column_of_list([None] * start + [*map(columns[j].cell, range(start, height))])
 
-
-def _places(shape: tuple[int, ...], label: str) -> Callable[[int, int], str]:
-    def place(row: int, column: int) -> str:
-        parts = []
-        if shape[0] > 1:
-            parts.append(f"row {row + 1}")
-        if shape[1] > 1:
-            parts.append(f"column {column + 1}")
-        return f"{', '.join(parts)} of {label}" if parts else label
-
-    return place
+    return Grid(label, height, len(columns), lambda i, j: columns[j].cell(i), column)

@@ -1,16 +1,13 @@
 """Dates and periods: which columns hold them, and their months, quarters and weekdays."""
 
-import datetime as dt
-import math
 import re
-from contextvars import ContextVar
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from ..core.basics import Array, Indices, Mask
-from .cells import DAY_ZERO, Grid, number, read_grid
-from .errors import NUM, CellError, Report
-from .spelling import MONTHS
+from .spelling import DAY_ZERO, MONTHS, NOT_A_NUMBER, SERIAL_OFFSET, serials, tidy
 
 CALENDAR = {
     "MONTH": [month.title() for month in MONTHS],
@@ -28,71 +25,97 @@ TIME_HEADING = re.compile(
     rf"|((fiscal|financial|calendar|reporting|billing|time|year) ?)?({PERIOD})"
     r"( (of|end|ending|ended|start|starting|beginning|commencing))?"
 )
-ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?)?")
-# Outside these, a bare number is more likely a year, a month's number or a code such as 202201.
-FIRST_SERIAL, LAST_SERIAL = number(dt.date(1910, 1, 1)), number(dt.date(2200, 1, 1))
-# The days from DAY_ZERO to the day that the calling workbook counts from: 1,462 in the 1904 system.
-# Its serials are fitted as they are, so that the coefficients apply to its cells.
-SERIAL_OFFSET = ContextVar("serial_offset", default=0)
+ISO_DATE = re.compile(r"0000-00(-00([ T]00:00(:00(\.0+)?)?Z?)?)?")  # with 0 for any digit
+ALL_ZEROS = str.maketrans("123456789", "0" * 9)
+# 1910 and 2200. Outside these, a bare number is more likely a year, an amount or a code.
+FIRST_SERIAL, LAST_SERIAL = 3654, 109_575
+# Dates that are written as numbers. Each function gives them as yyyymmddhhmm.
+PERIODS: dict[str, Callable[[Array], Array]] = {
+    "yyyymm": lambda values: _whole(values) * 1e6 + 1e4,
+    "yyyymmdd": lambda values: _whole(values) * 1e4,
+    "yyyymmddhh": lambda values: _whole(values) * 100,
+    "yyyymmddhhmm": lambda values: _whole(values),
+    "yyyy.mm": lambda values: _whole(values * 100) * 1e6 + 1e4,
+    "mm.yyyy": lambda values: _whole(values % 1 * 1e4) * 1e8 + values // 1 * 1e6 + 1e4,
+}
 
 
-def is_date_cell(cell: object) -> bool:
-    return isinstance(cell, dt.date | np.datetime64) or type(cell).__name__ == "Period"
-
-
+@lru_cache(maxsize=1024)
 def is_time_heading(heading: str) -> bool:
     """Whether it names a time by itself."""
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
     return TIME_HEADING.fullmatch(" ".join(words)) is not None
 
 
-def date_columns(x: Grid, headings: list[str], row: int) -> list[int]:
-    """The columns whose numbers are serial dates, to judge by one used row."""
-    found = []
-    for column, heading in enumerate(headings):
-        is_headed_so = heading and is_time_heading(heading) and _are_serial(x.values[:, column])
-        if is_headed_so or column in x.dates or is_date_cell(x.cell(row, column)):
-            found.append(column)
-    return found
-
-
-def _are_serial(values: Array) -> bool:
-    numbers = values[np.isfinite(values)]
-    return bool(len(numbers) and _is_serial(numbers).all())
-
-
-def _is_serial(values: Array) -> Mask:
+def is_serial(values: Array) -> Mask:
     return (values >= FIRST_SERIAL) & (values < LAST_SERIAL)
 
 
-def times_in(grid: Grid, rows: Indices, column: int) -> Array:
-    """These cells as numbers. Text counts too if all of it is dates such as 2024-03-31."""
-    times = grid.values[rows, column]
-    is_text = np.isinf(times)
-    if not is_text.any():
-        return times
-    cells, codes = grid.distinct(rows[is_text], column)
-    if not all(isinstance(cell, str) and ISO_DATE.fullmatch(cell) for cell in cells):
-        return times
+def read_iso_dates(texts: Sequence[object]) -> Array | None:
+    """Texts such as 2024-03-31 as serial numbers, and others as NOT_A_NUMBER; or else None."""
+    first = [text.strip() for text in texts[:20] if isinstance(text, str)]
+    if not any(ISO_DATE.fullmatch(text.translate(ALL_ZEROS)) for text in first):
+        return None
+    # Dates that differ only in their digits have one shape, so few need to be looked at.
+    lines = "\n".join([str(text).strip().replace("\n", " ") for text in texts])
+    shapes = lines.translate(ALL_ZEROS).split("\n")
+    iso = {shape for shape in set(shapes) if ISO_DATE.fullmatch(shape)}
+    dates = lines.replace("Z", "").split("\n")
+    dates = [date if shape in iso else "NaT" for date, shape in zip(dates, shapes, strict=True)]
     try:
-        dates = np.array(cells, "datetime64[s]")
+        days = serials(np.array(dates, "datetime64[us]")) - SERIAL_OFFSET.get()
     except ValueError:  # such as a 13th month
-        return times
-    times[is_text] = read_grid(dates, "the dates").values[codes, 0] - SERIAL_OFFSET.get()
-    return times
+        return None
+    return np.nan_to_num(days, nan=NOT_A_NUMBER)
 
 
-def calendar_codes(part: str, grid: Grid, rows: Indices, column: int, report: Report) -> Indices:
-    """Where each row's date is among the levels of CALENDAR[part]."""
-    days = np.floor(grid.values[rows, column]) + SERIAL_OFFSET.get()
-    for index in np.flatnonzero(~_is_serial(days)).tolist():
-        row = int(rows[index])
-        cell = grid.cell(row, column)
-        if not is_date_cell(cell) and math.isfinite(number(cell)):
-            cause = f"{part} needs a date, not the number {number(cell):g}"
-            report(row, CellError(NUM, f"{grid.place(row, column)}: {cause}"))
-            days[index] = 0
-    whole_days = days.astype(np.int64)
+def period_format(numbers: Array) -> str:
+    """The one of PERIODS by which every number can be a date; "" if there is none."""
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers) or (numbers[0].is_integer() and numbers[0] < LAST_SERIAL):
+        return ""  # such as a year, which spares most tables the search
+    for form in PERIODS:
+        if all(np.isfinite(read_periods(some, form)).all() for some in (numbers[:1], numbers)):
+            return form
+    return ""
+
+
+@np.errstate(invalid="ignore")
+def read_periods(numbers: Array, form: str) -> Array:
+    """Serial numbers, with NOT_A_NUMBER for a number that is no date in this format."""
+    stamps = PERIODS[form](numbers)
+    is_valid = (stamps >= 1700e8) & (stamps < 2200e8)
+    digits = np.where(is_valid, stamps, 0).astype(np.int64)
+    month, day, hour, minute = (digits // 10**power % 100 for power in (6, 4, 2, 0))
+    first = first_of_month(digits // 10**8, month)
+    is_valid &= (month >= 1) & (month <= 12) & (hour <= 24) & (minute < 60)
+    is_valid &= (day >= 1) & (first + day <= first_of_month(digits // 10**8, month + 1))
+    dates = np.where(is_valid, first + day - 1 + hour / 24 + minute / 1440, NOT_A_NUMBER)
+    return np.where(np.isnan(numbers), numbers, dates)
+
+
+def _whole(values: Array) -> Array:
+    return np.where(np.abs(values - values.round()) < 1e-6, values.round(), np.nan)
+
+
+def first_of_month(years: Indices, months: Indices) -> Array:
+    """January is month 1."""
+    return serials((12 * (years - 1970) + months - 1).astype("datetime64[M]")) - SERIAL_OFFSET.get()
+
+
+def months_in(heading: str, cells: list[object], codes: Indices) -> Array:
+    """For each row its month from 1 to 12, or the first month of its quarter; NaN for neither."""
+    months = {name: place for place, name in enumerate(MONTHS, 1)}
+    months |= {f"q{quarter}": 3 * quarter - 2 for quarter in range(1, 5)}
+    step = 3 if re.search("(?i)quar|qtr|trim", heading) else 1
+    for place, month in enumerate(range(1, 13, step), 1):
+        months[str(place)] = months[f"{place:02}"] = month
+    return np.array([months.get(tidy(cell).casefold()[:3], np.nan) for cell in cells])[codes]
+
+
+def calendar_codes(part: str, days: Array) -> Indices:
+    """Where each serial date is among the levels of CALENDAR[part]."""
+    whole_days = np.floor(days).astype(np.int64) + SERIAL_OFFSET.get()
     if part == "WEEKDAY":
         return (whole_days + DAY_ZERO.weekday()) % 7
     dates = np.datetime64(DAY_ZERO, "D") + whole_days.astype("timedelta64[D]")
@@ -101,7 +124,7 @@ def calendar_codes(part: str, grid: Grid, rows: Indices, column: int, report: Re
 
 
 def calendar_places(part: str, days: Array, levels: list[str]) -> Array:
-    """Where each of these serial dates is among a fit's levels of that part."""
-    grid = read_grid(days, "the dates")
-    codes = calendar_codes(part, grid, np.arange(len(days)), 0, lambda row, error: None)
-    return np.array([levels.index(CALENDAR[part][code]) for code in codes], float)
+    """Where each serial date is among a fit's levels of that part."""
+    return np.array(
+        [levels.index(CALENDAR[part][code]) for code in calendar_codes(part, days)], float
+    )

@@ -1,21 +1,53 @@
-"""Headings and levels as people type them: how they are shown, and when two are the same."""
+"""Find the row of headings, and a column by its heading as people type it."""
 
 import difflib
-import unicodedata
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 
 from ..core.basics import Indices
 from .errors import VALUE, CellError
+from .spelling import is_blank, is_number, is_placeholder, is_text, number, tidy
+
+Row = Sequence[object]
 
 
-def tidy(cell: object) -> str:
-    """A cell as text, without stray spaces. The number 2024 is "2024"."""
-    if cell is None:
-        return ""
-    if isinstance(cell, float):
-        return "" if cell != cell else f"{cell + 0.0:.15g}"
-    text = unicodedata.normalize("NFC", str(cell)).removesuffix(" 00:00:00")
-    return " ".join(text.replace("\ufeff", "").replace("\u200b", "").split())
+def heading_row(rows: Iterable[tuple[int, Row]], names: Sequence[str] = ()) -> int | None:
+    """Of these numbered rows, the first with most of the `names`, and then with most text.
+
+    The search ends at a row with several of the names, or where the numbers begin.
+    """
+    keys, best, found = set(map(name_key, names)), (0, 0), None
+    for index, row in rows:
+        matches = len(keys.intersection(map(name_key, row))) if keys else 0
+        score = matches, count_names(row)
+        if score > best:
+            best, found = score, index
+        if matches > 1 or count_numbers(row) > len(row) / 2:
+            break
+    return found
+
+
+def count_names(row: Row) -> int:
+    return sum(is_text(c) and math.isinf(number(c)) and not is_placeholder(c) for c in row)
+
+
+def count_numbers(row: Row) -> int:
+    return sum(math.isfinite(number(cell)) for cell in row)
+
+
+def refuse_periods_across(rows: Sequence[Row], name: str, row: int) -> None:
+    """Refuse a table in which `name`, in this row, starts numbers that a row above it heads."""
+    cells = rows[row] if row >= 0 and not is_number(name) else []
+    values = [j for j, cell in enumerate(cells) if is_number(cell)]
+    if len(values) <= max(2, len(cells) / 2) or not columns_named(name, [*map(tidy, cells)]):
+        return
+    for above in rows[:row]:
+        if all(j < len(above) and not is_blank(above[j]) for j in values):
+            raise CellError(
+                VALUE,
+                f'"{name}" names a row, so the periods or cases of this table run across. Each '
+                "needs a row of its own: copy the table, and paste it with Transpose",
+            )
 
 
 def name_key(cell: object) -> str:

@@ -1,107 +1,86 @@
 """The columns that a model names with TIME, CLUSTER, COUNT and EXPOSURE."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.basics import Array, Indices, Mask
-from ..core.inference.dependence import Clusters, TimeOrder
-from .cells import Grid
-from .dates import times_in
+from ..core.inference.dependence import TimeOrder
+from .columns import Column
+from .dates import first_of_month, months_in
 from .errors import NUM, CellError, Report, raise_error
-from .levels import on_merging, read_levels
-from .rows import Rows, is_text, text_columns
-from .spelling import is_missing
+from .models.terms import Input
+from .rows import Rows
 
 MOST_COUNT = 1e15  # above this, whole numbers cannot all be told apart
 
 
 @dataclass(frozen=True)
-class Roles:
-    """A grid of one column for each role that the model gives."""
+class Times(TimeOrder):
+    """A time order, and where new rows have theirs."""
 
-    time: Grid | None = None
-    cluster: Grid | None = None
-    count: Grid | None = None
-    exposure: Grid | None = None
-
-    def usable(self, rows: Rows) -> Rows:
-        """Skip the rows with a blank in these columns or a count of 0, and refuse bad cells."""
-        if not (self.time or self.cluster or self.count or self.exposure):
-            return rows
-        used = rows.indices
-        keep = np.ones(len(used), bool)
-        if self.time:
-            keep &= has_number(self.time, used, 0, times_in(self.time, used, 0))
-        if self.cluster:
-            keep &= has_name(self.cluster, used)
-        if self.count:
-            keep &= _has_count(self.count, used)
-        if self.exposure:
-            keep &= has_exposure(self.exposure, used, 0)
-        return rows.without(used[~keep])
-
-    def counts(self, rows: Rows) -> Array | None:
-        return rows.pick(self.count.values[:, 0]) if self.count else None
-
-    def exposures(self, rows: Rows) -> Array | None:
-        return rows.pick(self.exposure.values[:, 0]) if self.exposure else None
-
-    def time_order(self, rows: Rows) -> TimeOrder | None:
-        if not self.time:
-            return None
-        return TimeOrder(self.time.names[0], times_in(self.time, rows.indices, 0), is_asked=True)
-
-    def clusters(self, rows: Rows, notes: list[str]) -> Clusters | None:
-        if not self.cluster:
-            return None
-        name, levels = self.cluster.names[0], read_levels(self.cluster, rows.indices, 0)
-        if levels.merged:
-            notes.append(on_merging(name, levels.merged))
-        return Clusters(name, levels.codes, is_asked=True)
+    inputs: Sequence[Input] = ()  # one column, or a year and its month; none for the rows' order
+    is_dated: bool = True  # otherwise it passes for time only because it is evenly spaced
 
 
-def has_number(
-    grid: Grid, rows: Indices, column: int, values: Array, report: Report = raise_error
+def rows_with_roles(rows: Rows, roles: Mapping[str, Sequence[Column]]) -> Rows:
+    """Skip the rows with a blank in these columns or a count of 0, and refuse bad cells."""
+    for role, columns in roles.items():
+        if role == "TIME" and columns:
+            rows = rows.keeping(has_time(columns, rows.indices))
+        elif role == "CLUSTER":
+            rows = rows.keeping(has_value(columns[0], rows.indices, columns[0].has_words))
+        elif role == "COUNT":
+            rows = rows.keeping(_has_count(columns[0], rows.indices))
+        elif role == "EXPOSURE":
+            rows = rows.keeping(has_exposure(columns[0], rows.indices))
+    return rows
+
+
+def times_in(columns: Sequence[Column], rows: Indices) -> Array:
+    """A column's numbers, or the dates that a year makes with its month or quarter."""
+    first = columns[0].numbers[rows]
+    if len(columns) == 1:
+        return first
+    months = months_in(columns[1].heading, *columns[1].cells.distinct(rows))
+    is_time = np.isfinite(months) & (first >= 1) & (first <= 9999) & (first == np.floor(first))
+    times = np.full(len(rows), np.nan)
+    times[is_time] = first_of_month(first[is_time].astype(int), months[is_time].astype(int))
+    return times
+
+
+def has_value(
+    column: Column, rows: Indices, as_names: bool = False, report: Report = raise_error
 ) -> Mask:
-    """`values` are those of these cells. Any text but a mark for a missing number is reported."""
-    for row in rows[np.isinf(values)].tolist():
-        if not is_missing(grid.cell(row, column)):
-            report(row, grid.complaint(row, column))
-    return np.isfinite(values)
+    present, is_bad = column.usable(as_names)
+    for row in rows[is_bad[rows]].tolist():
+        report(row, column.complaint(row))
+    return present[rows]
 
 
-def has_name(grid: Grid, rows: Indices, report: Report = raise_error) -> Mask:
-    """Which rows name a cluster. As in a category, NA is a name only among other words."""
-    values = grid.values[rows, 0]
-    if not text_columns(grid, list(grid.names), 0, asked=[0]):
-        return has_number(grid, rows, 0, values, report)
-    others = np.flatnonzero(np.isinf(values))
-    cells, codes = grid.distinct(rows[others], 0)
-    wrong = others[~np.array([is_text(cell) for cell in cells], bool)[codes]]
-    for row in rows[wrong].tolist():
-        report(row, grid.complaint(row, 0))
-    values[wrong] = np.nan
-    return ~np.isnan(values)
+def has_time(columns: Sequence[Column], rows: Indices, report: Report = raise_error) -> Mask:
+    present = has_value(columns[0], rows, report=report)
+    if len(columns) == 1:
+        return present
+    is_time = np.isfinite(times_in(columns, rows))
+    for row in rows[present & ~is_time & ~np.isnan(columns[1].numbers[rows])].tolist():
+        cause = "is no month or quarter of a year, which a TIME of two columns needs"
+        report(row, CellError(NUM, f"{columns[1].at(row)} {cause}"))
+    return is_time
 
 
-def has_exposure(grid: Grid, rows: Indices, column: int, report: Report = raise_error) -> Mask:
-    values = grid.values[rows, column]
-    present = has_number(grid, rows, column, values, report)
+def has_exposure(column: Column, rows: Indices, report: Report = raise_error) -> Mask:
+    present, values = has_value(column, rows, report=report), column.numbers[rows]
     for row in rows[present & (values <= 0)].tolist():
-        report(row, _bad_number(grid, row, column, "an exposure must be above 0"))
+        report(row, column.bad_number(row, "an exposure must be above 0"))
     return present & (values > 0)
 
 
-def _has_count(grid: Grid, rows: Indices) -> Mask:
-    values = grid.values[rows, 0]
-    present = has_number(grid, rows, 0, values)
+def _has_count(column: Column, rows: Indices) -> Mask:
+    present, values = has_value(column, rows), column.numbers[rows]
     if len(wrong := rows[present & ((values < 0) | (values != np.floor(values)))]):
-        raise _bad_number(grid, int(wrong[0]), 0, "a count must be a whole number of 0 or more")
+        raise column.bad_number(wrong[0], "a count must be a whole number of 0 or more")
     if len(wrong := rows[present & (values > MOST_COUNT)]):
-        raise _bad_number(grid, int(wrong[0]), 0, f"a count can be at most {MOST_COUNT:g}")
+        raise column.bad_number(wrong[0], f"a count can be at most {MOST_COUNT:g}")
     return present & (values > 0)
-
-
-def _bad_number(grid: Grid, row: int, column: int, rule: str) -> CellError:
-    return CellError(NUM, f"{grid.place(row, column)} is {grid.values[row, column]:.15g}; {rule}")

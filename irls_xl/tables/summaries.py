@@ -8,6 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.basics import Array, Indices, Mask
+from .cells import CellColumn
+from .columns import Column, Source
+from .errors import VALUE, CellError
 from .spelling import is_word
 
 # Words that are also common names or categories are left out: Max, SD, Media, Somme and Soma.
@@ -33,11 +36,12 @@ MOST_ROUNDING = 0.01  # of a sum, so that 2 + 3 does not pass for 6
 MOST_CHANCE = 0.01  # that rows of data would add up as well as labelled rows do
 
 
-class Texts(NamedTuple):
-    """A column in which a label may stand."""
+class Summaries(NamedTuple):
+    rows: Sequence[int] = ()
+    possible_total: int | None = None  # a row that is the sum of too few others to be skipped
 
-    texts: Sequence[object]  # its distinct cells, apart from numbers
-    codes: Indices  # which of them each row holds; -1 for none
+
+NO_SUMMARIES = Summaries()
 
 
 class Label(NamedTuple):
@@ -52,6 +56,21 @@ class Labelled(NamedTuple):
     rows: Indices
     texts: Indices  # the same number for the same text
     is_bare: Mask  # whether the cell is nothing but the word
+
+
+def find_summaries(
+    source: Source, y: Column, x: Sequence[Column], rows: Indices, count: Column | None
+) -> Summaries:
+    """Among `rows`. `x` are the numeric predictors, and `count` is the column of COUNT."""
+    found, totals = _labelled_summaries(source, rows, count.numbers if count else None)
+    rest = np.delete(rows, rows.searchsorted(found))
+    end = exact_sum(y.numbers[rest], (column.numbers[rest] for column in x))
+    possible_total = None if end is None else int(rest[end])
+    if end is not None and len(rest) - 1 >= FEWEST_SUMMED:
+        found, rest, possible_total = sorted([*found, int(rest[end])]), np.delete(rest, end), None
+    for column in [y, *x] if totals else []:
+        _refuse_subtotals(column, totals, rest)
+    return Summaries(found, possible_total)
 
 
 def labels_among(cells: Sequence[object]) -> dict[int, Label]:
@@ -70,22 +89,20 @@ def labels_among(cells: Sequence[object]) -> dict[int, Label]:
     return labels
 
 
-def labelled_summaries(
-    columns: Sequence[Texts], numbers: Iterable[Array], rows: Indices, counts: Array | None = None
+def _labelled_summaries(
+    source: Source, rows: Indices, counts: Array | None
 ) -> tuple[list[int], list[int]]:
-    """Which of `rows` are summaries by their labels, and which of those are totals on trust.
-
-    `numbers` are the table's columns, and `counts` those of COUNT.
-    """
+    """Which of `rows` are summaries by their labels, and which of those are totals on trust."""
+    columns = [column.cells for column in [*source.columns, *source.index]]
     every = [labelled for column in columns for labelled in _labelled_in(column, rows)]
     if not every:
         return [], []
     unlabelled = np.setdiff1d(rows, np.concatenate([each.rows for each in every]))
     every = [each for each in every if each.word not in PART_WORDS.split("|")]
-    numbers = [values for values in numbers if np.isfinite(values).any()]
+    numbers = [c.numbers for c in source.columns if np.isfinite(c.numbers).any()]
     bare = [(row, each.word) for each in every for row in _alone(each, counts, only_bare=True)]
     # The oil company Total has a country and a trade beside its name, as other companies do.
-    bare = [(row, word) for row, word in bare if _count_words(columns, row) == 1]
+    bare = [(row, word) for row, word in bare if sum(is_word(c.cell(row)) for c in columns) == 1]
     found, proved = {row for row, _ in bare}, set[int]()
     # Once the subtotals are gone, the total of a region has its own rows beside it.
     while more := _adding_up(every, numbers, unlabelled, np.setdiff1d(rows, list(found)), proved):
@@ -103,17 +120,13 @@ def labelled_summaries(
     return sorted(found), totals
 
 
-def _count_words(columns: Sequence[Texts], row: int) -> int:
-    return sum(
-        is_word(column.texts[code]) for column in columns if (code := column.codes[row]) >= 0
-    )
-
-
 def _is_total(word: str) -> bool:
     return word in TOTAL_WORDS.split("|")
 
 
-def _labelled_in(column: Texts, rows: Indices) -> Iterator[Labelled]:
+def _labelled_in(column: CellColumn, rows: Indices) -> Iterator[Labelled]:
+    if column.codes is None or (column.spelled is not None and np.isfinite(column.spelled).all()):
+        return
     by_word: dict[str, dict[int, str]] = defaultdict(dict)
     for code, label in labels_among(column.texts).items():
         by_word[label.word][code] = label.text
@@ -209,15 +222,19 @@ def _last_digit(values: Array) -> Array:
     return digit
 
 
-def times_counted(totals: list[int], values: Array, rows: Indices) -> tuple[int, int] | None:
-    """A total that `rows` add up to two or more times, and how many: some of them are subtotals."""
-    parts = values[rows][np.isfinite(values[rows])]
+def _refuse_subtotals(column: Column, totals: list[int], rows: Indices) -> None:
+    """If `rows` add up to two or more times a total, some of them are subtotals."""
+    parts = column.numbers[rows][np.isfinite(column.numbers[rows])]
     for row in totals:
-        if len(parts) and np.abs(parts).max() < abs(values[row]) < np.inf:
-            times = parts.sum() / values[row]
+        if len(parts) and np.abs(parts).max() < abs(column.numbers[row]) < np.inf:
+            times = parts.sum() / column.numbers[row]
             if times > 1.5 and abs(times - round(times)) <= EXACTLY * len(parts):
-                return row, round(times)
-    return None
+                raise CellError(
+                    VALUE,
+                    f"the rows add up to {times:.0f} times the total in {column.at(row)}, so some "
+                    "of them are subtotals, as in a pivot table. Switch its subtotals off, or use "
+                    "the rows that it was made from",
+                )
 
 
 def exact_sum(y: Array, x: Iterable[Array]) -> int | None:

@@ -1,20 +1,23 @@
-"""The numbers that a fit needs, and what is known about their rows."""
+"""What reading gives: the numbers that a fit needs, and where they came from."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..core.algebra.design import Design, build_design
-from ..core.algebra.grouping import Category
 from ..core.basics import Array, DependentPredictor, FitError, Indices
-from ..core.inference.dependence import Clusters, TimeOrder
-from .errors import VALUE, CellError
+from ..core.inference.dependence import Clusters
+from .columns import Column, Source
+from .errors import VALUE, CellError, error_code
 from .models.coding import categories_among
-from .models.model import Factor
+from .models.model import Factor, Model
 from .models.terms import Terms
+from .roles import Times
 from .rows import Rows
+from .spelling import number, tidy
 
 
 @dataclass(frozen=True)
@@ -26,26 +29,33 @@ class Table:
     weights: Array | None
     rows: Rows
     terms: Terms
-    intercept: bool
-    y_name: str  # such as LN(Price)
-    y_heading: str  # such as Price
-    inputs: Array  # the columns that the terms are made from, as the user gave them
+    model: Model
+    source: Source  # it has no columns where x and y came as plain numbers
     codes: dict[Factor, Indices] = field(default_factory=dict)  # each category's level, by row
-    ids: list[str | float] | None = None  # what each used row is called
-    labels: Any = None  # the pandas index of all the rows
-    row_numbers: Indices | None = None  # of all the rows, where their place in a sheet is known
-    time: TimeOrder | None = None
-    dates: TimeOrder | None = None  # that repeat, but may not within each group of a table with ids
+    time: Times | None = None  # these four are those that the model names
     clusters: Clusters | None = None
     counts: Array | None = None  # how many observations each used row stands for
     exposures: Array | None = None  # the time or size over which each used row's y was counted
     outcomes: tuple[str, str] | None = None  # the words or truth values that y's 0 and 1 stand for
+    given_ids: Column | None = None
     notes: Sequence[str] = ()  # whole sentences on how the model was read
-    other_texts: dict[str, Sequence[object]] = field(default_factory=dict)  # of unused columns
+    is_anonymous: bool = False  # no column names the rows unasked, as in a file to pass on
 
     @property
-    def categories(self) -> list[Category]:
-        return categories_among(self.terms.coded or [], self.codes)
+    def intercept(self) -> bool:
+        return self.model.intercept
+
+    @property
+    def y_name(self) -> str:
+        """Such as LN(Price)."""
+        return self.model.y.name
+
+    @property
+    def y_heading(self) -> str:
+        """Such as Price."""
+        return (
+            self.source.columns[self.model.y.column].heading if self.model.y.steps else self.y_name
+        )
 
     @property
     def names(self) -> list[str]:
@@ -56,21 +66,40 @@ class Table:
     def observations(self) -> int:
         return len(self.y) if self.counts is None else int(self.counts.sum())
 
+    @cached_property
+    def inputs(self) -> Array:
+        """The columns that the terms are made from, as the user gave them."""
+        if self.terms.coded is None:
+            return self.x
+        return self.rows.table_of([self.source.columns[j] for j in self.model.columns])
+
+    @property
+    def unused(self) -> list[int]:
+        """The columns of the source that the model does not name."""
+        named = {self.model.y.column, *self.model.columns, *self.model.role_columns}
+        return [j for j in range(len(self.source.columns)) if j not in named]
+
+    @cached_property
+    def id_column(self) -> Column | None:
+        """The one that was given, or else the first identifier."""
+        if self.given_ids or self.is_anonymous:
+            return self.given_ids
+        others = (self.source.columns[j] for j in self.unused)
+        return next((column for column in others if column.is_identifier), None)
+
+    def id_of(self, row: int) -> str | float:
+        """What a row of the input is called, or "". Rows count from 0."""
+        cell = self.id_column.cells.cell(row) if self.id_column else None
+        if isinstance(cell, str):
+            return cell.strip()
+        if isinstance(cell, int | float) and math.isfinite(number(cell)):
+            return cell
+        return error_code(cell) or tidy(cell)
+
     def row_number(self, row: int) -> int:
         """What the user calls a row of the input, which counts from 0."""
-        return row + 1 if self.row_numbers is None else int(self.row_numbers[row])
-
-    def design(self) -> Design:
-        if not self.intercept and not self.x.shape[1]:
-            raise CellError(VALUE, "there is nothing to fit: no predictor and no intercept")
-        try:
-            return build_design(
-                self.x, self.y, self.weights, self.intercept, self.categories, self.counts
-            )
-        except DependentPredictor as error:
-            raise self.rows.failure(self._why_dependent(error.index)) from None
-        except FitError as error:
-            raise self.rows.failure(str(error)) from None
+        numbers = self.source.row_numbers
+        return row + 1 if numbers is None else int(numbers[row])
 
     def why_skipped(self, gap: str = "a blank") -> dict[str, Indices]:
         """The skipped rows, by reason."""
@@ -78,9 +107,61 @@ class Table:
         blank = f"for {gap}" if self.weights is None else f"for {gap} or a zero weight"
         if self.counts is not None:
             blank += " or a count of 0"
-        others = np.setdiff1d(self.rows.skipped, summary)
+        others = np.setdiff1d(self.rows.skipped, summary, assume_unique=True)
         reasons = {blank: others, "as a total or other summary": summary}
         return {reason: rows for reason, rows in reasons.items() if len(rows)}
+
+    def of_rows(self, kept: Indices) -> "Table":
+        """With only these of the used rows."""
+
+        def part(values: Array | None) -> Array | None:
+            return None if values is None else values[kept]
+
+        time, clusters = self.time, self.clusters
+        return replace(
+            self,
+            x=self.x[kept],
+            y=self.y[kept],
+            weights=part(self.weights),
+            rows=self.rows.keeping(kept),
+            codes={factor: codes[kept] for factor, codes in self.codes.items()},
+            time=time and replace(time, times=time.times[kept]),
+            clusters=clusters
+            and replace(clusters, codes=np.unique(clusters.codes[kept], return_inverse=True)[1]),
+            counts=part(self.counts),
+            exposures=part(self.exposures),
+        )
+
+    def keeping(self, columns: Indices) -> "Table":
+        """With only these columns of x."""
+        if len(columns) == self.x.shape[1]:
+            return self
+        return replace(self, x=self.x[:, columns], terms=self.terms.keeping(columns))
+
+    def detached(self) -> "Table":
+        """A copy that shares no numbers with the caller's arrays, which may change later."""
+        columns = [column.detached() for column in self.source.columns]
+        return replace(
+            self,
+            x=self.x if columns else self.x.copy("K"),
+            y=self.y.copy(),
+            weights=None if self.weights is None else self.weights.copy(),
+            source=replace(self.source, columns=columns),
+            given_ids=self.given_ids and self.given_ids.detached(),
+        )
+
+    def design(self) -> Design:
+        if not self.intercept and not self.x.shape[1]:
+            raise CellError(VALUE, "there is nothing to fit: no predictor and no intercept")
+        categories = categories_among(self.terms.coded or [], self.codes)
+        try:
+            return build_design(
+                self.x, self.y, self.weights, self.intercept, categories, self.counts
+            )
+        except DependentPredictor as error:
+            raise self.rows.failure(self._why_dependent(error.index)) from None
+        except FitError as error:
+            raise self.rows.failure(str(error)) from None
 
     def _why_dependent(self, index: int) -> str:
         if self.terms.coded is not None:

@@ -10,11 +10,11 @@ from xlsxwriter.utility import xl_range
 
 from ...analysis.findings import Findings, NewTable
 from ...analysis.report import Lines, outlier_lines, term_test_lines
+from ...analysis.shown_columns import Given
 from ...core.families import Lad
 from ...core.inference.resampling import DEFAULT_SEED
-from ...sheet.choosing import is_yes_no
+from ...sheet.family_choice import is_yes_no
 from ...tables.cells import MOST_ROWS
-from ...tables.given import Given
 from ...tables.headings import columns_named
 from ...user_errors import UserError
 from ..kit.area import Area
@@ -37,7 +37,7 @@ def report_book(findings: Findings, given: Given) -> bytes:
     _write_statistics(book, findings)
     if analysis.outliers:
         lines = outlier_lines(analysis, findings.row_name)
-        if analysis.table.ids is None:
+        if analysis.table.id_column is None:
             lines = [[row, *rest] for row, _, *rest in lines]
         write_list(book, "Outliers", "Outliers, worst first", lines)
     lines = _row_lines(findings, given)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...option_names import option
 from ..algebra.least_squares import hat_values, inverse_root
 from ..basics import FitError, Mask, counted, length
 from ..families import Bisquare, Family, Huber
@@ -39,9 +40,11 @@ def why_unsuitable(family: Family, errors: str | None, resamples: int | None) ->
         return ""
     if errors not in methods_for(family):
         suitable = ", ".join(methods_for(family))
-        return f'errors "{errors}" does not suit the family {family.name}. Use one of {suitable}'
+        cause = f"{option('errors', errors)} does not suit {option('family', family.name)}"
+        return f"{cause}. Use one of {suitable}"
     if resamples and errors != "bootstrap":
-        return f'nboots asks for the bootstrap, but errors is "{errors}". Leave one of them empty'
+        cause = f'{option("nboots")} asks for the bootstrap, but {option("errors")} is "{errors}"'
+        return f"{cause}. Give only one of them"
     return ""
 
 

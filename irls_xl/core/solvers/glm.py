@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...option_names import leave_out
 from ..algebra.design import Design
 from ..algebra.least_squares import fit_variances, weighted_least_squares
 from ..algebra.weighted import inverse_gram_root
@@ -242,7 +243,7 @@ def _run(
         del moves  # on many rows, this would add to the peak of memory
     raise FitError(
         f"the {regression.family.name} fit did not converge in {MOST_PASSES:,} passes. "
-        "Use more rows or fewer predictors, or leave param empty"
+        f"Use more rows or fewer predictors, or {leave_out('param')}"
     )
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...tables.cells import BLANK, MostlyNumbers
+from ...tables.cells import MostlyNumbers
+from ...tables.spelling import BLANK
 from ..formats import as_mostly_numbers, with_dates
 
 MANY_CELLS = 200  # a smaller range gains nothing from packing

@@ -9,10 +9,14 @@ from typing import Any
 import xlwings as xw
 
 from ...tables.errors import ERROR_NUMBERS
+from ..formats import with_dates
 from .decorate import Value2, make_udfs
 from .packing import as_range
 
-OUTDATED = "This button is older than irls_xl. Close Excel, and run irls-xl install excel."
+OUTDATED = (
+    "This button is older than irls_xl, so its report includes hidden and filtered rows. "
+    "To leave those out, close Excel and run irls-xl install excel."
+)
 
 globals().update(make_udfs(lambda error: ERROR_NUMBERS[error.code], lambda rows: [[rows]]))
 
@@ -24,9 +28,15 @@ globals().update(make_udfs(lambda error: ERROR_NUMBERS[error.code], lambda rows:
 @xw.ret("raw")
 def click(step: Any, table: Any, choice: Any = None) -> list[list[str]]:
     """The reply is one row, so it arrives as a flat array."""
-    from ..click import answer  # here, so that no worksheet function waits for it to load
+    from ..report_button import answer  # here, so that no worksheet function waits for it to load
 
-    if choice is None:  # an add-in that does not say which rows are hidden
-        return [["", OUTDATED]]
     cells, *others = table
-    return [list(answer(step, [as_range(cells), *others], choice))]
+    if choice is not None:
+        return [list(answer(step, [as_range(cells), *others], choice))]
+    # The button of 0.3.0 sends its choice last, and cannot say what is hidden.
+    *place, choice = others
+    sheet, top, left, dates = place or ("", 1, 1, ())
+    result, prompt = answer(
+        step, [with_dates(as_range(cells), dates), sheet, top, left, (), (), 0], choice
+    )
+    return [[result, prompt and f"{prompt}\n\n{OUTDATED}"]]

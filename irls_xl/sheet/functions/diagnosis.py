@@ -1,5 +1,6 @@
 """The worksheet functions that say what went wrong."""
 
+from ...analysis.dependence import find_clusters, find_time
 from ...core.basics import counted
 from ...tables.cells import Cells, single_cell
 from ...tables.errors import CellError, error_code, latest_messages
@@ -32,16 +33,16 @@ def IRLSLastError(cell: Cells = None) -> str:
 
 def describe(table: Table) -> str:
     parts = [f"OK: {counted(len(table.y), 'row')} used"]
-    if table.rows.heading is not None:
+    if table.source.heading_row is not None:
         names = ", ".join(term.name for term in table.terms.groups[:10])
-        parts.append(f"row {table.rows.heading + 1} holds the headings ({names})")
+        parts.append(f"row {table.source.heading_row + 1} holds the headings ({names})")
     for reason, rows in table.why_skipped().items():
         parts.append(f"{len(rows):,} skipped {reason}: {list_rows(rows + 1)}")
     if table.rows.possible_total is not None:
         row = table.rows.possible_total + 1
         parts.append(f"row {row} is fitted, but it is the sum of the others and may be a total")
-    if table.time:
-        parts.append(f"the time order is that of {table.time.name or 'the rows'}")
-    if table.clusters:
-        parts.append(f"{table.clusters.name} makes {counted(table.clusters.count, 'cluster')}")
+    if time := find_time(table):
+        parts.append(f"the time order is that of {time.name or 'the rows'}")
+    if clusters := find_clusters(table):
+        parts.append(f"{clusters.name} makes {counted(clusters.count, 'cluster')}")
     return " ".join(["; ".join(parts) + ".", *table.notes])

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ...analysis.analysis import Settings
+from ...analysis.cache import analysis_of
 from ...analysis.glm import analyse
-from ...analysis.recent import analysis_of
 from ...analysis.report import Lines, report_lines
 from ...core.basics import Array, median
 from ...core.families import GLM_FAMILIES, Quantile
@@ -16,8 +16,8 @@ from ...tables.cells import Cells, check_size, read_grid
 from ...tables.errors import VALUE, CellError
 from ...tables.reading import read_table, read_values
 from ..arguments import make_family, make_settings, read_taus
-from ..choosing import table_and_family
 from ..declare import worksheet_function
+from ..family_choice import table_and_family
 from .from_coefficients import single_or_array
 from .real_statistics import XY, coefficient_column
 

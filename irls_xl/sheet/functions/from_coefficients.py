@@ -6,21 +6,21 @@ from ...core.algebra.design import predict
 from ...core.basics import Array, counted
 from ...tables.cells import Cells, Grid, read_grid
 from ...tables.errors import VALUE, CellError
-from ...tables.rows import find_rows
+from ...tables.reading import read_numbers
 
 
 def predictions(Rx0: Cells, Rc: Cells, con: bool | None) -> Array | float:
     """Without `con`, the counts say whether there is an intercept."""
     x = read_grid(Rx0, "x")
-    height, width = x.values.shape
+    height, width = x.height, x.width
     coefficients = _read_coefficients(read_grid(Rc, "the coefficients"), width, con)
     intercepts = (0, 1) if con is None else (int(con),)
     if len(coefficients) - width not in intercepts:
         if width != 1 or len(coefficients) - height not in intercepts:
             raise _mismatch(width, len(coefficients), con)
-        x = x.transposed()  # one observation, written as a column
-    rows = find_rows([x])
-    return single_or_array(rows.spread(predict(rows.pick(x.values), coefficients)))
+        x = x.turned()  # one observation, written as a column
+    rows, values = read_numbers(x)
+    return single_or_array(rows.spread(predict(values, coefficients)))
 
 
 def single_or_array(values: Array) -> Array | float:
@@ -38,7 +38,7 @@ def _read_coefficients(grid: Grid, predictors: int, con: bool | None) -> Array:
         )
     lone_slope = predictors == 1 and con is False
     if height == 1 and not lone_slope:
-        grid = grid.transposed()
+        grid = grid.turned()
     values = grid.values
     if values.shape[1] == 2:  # the second column holds standard errors
         values = values[:, :1]

@@ -4,13 +4,11 @@ import numpy as np
 
 from ...analysis.report import Lines
 from ...core.algebra.least_squares import inverse_root
-from ...core.basics import Array, Mask, length, mean
-from ...tables.cells import Cells, Grid, MostlyNumbers, check_size, read_grid
-from ...tables.errors import NUM, CellError, error_code
-from ...tables.models.model import MOST_TERMS
-from ...tables.models.terms import Terms
-from ...tables.reading import WEIGHTS, column_beside
-from ...tables.rows import find_rows, headings_of
+from ...core.basics import Array, length, mean
+from ...tables.cells import Cells, Grid, check_size, read_grid
+from ...tables.errors import NUM, CellError
+from ...tables.reading import read_numbers, read_predictors
+from ...tables.spelling import is_text
 from ...tables.table import Table
 from ..declare import worksheet_function
 
@@ -18,9 +16,7 @@ from ..declare import worksheet_function
 @worksheet_function("Rx with one more column", "A4:B6", per_row=True)
 def DESIGN(Rx: Cells) -> Array:
     """The design matrix: Rx with a column of ones in front."""
-    x = read_grid(Rx, "x")
-    rows = find_rows([x])
-    values = rows.pick(x.values)
+    rows, values = read_numbers(read_grid(Rx, "x"))
     return rows.spread(np.column_stack([np.ones(len(values)), values]))
 
 
@@ -34,7 +30,7 @@ def MERGE(R1: Cells, R2: Cells) -> Array | Lines:
     values = np.full((height, split + right.values.shape[1]), np.nan)
     values[: len(left.values), :split] = left.values
     values[: len(right.values), split:] = right.values
-    texts = _texts(R1, left, 0) | _texts(R2, right, split)
+    texts = _texts(left, 0) | _texts(right, split)
     if not texts:
         return values
     lines = values.tolist()
@@ -46,7 +42,7 @@ def MERGE(R1: Cells, R2: Cells) -> Array | Lines:
 @worksheet_function("n x 1", "A4:B14", per_row=True)
 def LEVERAGE(Rx: Cells) -> Array:
     """Each row's leverage: the diagonal of the hat matrix, with an intercept."""
-    table = _predictors(Rx)
+    table = read_predictors(Rx)
     return table.rows.spread(table.design().leverage)
 
 
@@ -54,49 +50,28 @@ def LEVERAGE(Rx: Cells) -> Array:
 def VIF(Rx: Cells, j: int) -> float:
     """The variance inflation factor of predictor j: 1 / (1 - R squared), where R squared is that
     of its regression on the other predictors."""
-    return _inflation(_predictors(Rx), j)
+    return _inflation(read_predictors(Rx), j)
 
 
 @worksheet_function("one value", "A4:B14, C4:C14, 1")
 def WVIF(Rx: Cells, Rw: Cells, j: int) -> float:
     """The variance inflation factor of predictor j in a weighted regression."""
-    return _inflation(_predictors(Rx, Rw), j)
+    return _inflation(read_predictors(Rx, Rw), j)
 
 
-def _texts(cells: Cells, grid: Grid, first_column: int) -> dict[tuple[int, int], str]:
+def _texts(grid: Grid, first_column: int) -> dict[tuple[int, int], str]:
     """Every text by its place in the result, even one that reads as a number, such as "007"."""
     texts = {}
-    not_numbers = np.isinf(grid.values)
-    rows, columns = np.nonzero(not_numbers | _may_be_text(cells, grid))
-    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-        cell = grid.cell(row, column)
-        if isinstance(cell, str) and not error_code(cell):
-            texts[row, first_column + column] = cell
-        elif not_numbers[row, column]:
-            raise grid.complaint(row, column)
+    for column in range(grid.width):
+        cells = grid.column(column, 0)
+        is_no_number = np.isinf(grid.values[:, column])
+        for row in np.flatnonzero(
+            is_no_number | cells.rows_with([*map(is_text, cells.texts)])
+        ).tolist():
+            if not is_text(cells.cell(row)):
+                raise grid.complaint(row, column)
+            texts[row, first_column + column] = str(cells.cell(row))
     return texts
-
-
-def _may_be_text(cells: Cells, grid: Grid) -> Mask:
-    """The filled cells, less those that are known to be numbers without a look at each."""
-    unknown = np.zeros(grid.values.size, bool)
-    if isinstance(cells, MostlyNumbers):
-        unknown[list(cells.others)] = True
-    elif not (isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub"):
-        unknown[:] = True
-    return unknown.reshape(grid.values.shape, order="F") & ~np.isnan(grid.values)
-
-
-def _predictors(Rx: Cells, Rw: Cells = None) -> Table:
-    """A table that has no y."""
-    x = read_grid(Rx, "x")
-    w = column_beside(Rw, WEIGHTS, len(x.values))
-    if x.values.shape[1] > MOST_TERMS:
-        raise CellError(NUM, f"x has {x.values.shape[1]:,} predictors; the limit is {MOST_TERMS}")
-    rows = find_rows([x], w)
-    values, weights = rows.pick(x.values), None if w is None else rows.pick(w.values[:, 0])
-    terms = Terms(headings_of(x, rows.heading))
-    return Table(values, np.zeros(len(values)), weights, rows, terms, True, "y", "y", values)
 
 
 def _inflation(table: Table, j: int) -> float:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ...analysis.analysis import Analysis, Settings
+from ...analysis.cache import analysis_of
 from ...analysis.glm import analyse
-from ...analysis.recent import analysis_of
 from ...core.basics import Array
 from ...core.families import Lad, Normal
 from ...core.families.family import Family

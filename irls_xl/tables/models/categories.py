@@ -6,28 +6,28 @@ from collections.abc import Callable
 import numpy as np
 
 from ...core.basics import Array, Indices, Mask
-from ..cells import Grid, number
-from ..dates import CALENDAR, calendar_codes
+from ...option_names import in_a_model
+from ..columns import Column, Levels, alphabetical, levels_of, on_merging, positions
+from ..dates import CALENDAR, calendar_codes, is_serial
 from ..errors import NUM, VALUE, CellError, Report, raise_error
-from ..headings import listed, tidy
-from ..levels import Levels, alphabetical, levels_of, on_merging, positions, read_levels
+from ..headings import listed
 from ..rows import Rows, offer_of_cat
-from ..spelling import is_number_or_date
+from ..spelling import is_number, number, tidy
 from .model import MOST_TERMS, Factor
 
 OTHER = "Other"  # the level that LUMP makes
 
 
 def learn_levels(
-    factor: Factor, x: Grid, rows: Rows, counts: Array | None, notes: list[str]
+    factor: Factor, column: Column, rows: Rows, counts: Array | None, notes: list[str]
 ) -> tuple[list[str], Indices, bool]:
     """The levels with the base first, each used row's, and whether letter case matters."""
-    used, name, is_categorical = rows.indices, factor.name, factor.column in x.categories
-    found, codes, merged = _read(factor, x, used, factor.exact or is_categorical, raise_error)
+    used, name, is_categorical = rows.indices, factor.name, column.cells.is_categorical
+    found, codes, merged = _read(factor, column, used, factor.exact, raise_error)
     exact = factor.exact or len({level.casefold() for level in found}) < len(found)
 
     def place(code: int) -> str:
-        return x.place(int(used[np.argmax(codes == code)]), factor.column)
+        return column.at(int(used[np.argmax(codes == code)]))
 
     if not factor.category and not is_categorical:
         _refuse_numbers(found, place, name)
@@ -44,7 +44,7 @@ def learn_levels(
         raise CellError(NUM, f"{cause}. LUMP merges the rare ones")
 
     if merged:
-        notes.append(f"{on_merging(name, merged)} EXACT in a model keeps them apart.")
+        notes.append(f"{on_merging(name, merged)} EXACT {in_a_model()} keeps them apart.")
     if lone := [level for level, size in zip(found, sizes, strict=True) if size == 1]:
         notes.append(_on_lone(name, sorted(lone, key=alphabetical)))
     levels = found if factor.calendar or is_categorical else sorted(found, key=alphabetical)
@@ -54,10 +54,15 @@ def learn_levels(
     return levels, positions(found, levels, exact=True)[codes], exact
 
 
-def _read(factor: Factor, x: Grid, rows: Indices, exact: bool, report: Report) -> Levels:
+def _read(factor: Factor, column: Column, rows: Indices, exact: bool, report: Report) -> Levels:
     if not factor.calendar:
-        return read_levels(x, rows, factor.column, exact)
-    codes = calendar_codes(factor.calendar, x, rows, factor.column, report)
+        return column.levels(rows, exact)
+    days = column.numbers[rows]
+    is_date = is_serial(days) | column.has_date_cells | bool(column.period)
+    for row in rows[~is_date].tolist():
+        cause = f"{factor.calendar} needs a date, not the number {column.numbers[row]:g}"
+        report(row, CellError(NUM, f"{column.at(row)}: {cause}"))
+    codes = calendar_codes(factor.calendar, np.where(is_date, days, 0))
     present, codes = np.unique(codes, return_inverse=True)
     return Levels([CALENDAR[factor.calendar][code] for code in present], codes)
 
@@ -83,7 +88,7 @@ def _refuse_numbers(levels: list[str], place: Callable[[int], str], name: str) -
     for code, level in enumerate(levels[: MOST_TERMS + 1]):
         if math.isfinite(number(level)):
             cause = f"the number {level} in a column of text"
-        elif is_number_or_date(level):
+        elif is_number(level):
             cause = f'the text "{level}", not a number'
         else:
             continue
@@ -101,10 +106,10 @@ def _base_first(levels: list[str], factor: Factor, exact: bool) -> list[str]:
 
 
 def match_levels(
-    factor: Factor, levels: list[str], exact: bool, x: Grid, rows: Indices, report: Report
+    factor: Factor, levels: list[str], exact: bool, column: Column, rows: Indices, report: Report
 ) -> Indices:
     """The level of each of these new rows."""
-    found, codes, _ = _read(factor, x, rows, exact, report)
+    found, codes, _ = _read(factor, column, rows, exact, report)
     places = positions(found, levels, exact)[codes]
     unknown = np.flatnonzero(places < 0)
     if factor.lump and OTHER in levels:
@@ -114,6 +119,6 @@ def match_levels(
     for index in unknown.tolist():
         row, level = int(rows[index]), found[codes[index]]
         cause = f'holds "{level[:40]}", a level that the fitted rows never had'
-        report(row, CellError(VALUE, f"{x.place(row, factor.column)} {cause}. They have: {known}"))
+        report(row, CellError(VALUE, f"{column.at(row)} {cause}. They have: {known}"))
     places[unknown] = 0  # a stand-in, since those rows are left out
     return places

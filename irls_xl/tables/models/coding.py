@@ -1,24 +1,26 @@
-"""Turn the terms of a model into columns of numbers, in the way that R's model.matrix does."""
+"""Step 4 of reading: turn the terms of a model into columns of x, as R's model.matrix does."""
 
 import itertools
 import math
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...core.algebra.grouping import Category
 from ...core.basics import Array, Indices, Mask
-from ..cells import Grid, check_size
+from ..cells import check_size
+from ..columns import Column
 from ..errors import NUM, VALUE, CellError, Report, raise_error
 from ..headings import listed
 from ..rows import Rows
 from .categories import learn_levels, match_levels
-from .combinations import Picks, estimable
-from .model import MOST_TERMS, Factor, Product, too_many_terms
-from .splines import knots_for, natural_spline
-from .transforms import transformed
+from .model import MOST_TERMS, Factor, Model, too_many_terms
+from .transforms import knots_for, natural_spline, transformed
 
+NOTHING_NEW = 1e-7  # the length of what is left of a column of zeros and ones, as in R's lm
+
+Picks = tuple[int, ...]  # a level or a column of each factor in a term
 # A factor's columns, without their zeros: which column each row has a value in, and that value.
 Entries = list[tuple[Indices | int, Array | float]]
 
@@ -49,10 +51,10 @@ class Coding:
             return [f"{name}: {index}" for index in range(1, len(self.knots))]
         return [name]
 
-    def entries(self, x: Grid, rows: Indices, report: Report) -> Entries:
+    def entries(self, column: Column, rows: Indices, report: Report) -> Entries:
         if self.levels is not None:
-            return [(match_levels(self.factor, self.levels, self.exact, x, rows, report), 1.0)]
-        values = transformed(x, rows, self.factor.column, self.factor.steps, report)
+            return [(match_levels(self.factor, self.levels, self.exact, column, rows, report), 1.0)]
+        values = transformed(column, rows, self.factor.steps, report)
         if self.knots is not None:
             return list(enumerate(natural_spline(values, self.knots).T))
         return [(0, values)]
@@ -76,44 +78,39 @@ class Term:
         return " × ".join(coding.levels[pick][:20] for coding, pick in pairs if coding.levels)
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """The cells that a model learns from."""
-
-    x: Grid
-    rows: Rows
-    texts: Collection[int]  # the columns of text
-    dates: Collection[int]
-    counts: Array | None  # how many observations each used row stands for
-
-
-def learn(
-    products: list[Product], fitted: Fitted, intercept: bool, notes: list[str]
-) -> tuple[list[Term], Array, dict[Factor, Indices]]:
+def code_terms(
+    model: Model, x: Sequence[Column], rows: Rows, counts: Array | None, notes: list[str]
+) -> tuple[list[Term] | None, Array, dict[Factor, Indices]]:
     """The terms, their columns for the used rows, and each such row's level of every category.
 
-    What the user should know about them is added to `notes`.
+    There are no terms where each column is one as it stands. Remarks go into `notes`.
     """
-    x, rows, used = fitted.x, fitted.rows, fitted.rows.indices
-    if not len(used):
+    plain = [(Factor(j, ""),) for j in model.columns]
+    if model.terms == plain and not any(column.is_category for column in x):
+        return None, rows.table_of(x), {}
+    if not len(rows.indices):
         raise rows.failure("there are 0 usable rows")
+    # From here on, a factor's column is its place in x.
+    products = [[replace(f, column=model.columns.index(f.column)) for f in t] for t in model.terms]
     codings: dict[Factor, Coding] = {}
     codes: dict[Factor, Indices] = {}
     for factor in dict.fromkeys(itertools.chain(*products)):
+        column = x[factor.column]
         if factor.steps or factor.spline or factor.calendar:
-            _refuse_words(x, used, factor.column)
-        is_category = factor.category or factor.column in [*x.categories, *fitted.texts]
-        if is_category and not factor.steps and not factor.spline:
-            levels, codes[factor], exact = learn_levels(factor, x, rows, fitted.counts, notes)
+            _refuse_words(column, rows.indices)
+        if (factor.category or column.is_category) and not factor.steps and not factor.spline:
+            levels, codes[factor], exact = learn_levels(factor, column, rows, counts, notes)
             codings[factor] = Coding(factor, levels, exact=exact)
         else:
-            codings[factor] = _learn_numbers(factor, fitted)
+            codings[factor] = _learn_numbers(factor, column, rows.indices, counts)
     terms: list[Term] = []
     for product in products:
-        terms.append(_term(tuple(codings[factor] for factor in product), codes, terms, intercept))
+        terms.append(
+            _term(tuple(codings[factor] for factor in product), codes, terms, model.intercept)
+        )
     notes += [_on_absent(term, term.absent) for term in terms if term.absent is not None]
     known: dict[Factor, Entries] = {factor: [(levels, 1.0)] for factor, levels in codes.items()}
-    return terms, columns_of(terms, x, used, known), codes
+    return terms, columns_of(terms, x, rows.indices, known), codes
 
 
 def categories_among(terms: list[Term], codes: dict[Factor, Indices]) -> list[Category]:
@@ -125,20 +122,18 @@ def categories_among(terms: list[Term], codes: dict[Factor, Indices]) -> list[Ca
     ]
 
 
-def _refuse_words(x: Grid, used: Indices, column: int) -> None:
-    if len(words := used[np.isinf(x.values[used, column])]):
-        raise x.complaint(int(words[0]), column)
+def _refuse_words(column: Column, used: Indices) -> None:
+    if len(words := used[~np.isfinite(column.numbers[used])]):
+        raise column.complaint(int(words[0]))
 
 
-def _learn_numbers(factor: Factor, fitted: Fitted) -> Coding:
-    is_date = factor.column in fitted.dates
+def _learn_numbers(factor: Factor, column: Column, used: Indices, counts: Array | None) -> Coding:
     if not factor.spline:
-        return Coding(factor, is_date=is_date)
-    values = transformed(fitted.x, fitted.rows.indices, factor.column, factor.steps)
-    knots = knots_for(values, factor.spline, fitted.counts)
+        return Coding(factor, is_date=column.is_date)
+    knots = knots_for(transformed(column, used, factor.steps), factor.spline, counts)
     if knots is None:
         raise CellError(NUM, f"{factor.name} has too few different values. Ask for fewer terms")
-    return Coding(factor, knots=knots, is_date=is_date)
+    return Coding(factor, knots=knots, is_date=column.is_date)
 
 
 def _term(
@@ -165,7 +160,7 @@ def _term(
     absent = _absent(codings, codes, combinations) if len(categories) > 1 else None
     if absent is not None:
         covered = [[j] for j in based] + ([categories] if one_base else [])
-        kept = estimable(kept, list(itertools.compress(combinations, ~absent)), covered)
+        kept = _estimable(kept, list(itertools.compress(combinations, ~absent)), covered)
 
     start = earlier[-1].columns.stop if earlier else 0
     if start + len(kept) > MOST_TERMS:
@@ -205,9 +200,10 @@ def _covered(keys: set[object], earlier: list[Term], intercept: bool) -> bool:
     return False
 
 
+@np.errstate(all="ignore")
 def columns_of(
     terms: list[Term],
-    x: Grid,
+    x: Sequence[Column],
     rows: Indices,
     known: dict[Factor, Entries] | None = None,
     report: Report = raise_error,
@@ -215,13 +211,15 @@ def columns_of(
     """The design columns for these rows. `known` has the factors that were coded already."""
     shape = len(rows), sum(len(term.columns) for term in terms)
     check_size(*shape, "the model's table of predictors")
-    design, entries = np.zeros(shape, order="F"), dict(known or {})
+    # A spare last column takes what has no column of its own, such as a base level.
+    design, entries = np.zeros((shape[0], shape[1] + 1), order="F"), dict(known or {})
+    by_column, lines = design.ravel("F"), np.arange(len(rows))
     for term in terms:
         products: Entries = [(0, 1.0)]
         stride = 1
         for coding in term.codings:
             if coding.factor not in entries:
-                entries[coding.factor] = coding.entries(x, rows, report)
+                entries[coding.factor] = coding.entries(x[coding.factor.column], rows, report)
             pairs = itertools.product(products, entries[coding.factor])
             products = [(i + stride * j, a * b) for (i, a), (j, b) in pairs]
             stride *= len(coding.names)
@@ -230,22 +228,45 @@ def columns_of(
         for combination, values in products:
             for row in rows[np.flatnonzero(~np.isfinite(values))].tolist():
                 report(row, CellError(NUM, f"the term {term.name} is too large to calculate"))
-            _put(design, term.targets[combination], values)
-    return design
+            if isinstance(combination, int):
+                design[:, term.targets[combination]] = values
+            else:
+                by_column[(term.targets * len(rows))[combination] + lines] = values
+    return design[:, :-1]
 
 
 def _report_absent(
-    term: Term, absent: Mask, combinations: Indices, x: Grid, rows: Indices, report: Report
+    term: Term,
+    absent: Mask,
+    combinations: Indices,
+    x: Sequence[Column],
+    rows: Indices,
+    report: Report,
 ) -> None:
     for index in np.flatnonzero(absent[combinations]).tolist():
         row, name = int(rows[index]), term.name_of(int(combinations[index]))
-        place = x.place(row, term.codings[0].factor.column)
+        place = x[term.codings[0].factor.column].at(row)
         report(row, CellError(VALUE, f"{place}: the fitted rows never had the combination {name}"))
 
 
-def _put(design: Array, targets: Indices | np.intp, values: Array | float) -> None:
-    if np.ndim(targets) == 0:
-        design[:, targets] = values
-    else:
-        rows = np.flatnonzero(targets >= 0)
-        design[rows, np.take(targets, rows)] = np.broadcast_to(values, len(design))[rows]
+def _estimable(wanted: list[Picks], present: list[Picks], covered: list[list[int]]) -> list[Picks]:
+    """Those of `wanted` whose indicator adds something to the ones before it, as R's lm decides.
+
+    Earlier terms hold this term without the factors in each list of `covered`.
+    """
+    combinations = np.array(present)
+    basis: Array = np.empty((0, len(present)))
+
+    def adds_something(indicator: Array) -> bool:
+        nonlocal basis
+        rest = indicator - (basis @ indicator) @ basis
+        length = np.linalg.norm(rest)
+        if length > NOTHING_NEW:
+            basis = np.vstack([basis, rest / length])
+        return bool(length > NOTHING_NEW)
+
+    for factors in covered:
+        others = np.delete(combinations, factors, axis=1)
+        for picks in dict.fromkeys(map(tuple, others.tolist())):
+            adds_something((others == picks).all(axis=1))
+    return [picks for picks in wanted if adds_something((combinations == picks).all(axis=1))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..errors import NUM, CellError
 
@@ -32,13 +33,32 @@ class Model:
     y: Factor
     terms: list[Product]
     intercept: bool = True
-    roles: Mapping[str, int | None] = field(default_factory=dict)  # columns; None for TIME()
+    roles: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # columns; none for TIME()
+    text: str = ""  # as it would be typed. Empty for ranges x and y
+    named: Sequence[int] = ()  # the columns that the text mentions
+    has_dot: bool = False
     notes: Sequence[str] = ()
 
-    @property
+    @cached_property
     def columns(self) -> list[int]:
         """Those that the terms are made from, in the order of the model."""
         return list(dict.fromkeys(factor.column for term in self.terms for factor in term))
+
+    @property
+    def role_columns(self) -> list[int]:
+        return [column for columns in self.roles.values() for column in columns]
+
+    @property
+    def categories(self) -> set[int]:
+        """The columns that it asks to have as categories."""
+        return {f.column for term in self.terms for f in term if f.category and not f.calendar}
+
+
+def plain_model(headings: Sequence[str], intercept: bool = True) -> Model:
+    """For ranges x and y side by side: the last column is y, and each other is a term."""
+    *x, y = headings
+    terms: list[Product] = [(Factor(j, name or f"x{j + 1}"),) for j, name in enumerate(x)]
+    return Model(Factor(len(x), y or "y"), terms, intercept)
 
 
 def too_many_terms() -> CellError:

@@ -2,7 +2,7 @@
 
 model       = factor "~" sum
 sum         = product, joined by "+" or "-". The outer sum may also hold 0, 1 and roles
-role        = TIME() | (TIME | CLUSTER | COUNT | EXPOSURE) "(" heading ")"
+role        = TIME() | TIME(year, month) | (TIME | CLUSTER | COUNT | EXPOSURE) "(" heading ")"
 product     = interaction, joined by "*"
 interaction = item, joined by ":"
 item        = "." | "(" sum ")" | category | SPLINE(factor, count) | factor
@@ -15,32 +15,35 @@ factor      = heading | function "(" factor ")" | factor ("^" | "**") number
 import itertools
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
-from ..cells import number
+from ..columns import Source
 from ..dates import CALENDAR
 from ..errors import VALUE, CellError
 from ..headings import columns_named, find_column, listed
-from ..source import Source
+from ..spelling import number
 from .model import MOST_TERMS, Factor, Model, Product, too_many_terms
-from .tokens import Token, at_character
+from .tokens import Token, at_character, text_of
 from .transforms import FUNCTIONS
 
 MOST_NESTING = 20  # parentheses within parentheses
 ROLES = "TIME", "CLUSTER", "COUNT", "EXPOSURE"
 
 
-class Parser:
+def parse_model(tokens: list[Token], source: Source, taken: Sequence[int] = ()) -> Model:
     """`taken` are the columns of weights and ids, which "." leaves out."""
+    return replace(Parser(tokens, source, taken).model(), text=text_of(tokens))
 
-    def __init__(self, tokens: list[Token], source: Source, taken: list[int]) -> None:
+
+class Parser:
+    def __init__(self, tokens: list[Token], source: Source, taken: Sequence[int]) -> None:
         self.tokens = tokens[::-1]  # so that the next one is the last
         self.source, self.headings, self.taken = source, source.headings, taken
-        self.why_no_predictor = cache(source.why_no_predictor)
         self.y_column, self.depth = -1, 0
         self.intercept, self.has_dot = True, False
-        self.roles: dict[str, int | None] = {}
+        self.roles: dict[str, tuple[int, ...]] = {}
+        self.named: list[int] = []
         self.written: set[Factor] = set()  # the factors that the text itself names
         self.left_out: dict[int, str] = {}  # by ".", and why
 
@@ -55,20 +58,22 @@ class Parser:
         if self.tokens[-1].kind != "end":
             raise self.unexpected("a + between the terms")
         terms = sorted(self.without_repeats(terms), key=len)  # interactions last, as in R
-        return Model(y, terms, self.intercept, self.roles, self.notes(terms))
+        notes = self.notes(terms)
+        return Model(y, terms, self.intercept, self.roles, "", self.named, self.has_dot, notes)
 
     def without_repeats(self, terms: list[Product]) -> list[Product]:
         """In ". + CAT(Year)" or ". + CLUSTER(Store)", the dot does not bring that column in too."""
         alone = [term[0] for term in terms if len(term) == 1]
         columns = {f.column for f in alone if f.spline or (f.category and not f.calendar)}
-        for role, column in self.roles.items():
-            if role != "TIME" and column is not None and Factor(column, "") not in self.written:
-                columns.add(column)
+        for role, places in self.roles.items():
+            if role != "TIME" and Factor(places[0], "") not in self.written:
+                columns.update(places)
         repeated = {Factor(column, "") for column in columns if self.has_dot}
         return [term for term in terms if repeated.isdisjoint(term)]
 
     def notes(self, terms: list[Product]) -> list[str]:
-        named = {factor.column for term in terms for factor in term} | {*self.roles.values()}
+        named = {factor.column for term in terms for factor in term}
+        named.update(*self.roles.values())
         names = [
             f"{self.headings[column][:20] or f'column {column + 1}'} ({why})"
             for column, why in self.left_out.items()
@@ -119,7 +124,9 @@ class Parser:
         if role in self.roles:
             raise self.mistake(token, f"a model can have only one {role}")
         is_own_order = role == "TIME" and self.tokens[-1][:2] == ("sign", ")")
-        self.roles[role] = None if is_own_order else self.heading().column
+        self.roles[role] = () if is_own_order else (self.heading().column,)
+        if role == "TIME" and self.take(",", ";"):
+            self.roles[role] += (self.heading().column,)
         self.close()
         return True
 
@@ -171,7 +178,7 @@ class Parser:
         """A category times itself is only that category."""
         if factor.category or factor.spline or factor.from_dot:
             return False
-        return not self.source.is_category(factor.column)
+        return not self.source.columns[factor.column].is_category
 
     def item(self) -> list[Product]:
         token = self.tokens[-1]
@@ -195,7 +202,7 @@ class Parser:
         for column, heading in enumerate(self.headings):
             if column == self.y_column or column in self.taken:
                 continue
-            if why := self.why_no_predictor(column):
+            if why := self.source.columns[column].why_no_predictor:
                 self.left_out[column] = why
             else:
                 terms.append((Factor(column, heading, from_dot=True),))
@@ -263,6 +270,7 @@ class Parser:
         column = find_column(token.text, self.headings, at_character(token.place))
         if column == self.y_column:
             raise self.mistake(token, f'"{token.text}" is y, so it cannot be a predictor too')
+        self.named.append(column)
         return Factor(column, self.headings[column])
 
     def number(self) -> float:

@@ -5,8 +5,8 @@ import math
 import re
 from typing import NamedTuple
 
-from ..cells import number
 from ..errors import NUM, VALUE, CellError
+from ..spelling import number
 
 MOST_CHARACTERS = 2000
 PLAIN_HEADING = re.compile(r"[^\W\d][\w.]*( [\w.]+)*")
@@ -58,6 +58,20 @@ def _unquoted(kind: str, text: str) -> str:
     if kind == "quoted":
         return text[1:-1].replace(text[0] * 2, text[0])
     return text.strip()
+
+
+def text_of(tokens: list[Token]) -> str:
+    """The model, evenly spaced."""
+    parts = []
+    for kind, text, _ in tokens:
+        if kind == "bracketed":
+            text = as_typed(text)
+        elif kind == "quoted":
+            text = "'{}'".format(text.replace("'", "''"))
+        elif kind == "sign" and text in ("~", "+", "-", "*"):
+            text = f" {text} "
+        parts.append(f"{text} " if kind == "sign" and text in ",;" else text)
+    return "".join(parts)
 
 
 def names_in(tokens: list[Token]) -> list[str]:

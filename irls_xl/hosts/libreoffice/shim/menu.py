@@ -1,4 +1,4 @@
-"""What the items in Calc's Data menu do. What to propose and what to say is decided in click.py."""
+"""What the items in Calc's Data menu do. What they say is decided in report_button.py."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from typing import Any
 
 PROTOCOL = 4  # which every LibreOffice's Python can read
 WORKER_ARGUMENTS = ["-E", "-P", "-m", "irls_xl.hosts.libreoffice.worker"]
-CLICK = "click"  # in place of a function's name, asks for a step of click.py
+CLICK = "click"  # in place of a function's name, asks for a step of report_button.py
 DEFAULT_TIMEOUT = 120  # seconds for one call
 # LibreOffice points these at its own Python and libraries, which would break ours.
 NOT_PASSED_ON = "PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"

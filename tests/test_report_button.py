@@ -11,7 +11,7 @@ from pytest import approx
 from reference import EXACT, X, Y
 from released import table
 
-from irls_xl.hosts import click
+from irls_xl.hosts import report_button
 from irls_xl.hosts.formats import with_dates
 from irls_xl.hosts.proposal import LONGEST_MODEL, MOST_LEVELS
 
@@ -32,17 +32,17 @@ def written(monkeypatch):
         calls.append((findings.analysis, given))
         return b""
 
-    monkeypatch.setattr(click, "report_book", record)
+    monkeypatch.setattr(report_button, "report_book", record)
     return calls
 
 
 def propose(cells, column, rows=(), columns=()):
-    return click.answer("propose", [cells, "Data", 1, 1, rows, columns, 0], column)
+    return report_button.answer("propose", [cells, "Data", 1, 1, rows, columns, 0], column)
 
 
 def report(cells, model, top=1, left=1, sheet="Data", rows=(), columns=(), offset=0):
     """`rows` and `columns` are the hidden ones."""
-    return click.answer("report", [cells, sheet, top, left, rows, columns, offset], model)
+    return report_button.answer("report", [cells, sheet, top, left, rows, columns, offset], model)
 
 
 def as_rows(columns):
@@ -142,7 +142,7 @@ def test_what_is_hidden_is_left_out_and_the_rest_keeps_its_place(written):
     [(analysis, given)] = written
     assert analysis.fit.coefficients == approx(EXACT)
     assert given.source == 'A1:D14 on the sheet "Data", without 2 hidden or filtered rows'
-    assert analysis.table.row_numbers.tolist() == [1, 2, 3, *range(6, 15)]
+    assert analysis.table.source.row_numbers.tolist() == [1, 2, 3, *range(6, 15)]
     cells[6][2] = "#NUM!"
     assert 'Cell C7 (under "Quality")' in report(cells, model, **hidden).prompt
     assert propose(cells, 4, rows=range(1, 15)).prompt.startswith("Select a cell")

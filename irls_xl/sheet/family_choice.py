@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.families import Binomial, Family, Lad, Logistic, Poisson
 from ..tables.cells import Cells
-from ..tables.reading import read_table
+from ..tables.reading import IDS, read_table
 from ..tables.table import Table
 from .arguments import make_family
 
@@ -20,8 +20,9 @@ def table_and_family(
     con: bool = True,
     Rw: Cells = None,
     Rid: Cells = None,
+    id_label: str = IDS,
 ) -> tuple[Table, Family]:
-    table = read_table(Rx, Ry, Rw, con, Rid, yes_no=name in YES_NO_NAMES)
+    table = read_table(Rx, Ry, Rw, con, Rid, name in YES_NO_NAMES, id_label)
     return table, family_for(table, name, param)
 
 

@@ -11,12 +11,13 @@ import numpy as np
 
 from ..core.basics import Array, Indices, median
 from ..core.counting import order_statistics
-from .cells import Grid, read_grid
-from .errors import CellError
-from .models.coding import Coding, Entries, columns_of
-from .models.model import Factor
-from .models.transforms import transformed
-from .table import Table
+from ..tables.cells import CellColumn
+from ..tables.columns import Column
+from ..tables.errors import CellError
+from ..tables.models.coding import Coding, Entries, columns_of
+from ..tables.models.model import Factor
+from ..tables.models.transforms import transformed
+from ..tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,7 @@ class Variable:
 
     def as_fitted(self, rows: Indices) -> Array:
         """These rows' numbers, after any function such as LN."""
-        grid = read_grid(self.values, self.name)
-        return transformed(grid, rows, 0, self.steps)
+        return transformed(Column(self.name, CellColumn(self.values)), rows, self.steps)
 
     def quantiles(self, *shares: float) -> list[float]:
         """Values that occur in the table."""
@@ -115,9 +115,9 @@ def made_up_rows(
             known |= {c.factor: _entries(variable, c, values) for c in variable.codings}
         else:
             inputs[:, variable.column] = values
-    grid = Grid(inputs, lambda i, j: inputs[i, j], lambda i, j: "")
+    columns = [Column("", CellColumn(values)) for values in inputs.T]
     problems: dict[int, CellError] = {}
-    x = columns_of(table.terms.groups, grid, np.arange(count), known, problems.setdefault)
+    x = columns_of(table.terms.groups, columns, np.arange(count), known, problems.setdefault)
     x[list(problems)] = np.nan
     return x
 

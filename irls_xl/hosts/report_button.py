@@ -17,17 +17,16 @@ from ..analysis.analysis import Analysis, Settings
 from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
+from ..analysis.shown_columns import columns_as_given, given_of
 from ..books.report.workbook import report_book
 from ..saving import save
-from ..sheet.choosing import family_for
 from ..sheet.declare import cell_errors
+from ..sheet.family_choice import family_for
 from ..tables.errors import VALUE, CellError
-from ..tables.given import Given, given_of
 from ..tables.headings import listed
-from ..tables.models.parser import Parser
+from ..tables.models.parser import parse_model
 from ..tables.models.tokens import names_in, tokens_of
 from ..tables.reading import read_model
-from ..tables.source import Source
 from .proposal import proposed_model
 from .visible import VisibleTable, visible_table
 
@@ -70,7 +69,7 @@ def answer(step: str, table: list[Any], choice: int | str) -> Reply:
 def propose(visible: VisibleTable, selected: int) -> Reply:
     """`selected` is the sheet's column that holds y, counted from 1."""
     source, columns = visible.source([]), visible.column_numbers.tolist()
-    if selected not in columns or len(columns) < 2 or not source.rows:
+    if selected not in columns or len(columns) < 2 or source.start >= source.height:
         raise CellError(VALUE, NO_TABLE)
     y = columns.index(selected)
     if not source.headings[y]:
@@ -93,13 +92,10 @@ def report(visible: VisibleTable, model: str) -> Reply:
         raise CellError(VALUE, "a model needs a ~, as in Price ~ Area + Age")
     tokens = tokens_of(model)
     source = visible.source(names_in(tokens))
-    parsed = Parser(tokens, source, []).model()
-    table = read_model(source, parsed, Rw=None, con=True, Rid=None, yes_no=True)
-    table = replace(table, row_numbers=visible.row_numbers, ids=None)  # so that it names nobody
+    table = read_model(source, parse_model(tokens, source), yes_no=True)
+    analysis = analyse(replace(table, is_anonymous=True), Settings(family_for(table, None)))
     without = f", without {_hidden_rows(visible)}" if visible.hidden_rows else ""
-    given = given_of(visible.address + without, source, parsed, tokens, table)
-    analysis = analyse(table, Settings(family_for(table, None)))
-    new = _rows_without_y(analysis, source, parsed.y.column, given)
+    given, new = given_of(visible.address + without, analysis), _rows_without_y(analysis)
     content = report_book(Findings(analysis, table.row_number, new=new), given)
     path = Path(tempfile.gettempdir(), f"Report {uuid.uuid4().hex[:8]}.xlsx")
     path.touch(mode=0o600, exist_ok=False)  # the folder may be shared with other users
@@ -116,20 +112,16 @@ def _hidden_rows(visible: VisibleTable) -> str:
     return f"{count:,} hidden or filtered {'row' if count == 1 else 'rows'}"
 
 
-def _rows_without_y(analysis: Analysis, source: Source, y: int, given: Given) -> NewTable | None:
+def _rows_without_y(analysis: Analysis) -> NewTable | None:
     """A row that has its predictors but no y, such as next month's, asks for a prediction."""
-    table = analysis.table
-    is_wanted = np.isnan(source.grid([y]).values[:, 0])
-    is_wanted[[*range(source.rows.start), *table.rows.summary]] = False
-    if not is_wanted.any() or not table.terms.headings:
+    table, source = analysis.table, analysis.table.source
+    is_wanted = ~source.columns[table.model.y.column].cells.is_filled
+    is_wanted[[*range(source.start), *table.rows.summary]] = False
+    if not is_wanted.any() or not table.terms.inputs:
         return None
-    rows = np.flatnonzero(is_wanted)
-    cells = [[source.cell(row, j) for j in range(len(source.headings))] for row in rows.tolist()]
-    new = table.terms.read_new([source.headings, *cells])
-    if not len(new.x):
+    wanted = source.of_rows(np.flatnonzero(is_wanted))
+    new = analysis.read_new(wanted)
+    if not len(new.x) or wanted.row_numbers is None:
         return None
-    rows = np.append(source.rows.start - 1, rows)  # the headings have a line too
-    columns = {name: [column[row] for row in rows] for name, column in given.columns.items()}
-    columns = {name: cells for name, cells in columns.items() if set(cells) != {""}}
-    numbers = np.array([table.row_number(row) for row in rows.tolist()])
-    return NewTable(predictions_of(analysis, new, 0.95), numbers, columns)
+    columns = columns_as_given(wanted, {*table.model.columns, *table.model.role_columns})
+    return NewTable(predictions_of(analysis, new, 0.95), wanted.row_numbers, columns)

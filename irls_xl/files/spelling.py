@@ -1,4 +1,4 @@
-"""Turn one column of a file into numbers. The whole column decides how each cell is spelled."""
+"""Find the numbers and dates that a column's text stands for. The whole column decides how."""
 
 import datetime as dt
 import re
@@ -8,33 +8,31 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ..core.basics import Array
-from ..tables.cells import BLANK, NOT_A_NUMBER, number, read_grid
-from ..tables.dates import is_time_heading
-from ..tables.headings import tidy
-from ..tables.spelling import is_missing
+from ..tables.cells import CellColumn
+from ..tables.dates import is_time_heading, read_iso_dates
+from ..tables.spelling import FULL_YEAR, NOT_A_NUMBER, is_missing, is_number, number, tidy
 from . import dates
-from .contents import SAMPLE_ROWS, is_number, is_word
-from .file import Habit
 from .numbers import currency_of, read_number
+from .options import ColumnFormat
 
 TRUTHS = {"true": 1.0, "false": 0.0}
 SAMPLE_CELLS = 2000  # cells that show whether a column is numbers at all
 NUMBER, DATE, QUARTER = "a number", "a date", "a quarter"
 
 
-@dataclass(frozen=True)
-class Spelling:
+class Spelling(NamedTuple):
+    """What is known before a column is read."""
+
     decimals: set[str]  # the decimal marks that the file's cells give away
     usual_decimal: str | None  # the one that goes with its separator
     decimal: str | None  # the decimal mark, if the user has said
     order: str | None  # of day and month, if the user has said
-    fitted: Habit | None = None  # how this column was read in the fitted file
+    fitted: ColumnFormat  # how this column was read in the fitted file
 
 
-class Doubt(NamedTuple):
+class ParseProblem(NamedTuple):
     """Why a fit cannot rely on a column."""
 
     cells: list[Any]  # those in doubt
@@ -44,90 +42,71 @@ class Doubt(NamedTuple):
 
 @dataclass
 class Reading:
-    values: Array  # as in a Grid
-    is_date: bool = False
-    habit: Habit = field(default_factory=Habit)
-    doubts: list[Doubt] = field(default_factory=list)
+    """What is learnt while a column is read."""
+
+    format: ColumnFormat = field(default_factory=ColumnFormat)
+    problems: list[ParseProblem] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)  # where another way was possible
 
 
-def read_column(cells: "pd.Series[Any]", heading: str, spelling: Spelling) -> Reading:
-    if cells.dtype.kind not in "bmM" and (periods := _read_periods(cells, heading, spelling)):
-        return periods
-    if cells.dtype.kind in "fiubmM":
-        values = read_grid(cells.to_numpy(), "the file").values[:, 0]
-        return Reading(values, is_date=cells.dtype.kind == "M")
-    filled = cells.dropna()
-    sample = filled.iloc[:: len(filled) // SAMPLE_CELLS + 1].unique()
-    if any(map(is_word, sample)) and not any(is_number(c) or _is_truth(c) for c in sample):
-        return Reading(np.where(cells.isna(), BLANK, NOT_A_NUMBER))
+def are_months(cells: Sequence[object], heading: str) -> bool:
+    """The point in 07.2023 or 2023.07 is no decimal mark."""
+    pattern = rf"\d\d?\.{FULL_YEAR}" + (rf"|{FULL_YEAR}\.\d\d" if is_time_heading(heading) else "")
+    texts = [str(cell).strip() for cell in cells[:SAMPLE_CELLS] if cell]
+    return sum(re.fullmatch(pattern, text) is not None for text in texts) > len(texts) / 2
 
-    codes, distinct = pd.factorize(cells)
-    reading = _read_distinct(np.asarray(distinct, object), spelling)
-    reading.values = np.append(reading.values, BLANK)[codes]  # code -1 is a blank
-    return reading
+
+def spelled(cells: CellColumn, heading: str, spelling: Spelling) -> tuple[CellColumn, Reading]:
+    """The same cells, with the number that each text stands for."""
+    texts, reading = cells.texts, Reading()
+    if not texts or are_months(texts, heading):
+        return cells, reading
+    sample = texts[:: len(texts) // SAMPLE_CELLS + 1]
+    has_numbers = np.isfinite(cells.stored).any()
+    if not (has_numbers or any(is_number(text) or _is_truth(text) for text in sample)):
+        return replace(cells, spelled=np.full(len(texts), NOT_A_NUMBER)), reading
+    iso = None if has_numbers or spelling.fitted.zone else read_iso_dates(texts)
+    if iso is not None and not any(
+        is_number(texts[i]) for i in np.flatnonzero(np.isinf(iso)).tolist()
+    ):
+        reading.format = ColumnFormat(zone=0 if str(texts[0]).endswith("Z") else None)
+        return replace(cells, spelled=iso, is_date=True), reading
+
+    values, is_date = _read_texts(np.array(texts, object), cells.stored, spelling, reading)
+    return replace(cells, spelled=values, is_date=is_date), reading
 
 
 def _is_truth(cell: Any) -> bool:
     return str(cell).strip().lower() in TRUTHS
 
 
-def _read_periods(cells: "pd.Series[Any]", heading: str, spelling: Spelling) -> Reading | None:
-    """Numbers such as 202201 are dates if the heading says so, and if every one can be."""
-    first = next(filter(is_number, cells.iloc[:SAMPLE_ROWS].tolist()), None)
-    if spelling.fitted:
-        form = spelling.fitted.period if np.isfinite(number(first)) else None
-    elif is_time_heading(heading) or re.fullmatch(r"0\d\.\d{4}", str(first)):
-        form = dates.period_format(first)
-    else:
-        form = None
-    if form is None or (spelling.decimal == "." and "." in form and not spelling.fitted):
-        return None
-    codes, distinct = pd.factorize(cells.to_numpy(object))
-    serials = dates.read_periods(list(distinct), form)
-    wrong = [cell for cell in distinct[np.isnan(serials)] if is_number(cell)]
-    if wrong and not spelling.fitted:
-        return None
-    values = np.append(np.nan_to_num(serials, nan=NOT_A_NUMBER), BLANK)[codes]
-    reading = Reading(values, True, Habit(period=form))
-    if wrong:
-        reading.doubts.append(Doubt(wrong, "is not a date like those of the fitted file"))
-    guess = f'"{tidy(first)}" as a {"date" if "%d" in form else "month"}'
-    reading.guesses.append(
-        f"{guess}; --decimal point reads it as a number" if "." in form else guess
-    )
-    return reading
-
-
-def _read_distinct(cells: Any, spelling: Spelling) -> Reading:
-    has_zone = spelling.fitted is not None and spelling.fitted.zone
-    if pd.api.types.infer_dtype(cells) == "string" and not has_zone:
-        serials = dates.read_iso_dates(cells)
-        if serials is not None:
-            return Reading(serials, True, Habit(zone=0 if cells[0].endswith("Z") else None))
-
-    is_text = np.array([isinstance(cell, str) for cell in cells], bool)
-    reading = Reading(np.array([_plain(cell) for cell in cells], float))
+def _read_texts(
+    cells: Any, stored: Array, spelling: Spelling, reading: Reading
+) -> tuple[Array, bool]:
+    """The values, and whether they are dates. `stored` are the plain numbers beside them."""
+    values = np.array([_plain(cell) for cell in cells], float)
     kinds = np.array([_kind_of_value(cell) for cell in cells], object)
-    left = np.isinf(reading.values) & is_text
-    left[left] = [not is_missing(text) for text in cells[left]]
-    reading.values[left] = _read_numbers(cells[left], spelling, reading)
-    left &= np.isinf(reading.values)
+    left = np.isinf(values) & [isinstance(cell, str) and not is_missing(cell) for cell in cells]
+    values[left] = _read_numbers(cells[left], spelling, reading)
+    left &= np.isinf(values)
     stamps = [dates.stamp_of(text) for text in cells[left]]
-    reading.values[left] = _read_dates(cells[left], stamps, spelling, reading)
+    values[left] = _read_dates(cells[left], stamps, spelling, reading)
     kinds[left] = [_kind_of_stamp(stamp) for stamp in stamps]
 
-    is_read = np.isfinite(reading.values)
-    if is_read.any():
-        usual = Counter(kinds[is_read]).most_common(1)[0][0]
-        reading.is_date = usual in (DATE, QUARTER)
-        if (odd := is_read & (kinds != usual)).any():
-            example = tidy(cells[is_read & ~odd][0])
-            cause = f'is {kinds[odd][0]}, but "{example}" in the same column is {usual}'
-            is_time = "time" in usual and "time" in kinds[odd][0]
-            cure = "Write all as h:mm:ss, such as 0:58:30" if is_time else "Write them all alike"
-            reading.doubts.insert(0, Doubt(list(cells[odd]), f"{cause}. {cure}", not is_time))
-    return reading
+    plain, is_read = np.unique(stored[np.isfinite(stored)]), np.isfinite(values)
+    cells, kinds = (
+        np.append(cells[is_read], plain),
+        np.append(kinds[is_read], [NUMBER] * len(plain)),
+    )
+    if not len(cells):
+        return values, False
+    usual = Counter(kinds).most_common(1)[0][0]
+    if (odd := kinds != usual).any():
+        cause = f'is {kinds[odd][0]}, but "{tidy(cells[~odd][0])}" in the same column is {usual}'
+        is_time = "time" in usual and "time" in kinds[odd][0]
+        cure = "Write all as h:mm:ss, such as 0:58:30" if is_time else "Write them all alike"
+        reading.problems.insert(0, ParseProblem(list(cells[odd]), f"{cause}. {cure}", not is_time))
+    return values, usual in (DATE, QUARTER)
 
 
 def _plain(cell: Any) -> float:
@@ -154,14 +133,14 @@ def _kind_of_stamp(stamp: dates.Stamp) -> str:
 
 def _read_numbers(texts: Sequence[str], spelling: Spelling, reading: Reading) -> Array:
     """The values. What else is learnt goes into `reading`."""
-    fitted = spelling.fitted or Habit()
+    fitted = spelling.fitted
     marks = spelling.decimal or ".,"
     readings = {mark: np.array([read_number(t, mark) for t in texts], float) for mark in marks}
     hints = spelling.decimals | {spelling.usual_decimal or ""}
     choice = _choose(texts, readings, hints, fitted.decimal)
     if not choice.is_certain:
         cause = "can be read in two ways. Give --decimal point or --decimal comma"
-        reading.doubts.append(Doubt([choice.ambiguous], cause))
+        reading.problems.append(ParseProblem([choice.ambiguous], cause))
     elif choice.ambiguous and not choice.is_proved and not spelling.decimals:
         value = read_number(choice.ambiguous, choice.option)
         reading.guesses.append(f'"{choice.ambiguous}" as {value:.15g}; --decimal changes that')
@@ -174,9 +153,9 @@ def _read_numbers(texts: Sequence[str], spelling: Spelling, reading: Reading) ->
         cause = (
             f"is in {signs[others[0]]}, but other amounts are in {usual}. Convert them to one unit"
         )
-        reading.doubts.append(Doubt(others, cause))
+        reading.problems.append(ParseProblem(others, cause))
     decimal = choice.option if choice.ambiguous or choice.is_proved else None
-    reading.habit = replace(reading.habit, decimal=decimal, currency=usual)
+    reading.format = replace(reading.format, decimal=decimal, currency=usual)
     return choice.values
 
 
@@ -184,7 +163,7 @@ def _read_dates(
     texts: Sequence[str], stamps: list[dates.Stamp], spelling: Spelling, reading: Reading
 ) -> Array:
     """The values. What else is learnt goes into `reading`."""
-    fitted = spelling.fitted or Habit()
+    fitted = spelling.fitted
     orders = [spelling.order] if spelling.order else dates.ORDERS
     readings = {order: dates.read_stamps(stamps, order) for order in orders}
     has_points = any(re.match(r"\d\d?\.\d", stamp.day) for stamp in stamps)
@@ -193,16 +172,16 @@ def _read_dates(
     read = np.flatnonzero(np.isfinite(choice.values)).tolist()
     if not choice.is_certain:
         cause = "can be read in two ways. Give --dates dmy or --dates mdy"
-        reading.doubts.append(Doubt([choice.ambiguous], cause))
+        reading.problems.append(ParseProblem([choice.ambiguous], cause))
     elif len(texts) > 1 and dates.may_be_days(texts):
         cause = "can be read in two ways. Is that a day or a year? Write the year in full"
-        reading.doubts.append(Doubt([texts[0]], cause))
+        reading.problems.append(ParseProblem([texts[0]], cause))
     elif len(read) and stamps[read[0]].day and not re.search(r"\d{4}", stamps[read[0]].day):
         reading.guesses.append(f'years of two digits, as in "{texts[read[0]]}", as 1930 to 2029')
     elif long := [texts[i] for i in read if re.fullmatch(r"(2[5-9]|[3-9]\d):\d\d", texts[i])]:
         reading.guesses.append(f'"{long[0]}" as hours and minutes')
     order = choice.option if choice.ambiguous or choice.is_proved else None
-    reading.habit = replace(reading.habit, order=order)
+    reading.format = replace(reading.format, order=order)
     zones = [
         stamp.zone if np.isfinite(v) else "" for stamp, v in zip(stamps, choice.values, strict=True)
     ]
@@ -221,12 +200,12 @@ def _zone_shifts(
     if len(hours) > 1 and len(known) < len(hours):
         unknown = [t for t, zone in zip(texts, zones, strict=True) if zone and zone not in known]
         cause = "is in a time zone that is not known. Write each zone as an offset such as +02:00"
-        reading.doubts.append(Doubt(unknown, cause))
+        reading.problems.append(ParseProblem(unknown, cause))
     if not known:
         return np.zeros(len(zones))
     if clock is None:
         clock = max(known.values())
-    reading.habit = replace(reading.habit, zone=clock)
+    reading.format = replace(reading.format, zone=clock)
     if set(known.values()) != {clock}:
         reading.guesses.append(f"every time by the clock of UTC{clock:+g}")
     return np.array([clock - known.get(zone, clock) for zone in zones]) / 24

@@ -1,4 +1,4 @@
-"""Find the row of headings, from the name or the letter of one column."""
+"""Find where the table starts in a file, from the name or the letter of one column."""
 
 import re
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
-from ..tables.headings import name_key, no_such_column, tidy
+from ..tables.headings import heading_row, name_key, no_such_column
+from ..tables.spelling import is_number, is_word, tidy
 from ..user_errors import UserError
-from .contents import Lines, is_number, is_word
+from .file_table import Lines
 
-TOP_ROWS = 500  # the headings are looked for among these, unless --rows points further down
 SMALL_TABLE_ROWS = 30  # a table of results is seldom longer, so a longer one is data
 SIZE_RATIO = 3  # of two tables, the larger is taken for the data only at this ratio or more
 NO_ROW = -1
@@ -21,7 +21,6 @@ class HeadingCell(NamedTuple):
 
     row: int  # NO_ROW in a file without headings
     column: int
-    names: int  # in its row
     size: int  # how many numbers lie below it
 
 
@@ -37,26 +36,26 @@ def find_heading(rows: Lines, name: str, first: int | None) -> HeadingCell | Non
     `first` is the number of the first row of data, if the user has given it.
     """
     key = name_key(name)
-    cells = [(i, j) for i, row in enumerate(rows) for j in _columns_with(key, row)]
+    cells = [
+        (i, j) for i, row in enumerate(rows[: first and first - 1]) for j in _columns_with(key, row)
+    ]
     places = []
     for row, column in cells:
         stop = min((i for i, j in cells if j == column and i > row), default=len(rows))
         size = _count_numbers(rows[row + 1 : stop], column)
         is_a_level = not size and any(map(is_number, rows[row]))  # such as the grade B
         if not (is_a_level and column_of_letter(name) is not None):
-            places.append(HeadingCell(row, column, _names_in(rows[row]), size))
-    if first:
-        places = [place for place in places if place.row < first]
-    if not is_number(name):  # 2024 may as well be a cell of the data
-        if first:
-            return max(places, key=lambda place: place.row, default=None)
-        largest = max((place.size for place in places), default=0)
-        places = [place for place in places if not is_small_table(place.size, largest)]
-    return max(places, key=lambda place: place.names, default=None)
+            places.append(HeadingCell(row, column, size))
+    if first and not is_number(name):  # 2024 may as well be a cell of the data
+        return max(places, key=lambda place: place.row, default=None)
+    largest = 0 if is_number(name) else max((place.size for place in places), default=0)
+    places = [place for place in places if not is_small_table(place.size, largest)]
+    found = heading_row(((place.row, rows[place.row]) for place in places), [name])
+    return next((place for place in places if place.row == found), None)
 
 
 def find_heading_by_letter(rows: Lines, name: str, first: int | None) -> HeadingCell | None:
-    """The headings are the fullest of the rows of words that stand last above the numbers."""
+    """The headings are among the rows of words that stand last above the numbers."""
     column = column_of_letter(name)
     if column is None:
         return None
@@ -71,10 +70,10 @@ def find_heading_by_letter(rows: Lines, name: str, first: int | None) -> Heading
             block.insert(0, row)
         elif block:
             break
-    if not block:  # only the user can say that a first row such as 2019, 2020 is data
-        return HeadingCell(NO_ROW, column, 0, size) if first else None
-    row = max(block, key=lambda row: _names_in(rows[row]))
-    return HeadingCell(row, column, _names_in(rows[row]), size)
+    found = heading_row((row, rows[row]) for row in block)
+    if found is None:  # only the user can say that a first row such as 2019, 2020 is data
+        return HeadingCell(NO_ROW, column, size) if first else None
+    return HeadingCell(found, column, size)
 
 
 def _may_be_headings(row: Sequence[Any], data: Sequence[Any], column: int) -> bool:
@@ -105,7 +104,10 @@ def is_minor(size: int, other_size: int) -> bool:
 
 def not_found(name: str, rows: Lines) -> UserError:
     """`rows` are candidates for the headings, to show what names there are."""
-    headings = [tidy(cell) for cell in max(rows, key=_names_in, default=[])]
+    headings = [
+        tidy(cell)
+        for cell in max(rows, key=lambda row: (sum(map(is_word, row)), len(row)), default=[])
+    ]
     if not any(headings):
         return UserError("the file is empty")
     if not any(map(is_word, headings)):
@@ -129,8 +131,3 @@ def stands_elsewhere(name: str, rows: Lines) -> UserError | None:
                 f"the letter {xl_col_to_name(column)}"
             )
     return None
-
-
-def _names_in(row: Sequence[Any]) -> int:
-    words = sum(isinstance(cell, str) and re.search(r"[^\W\d]", cell) is not None for cell in row)
-    return max(words, int(any(row)))

@@ -6,14 +6,14 @@ from pytest import approx
 from reference import highs, with_ones
 
 import irls_xl as xl
-from irls_xl.analysis import recent
+from irls_xl.analysis import cache
 from irls_xl.core.inference import resampling
 from irls_xl.core.solvers import fitting
 
 
 @pytest.fixture(autouse=True)
 def data():
-    recent.forget()
+    cache.forget()
     random = np.random.default_rng(0)
     return random.normal(size=(61, 2)), random.normal(size=61)
 
@@ -58,7 +58,7 @@ def test_what_is_kept_stays_within_its_limits(data, monkeypatch):
     x, y = data
     for shift in range(40):
         xl.IRLSResiduals(x, y + shift, "ols")
-    assert len(recent._entries) == recent.MOST_ANALYSES
-    monkeypatch.setattr(recent, "MOST_BYTES", 100_000)
+    assert len(cache._entries) == cache.MOST_ANALYSES
+    monkeypatch.setattr(cache, "MOST_BYTES", 100_000)
     xl.LADRegCoeffSE(x, y, nboots=10_000)  # whose draws alone take 240,000 bytes
-    assert not recent._entries
+    assert not cache._entries

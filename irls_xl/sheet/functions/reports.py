@@ -1,16 +1,15 @@
 """The worksheet functions that answer a question about the data."""
 
 import math
-import re
 from typing import Any
 
 from ...analysis.advice import on_crossing
 from ...analysis.analysis import Analysis, Settings
 from ...analysis.by_group import group_lines
+from ...analysis.cache import analysis_of
 from ...analysis.dependence_remarks import on_dependence
 from ...analysis.findings import Findings
 from ...analysis.predicting import predictions_of, quantile_predictions
-from ...analysis.recent import analysis_of
 from ...analysis.records import ESTIMATE_COLUMNS
 from ...analysis.remarks import from_top, in_one_cell, on_dragging, on_missing_errors, on_ties
 from ...analysis.report import Lines, family_words, outlier_lines, term_test_lines
@@ -23,8 +22,8 @@ from ...tables.cells import Cells
 from ...tables.errors import NUM, CellError, remember
 from ...tables.reading import read_table
 from ..arguments import make_settings, read_families, read_params, read_taus
-from ..choosing import family_for, table_and_family
 from ..declare import worksheet_function
+from ..family_choice import family_for, table_and_family
 
 MODEL = 'A3:C14, "Price ~ Color + Quality"'
 USUAL_FAMILIES = "ols, lad, huber, mm"
@@ -57,7 +56,8 @@ def IRLSPredict(
     several values of param, it gives a column for each."""
     params = read_params(param, family)
     table, loss = table_and_family(Rx, Ry, family, params[0], con, Rw)
-    new, analysis = table.terms.read_new(Rx0), analysis_of(table, make_settings(loss, errors))
+    analysis = analysis_of(table, make_settings(loss, errors))
+    new = analysis.read_new(Rx0)
     if len(params) > 1:
         return quantile_predictions(
             [analysis.with_family(Quantile(tau)) for tau in params if tau], new
@@ -97,12 +97,7 @@ def IRLSBy(
 ) -> Lines:
     """One fit for each group, such as each store: its rows used, the coefficient, standard error
     and p-value of each term, and a remark. A group that has no fit spoils only its own line."""
-    try:
-        table, loss = table_and_family(Rx, Ry, family, param, con, Rw, Rid=Rgroup)
-    except CellError as error:  # the groups are read as ids
-        raise CellError(
-            error.code, re.sub(r"\b(the|\d+) ids\b", r"\1 groups", error.message)
-        ) from None
+    table, loss = table_and_family(Rx, Ry, family, param, con, Rw, Rgroup, "the groups")
     return group_lines(table, make_settings(loss, errors))
 
 

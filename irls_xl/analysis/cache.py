@@ -3,7 +3,6 @@
 A table is recognised by all of its bytes, names and options included, so nothing can go stale.
 """
 
-import copy
 import pickle
 import threading
 from dataclasses import replace
@@ -34,9 +33,12 @@ _lock = threading.Lock()
 
 def analysis_of(table: Table, settings: Settings, sibling: Analysis | None = None) -> Analysis:
     """A `sibling` of the same table shares its work even where the table is too large to keep."""
-    if COPIES * table.x.nbytes > MOST_BYTES:  # too large to keep, so not worth a copy
+    source = table.source
+    if COPIES * (table.x.nbytes + 8 * source.height * len(source.columns)) > MOST_BYTES:
         return analyse(table, settings, sibling)
-    table = replace(table, labels=None)  # a formula never shows a pandas index
+    table = replace(
+        table, source=replace(source, labels=None)
+    )  # a formula never shows a pandas index
     content = pickle.dumps(table, protocol=5)
     with _lock:
         same_table = [entry for entry in _entries if entry.content == content]
@@ -46,8 +48,8 @@ def analysis_of(table: Table, settings: Settings, sibling: Analysis | None = Non
         elif same_table:
             content, known = same_table[0]
             entry = Entry(content, analyse(known.table, settings, known.sibling or known))
-        else:  # a copy, since the table may share its numbers with arrays that the caller changes
-            entry = Entry(content, analyse(copy.deepcopy(table), settings))
+        else:
+            entry = Entry(content, analyse(table.detached(), settings))
         _entries.append(entry)
         while len(_entries) > MOST_ANALYSES or sum(e.size for e in _entries) > MOST_BYTES:
             del _entries[0]

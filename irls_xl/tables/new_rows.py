@@ -1,0 +1,169 @@
+"""Read the rows to predict for, and code them as the fitted ones were."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.basics import Array, Indices
+from .cells import MOST_COLUMNS, Cells, Grid, read_grid
+from .columns import TOP_ROWS, Column, Source, read_ranges, source_below
+from .errors import VALUE, CellError, Report
+from .headings import columns_named, count_numbers, find_column, heading_row, listed, name_key
+from .models.coding import columns_of
+from .models.terms import Input, Terms
+from .roles import Times, has_exposure, has_time, times_in
+from .rows import Rows, find_rows
+from .spelling import is_missing, tidy
+
+NEW = "the new rows"
+
+Finder = Callable[[Input], int | None]  # where the new rows have one of the fit's columns
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """The rows to predict for. The arrays have a line for each used row."""
+
+    x: Array
+    inputs: Array  # as in a Table
+    rows: Rows  # a row with a blank or a problem is not used
+    times: Array | None  # None without the fit's time column; NaN where a row has no time
+    exposures: Array | None  # None unless the fit has EXPOSURE
+    problems: dict[int, CellError]  # by input row, which counts from 0
+
+
+def read_new(terms: Terms, Rx0: Cells, time: Times | None = None) -> NewRows:
+    """Rx0 is a range or a Source. A bad row does not stop the others."""
+    wanted = [*terms.inputs]
+    if terms.exposure and terms.exposure.place not in [each.place for each in wanted]:
+        wanted.append(terms.exposure)
+    if not wanted and time and time.is_asked:
+        wanted += time.inputs  # all that a new row has
+    source, find = _locate(Rx0, terms, wanted)
+    columns = {each.place: _like(each, source, find(each)) for each in wanted}
+    x, problems = [columns[each.place] for each in terms.inputs], dict[int, CellError]()
+    texts = [j for j, each in enumerate(wanted) if each.is_text]
+    rows = find_rows(source, [*columns.values()], texts=texts, report=problems.setdefault)
+
+    values = inputs = rows.table_of(x)
+    if terms.coded is not None:
+        values = columns_of(terms.coded, x, rows.indices, report=problems.setdefault)
+    exposures = None
+    if terms.exposure:
+        has_exposure(columns[terms.exposure.place], rows.indices, problems.setdefault)
+        exposures = columns[terms.exposure.place].numbers[rows.indices]
+    times = _times(source, find, time, rows.indices, problems.setdefault)
+
+    keep = ~np.isin(rows.indices, list(problems))
+    return NewRows(
+        values[keep],
+        inputs[keep],
+        rows.keeping(keep),
+        None if times is None else times[keep],
+        None if exposures is None else exposures[keep],
+        dict(sorted(problems.items())),
+    )
+
+
+def _like(fitted: Input, source: Source, place: int | None) -> Column:
+    """The column, with numbers such as 202401 read as they were in the fit."""
+    if place is None:
+        place = find_column(fitted.heading, source.headings, f"in {NEW}, ")  # says what is wrong
+    column = [*source.columns, *source.index][place]
+    period = "" if column.has_date_cells else fitted.period
+    return replace(column, heading=fitted.heading, period=period)
+
+
+def _times(
+    source: Source, find: Finder, time: Times | None, rows: Indices, report: Report
+) -> Array | None:
+    """The new rows need not have any."""
+    if time is None or not time.inputs:
+        return None
+    places = [_in_index(each, source) if each.place is None else find(each) for each in time.inputs]
+    if None in places:
+        return None
+    columns = [_like(each, source, place) for each, place in zip(time.inputs, places, strict=True)]
+    if time.is_asked:
+        has_time(columns, rows, report)
+    times = times_in(columns, rows)
+    return np.where(np.isfinite(times), times, np.nan)
+
+
+def _in_index(fitted: Input, source: Source) -> int | None:
+    levels = columns_named(fitted.heading, [column.heading for column in source.index])
+    if not levels and len(source.index) == 1 and source.index[0].is_date:
+        levels = [0]
+    return len(source.columns) + levels[0] if levels else None
+
+
+def _locate(Rx0: Cells, terms: Terms, wanted: list[Input]) -> tuple[Source, Finder]:
+    """By their headings, if both the fit and the new rows have them, and else by position."""
+    if isinstance(Rx0, Source):
+        return _by_name(Rx0)
+    headings = [each.heading for each in wanted]
+    is_named = all(headings) and len(set(headings)) == len(headings)
+    if hasattr(Rx0, "iloc") and Rx0.ndim == 1:
+        is_one_row = _has_one_of(headings, Rx0.index[:MOST_COLUMNS])
+        Rx0 = Rx0.to_frame().T if is_one_row else Rx0.to_frame(0)
+    grid, labels = read_grid(Rx0, NEW), Rx0.index if hasattr(Rx0, "iloc") else None
+    if is_named and any(grid.names):
+        return _by_name(source_below(grid, None, labels))
+    if terms.across and grid.height == len(wanted) and not grid.names:
+        grid = grid.turned()
+    if is_named and not grid.names:
+        row = heading_row(((i, grid.row(i)) for i in range(min(grid.height, TOP_ROWS))), headings)
+        if row is not None and _is_heading_row(grid, row, terms, headings):
+            return _by_name(source_below(grid, row))
+    return _by_position(grid, terms, wanted, labels)
+
+
+def _by_name(source: Source) -> tuple[Source, Finder]:
+    def find(fitted: Input) -> int | None:
+        places = columns_named(fitted.heading, source.headings)
+        return places[0] if len(places) == 1 else None
+
+    return source, find
+
+
+def _by_position(
+    grid: Grid, terms: Terms, wanted: list[Input], labels: object
+) -> tuple[Source, Finder]:
+    places, headings = [each.place or 0 for each in wanted], [each.heading for each in wanted]
+    if not wanted:
+        raise CellError(VALUE, "the model has no predictor, so its intercept is its prediction")
+    is_one_row = grid.height == len(wanted) == len(terms.inputs) and 1 in (grid.height, grid.width)
+    if grid.width == terms.table_width:
+        places = list(range(grid.width))
+    elif places != sorted(places):
+        cause = "the model and the table have their columns in different orders"
+        raise CellError(VALUE, f"{NEW} need headings, because {cause}")
+    elif grid.width != len(wanted) and is_one_row:
+        grid, labels = grid.turned(), None
+    elif grid.width != len(wanted):
+        names = f": {listed(headings)}" if all(headings) else ""
+        sizes = f"{grid.width} columns, but the fit has {len(wanted)}"
+        raise CellError(VALUE, f"{NEW} have {sizes}{names}")
+    source = read_ranges([grid], labels, may_have_headings=not all(headings))
+    return source, lambda fitted: places.index(fitted.place) if fitted.place in places else None
+
+
+def _has_one_of(headings: Sequence[str], cells: Iterable[object]) -> bool:
+    keys = {name_key(heading) for heading in headings if heading}
+    return not keys.isdisjoint(map(name_key, cells))
+
+
+def _is_heading_row(grid: Grid, row: int, terms: Terms, headings: list[str]) -> bool:
+    """It is if it has one of our headings, or else more words than a row of data could."""
+    cells = [tidy(cell) for cell in grid.row(row)]
+    codings = [coding for term in terms.coded or [] for coding in term.codings]
+    levels = {level.casefold() for coding in codings for level in coding.levels or []}
+    if _has_one_of(headings, (cell for cell in cells if cell.casefold() not in levels)):
+        return True  # a level may equal its heading
+    if grid.width == terms.table_width and not _has_one_of(headings, cells):
+        return False  # rows of the table itself, which may have any words
+    if row == grid.height - 1 or any(count_numbers(grid.row(i)) for i in range(row + 1)):
+        return False
+    words = [cell for cell in cells if cell and not is_missing(cell)]
+    return len(words) > sum(each.is_text for each in terms.inputs)
