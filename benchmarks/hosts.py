@@ -25,7 +25,7 @@ from .solvers import draw
 from .timing import ms, print_table, timed
 
 PROJECT = Path(__file__).parents[1]
-sys.path.insert(0, str(PROJECT / "tests"))  # the tests know how to drive the hosts
+sys.path.insert(0, str(PROJECT / "tests" / "support"))  # the tests know how to drive the hosts
 libreoffice, wine = import_module("calc"), import_module("wine")
 
 # The tests save time with packages that are neither compiled nor copied.

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from irls_xl.core.basics import Array
 
-ENGEL = Path(__file__).parents[1] / "tests" / "files" / "engel.csv"
+ENGEL = Path(__file__).parents[1] / "tests" / "data" / "files" / "engel.csv"
 
 
 def with_outliers(random: Generator, x: Array, share: Array | float) -> Array:
