@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyqreg
 import statsmodels.api as sm
 from pinball.linear.solvers import get_solver
@@ -141,6 +142,16 @@ def in_r(
         return Timing(name, math.inf, np.zeros(0))
     seconds, *answer = (float(word.replace("NA", "nan")) for word in line.split()[1:])
     return Timing(name, seconds, np.array(answer))
+
+
+def formula_in_r(table: pd.DataFrame, code: str) -> float:
+    """The seconds of an R expression in the data frame d, whose factors are ready."""
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder, "table.csv"), index=False)
+        read = f'if (is.null(kept$d)) kept$d <- read.csv("{path}", stringsAsFactors = TRUE)'
+        return in_r(
+            "R", f"{{ {read}; d <- kept$d; {code}; 0 }}", np.ones((1, 1)), np.ones(1)
+        ).seconds
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The reader: how long categories, workbooks and wide CSV files take. jobs.py has long ones."""
+"""The reader: models on real tables beside R, and then workbooks and wide CSV files."""
 
 import resource
 import subprocess
@@ -7,13 +7,40 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
 
-from irls_xl.tables.reading import read_table
+import irls_xl as xl
 
-from .timing import ms, print_table, timed
+from .peers import formula_in_r
+from .real_tables import as_cells, real_table
+from .timing import ms, print_table, timed, times
+
+# Real tables of 4,000 rows or more, with categories as text.
+MODELS = {
+    ("AER", "CPS1988"): "wage ~ education + experience + ethnicity + smsa + region + parttime",
+    ("AER", "CollegeDistance"): "score ~ gender + ethnicity + fcollege + urban + distance + region",
+    ("AER", "CPSSW8"): "earnings ~ gender + age + region + education",
+    ("AER", "NMES1988"): "income ~ health + region + age + gender + married + school + employed",
+    ("Ecdat", "Computers"): "price ~ speed + hd + ram + screen + cd + multi + premium + trend",
+    ("ggplot2", "diamonds"): "price ~ carat + cut + color + clarity",
+    ("mlmRev", "Exam"): "normexam ~ standLRT + sex + schgend + vr + intake",
+    ("nlme", "MathAchieve"): "MathAch ~ Minority + Sex + SES + MEANSES",
+}
+
+
+def models() -> Iterator[list[str]]:
+    ratios: list[list[float]] = []
+    for (package, name), model in MODELS.items():
+        table = real_table(package, name)
+        theirs = formula_in_r(table, f'rq({model}, data = d, method = "fn")')
+        ours = [timed(partial(xl.LADRegCoeff, data, model))[0] for data in (table, as_cells(table))]
+        ratios.append([theirs / seconds for seconds in ours])
+        yield [name, f"{len(table):,}", ms(theirs), *map(ms, ours), *map(times, ratios[-1])]
+    means = map(geometric_mean, zip(*ratios, strict=True))
+    yield ["geometric mean", "", "", "", "", *map(times, means)]
 
 
 def processor_seconds(*arguments: str) -> float:
@@ -24,13 +51,6 @@ def processor_seconds(*arguments: str) -> float:
 
 def speeds(seed: int) -> Iterator[list[str]]:
     rng = np.random.default_rng(seed)
-    levels = [f"level {code}" for code in rng.integers(0, 200, 250_000)]
-    rows = [("g", "y"), *zip(levels, rng.normal(size=250_000).tolist(), strict=True)]
-    yield [
-        "250,000 rows of a category with 200 levels",
-        ms(timed(partial(read_table, rows, "y ~ g"))[0]),
-        "",
-    ]
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, "data.xlsx"))
         numbers(rng, 100_000, 10).to_excel(path, index=False, engine="xlsxwriter")
@@ -60,4 +80,6 @@ def beside_pandas(path: str, *options: str) -> tuple[float, float]:
 
 
 def run(seed: int) -> None:
+    headings = ["table", "rows", "rq", "DataFrame", "cells", "times, DataFrame", "times, cells"]
+    print_table("LADRegCoeff with a model, in milliseconds", headings, models())
     print_table("Reading, in milliseconds", ["job", "ours", "pandas' reading"], speeds(seed))

@@ -74,10 +74,11 @@ def sample_rows(width: int) -> int:
 def with_blanks(table: FileTable, missing: Collection[str]) -> FileTable:
     """Errors such as #N/A and the user's own `missing` marks become blanks."""
     blanks = {mark.strip().lower() for mark in [*missing, *ERROR_NUMBERS]}
-    columns = [
-        column.keeping([str(text).strip().lower() not in blanks for text in column.texts])
-        for column in table.columns
-    ]
+    columns = list(table.columns)
+    for j, column in enumerate(columns):
+        keys = [*map(str.lower, map(str.strip, map(str, column.texts)))]
+        if not blanks.isdisjoint(keys):
+            columns[j] = column.keeping([key not in blanks for key in keys])
     return replace(table, columns=columns)
 
 

@@ -1,9 +1,11 @@
 """Step 1 of reading: from a range, as any host or Python caller gives it, to columns of cells."""
 
+import struct
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, compress
+from itertools import chain, compress, count, islice
 from operator import itemgetter
 from typing import Any
 
@@ -19,7 +21,8 @@ Cells = Any  # one value, nested lists or tuples, an array, a pandas object or M
 MOST_ROWS = 1_048_576  # as on a sheet of Excel
 MOST_COLUMNS = 16_384
 MOST_CELLS = 50_000_000  # 400 MB of numbers, of which a fit makes a few copies
-PLAIN_TYPES = {float, np.float64, int, type(None)}
+PLAIN_TYPES = {float, np.float64, int}
+SAMPLE_CELLS = 50  # show which way of reading a column is likely to work
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class CellColumn:
     """One column's cells. Each distinct cell that is no plain number is kept once."""
 
     stored: NDArray[Any]  # each row's plain number, or BLANK
-    texts: Sequence[object] = ()  # the other cells: text above all, but also errors and dates
+    texts: Sequence[Any] = ()  # the other cells: text above all, but also errors and dates
     codes: Indices | None = None  # which of the texts each row holds, and -1 for none
     is_date: bool = False  # its source says so
     is_categorical: bool = False  # in pandas
@@ -50,7 +53,7 @@ class CellColumn:
         if self.codes is None:
             return self.stored.astype(float, copy=False)
         of_texts = self.text_numbers if text_numbers is None else text_numbers
-        return np.where(self.codes < 0, self.stored, of_texts[self.codes])
+        return np.fmax(self.stored, np.append(of_texts, BLANK)[self.codes])  # ignores a BLANK
 
     @property
     def is_filled(self) -> Mask:
@@ -72,6 +75,8 @@ class CellColumn:
             codes[is_plain] = len(cells) + places
             cells += map(self._as_cell, values.tolist())
         is_present = np.bincount(codes, minlength=len(cells)) > 0
+        if is_present.all():
+            return cells, codes
         return list(compress(cells, is_present)), (is_present.cumsum() - 1)[codes]
 
     def keeping(self, is_kept: Sequence[bool] | Mask) -> "CellColumn":
@@ -205,22 +210,25 @@ def no_number(cell: object, place: str) -> CellError:
 
 
 def column_of_list(cells: list[Any]) -> CellColumn:
-    kinds = set(map(type, cells))
-    if (plain := _plain_numbers(cells, kinds)) is not None:
+    kinds = set(map(type, cells[:: len(cells) // SAMPLE_CELLS + 1]))
+    if kinds <= PLAIN_TYPES and (plain := _plain_numbers(cells)) is not None:
         return CellColumn(plain)
     stored = np.full(len(cells), BLANK)
-    if float in kinds:
+    if float in kinds:  # a column of numbers with some other cells
         stored = np.array([cell if type(cell) is float else BLANK for cell in cells])
         cells = [None if type(cell) is float else cell for cell in cells]
-    if any(kind.__hash__ is None for kind in kinds):  # such as a list, which is refused if used
-        cells = [type(cell) if cell.__hash__ is None else cell for cell in cells]
-    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    places: dict[object, int] = defaultdict(count().__next__)  # numbers each new cell in turn
+    try:
+        codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    except TypeError:  # a cell such as a list, which is refused if it is used
+        return column_of_list([cell if cell.__hash__ else type(cell) for cell in cells])
     return _without_blanks(CellColumn(stored, list(places), codes))
 
 
 def column_of_pandas(series: Any) -> CellColumn:
     """`series` may be an Index too. A time in a zone counts as the clock there shows it."""
+    if series.dtype == object and (inferred := series.infer_objects()).dtype.name == "str":
+        series = inferred  # which pandas can code faster
     dtype = series.dtype
     if dtype.name == "category":
         texts, codes = dtype.categories.tolist(), series.array.codes.astype(np.intp)
@@ -243,25 +251,31 @@ def _column_of_array(values: NDArray[Any]) -> CellColumn:
 
 
 def _without_blanks(cells: CellColumn) -> CellColumn:
+    if set(map(type, cells.texts)) == {str} and all(map(str.strip, cells.texts)):
+        return cells  # which is quicker to see for a million names
     return cells.keeping([not is_blank(text) for text in cells.texts])
 
 
-def _plain_numbers(cells: list[Any], kinds: set[type]) -> NDArray[Any] | None:
-    """None unless every cell is a plain number or None."""
-    if not kinds <= PLAIN_TYPES:
-        return None
+def _plain_numbers(cells: list[Any]) -> Array | None:
+    """None unless every cell is a number. struct converts a list fastest, and takes no text."""
     try:
-        numbers = np.fromiter(cells, np.int64 if kinds == {int} else float, len(cells))
-    except OverflowError:
+        numbers = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
+    except struct.error:
         return None
-    if int in kinds and (np.abs(numbers - COM_ERROR_BASE - 2050) <= 50).any():
-        return None  # over COM, an error is one of these whole numbers
+    # A whole number may be an error that came over COM, or an ID too long for a float.
+    is_suspect = np.abs(numbers) > -COM_ERROR_BASE / 2
+    if is_suspect.any() and any(_is_no_float(cells[i]) for i in np.flatnonzero(is_suspect)):
+        return None
     return numbers
+
+
+def _is_no_float(cell: object) -> bool:
+    return isinstance(cell, int) and (bool(error_code(cell)) or abs(cell) > 2**53)
 
 
 def _from_block(block: Array, label: str) -> Grid:
     def column(j: int, start: int) -> CellColumn:
-        return CellColumn(np.append([BLANK] * start, block[start:, j]) if start else block[:, j])
+        return _below(start, CellColumn(block[start:, j]))
 
     return Grid(label, len(block), block.shape[1], block.item, column, block)
 
@@ -294,17 +308,22 @@ def _from_rows(rows: Sequence[Any], label: str) -> Grid:
         is_rectangle = False
     if not is_rectangle:
         raise CellError(VALUE, f"the rows of {label} do not all have the same length")
-    if not rows or set(map(type, rows[0])) <= PLAIN_TYPES:
-        cells = list(chain.from_iterable(rows))
-        if (plain := _plain_numbers(cells, set(map(type, cells)))) is not None:
-            return _from_block(plain.astype(float, copy=False).reshape(height, width), label)
+    may_be_plain = not rows or set(map(type, rows[0])) <= PLAIN_TYPES
+    if may_be_plain and (plain := _plain_numbers([*chain.from_iterable(rows)])) is not None:
+        return _from_block(plain.reshape(height, width), label)
     return Grid(label, height, width, lambda i, j: rows[i][j], partial(column_of_rows, rows))
 
 
 def column_of_rows(rows: Sequence[Any], column: int, start: int = 0) -> CellColumn:
-    cells = list(map(itemgetter(column), rows))
-    cells[:start] = [None] * start
-    return column_of_list(cells)
+    return _below(start, column_of_list(list(map(itemgetter(column), islice(rows, start, None)))))
+
+
+def _below(start: int, cells: CellColumn) -> CellColumn:
+    """The column with so many blanks above it."""
+    if not start:
+        return cells
+    codes = None if cells.codes is None else np.append([-1] * start, cells.codes)
+    return replace(cells, stored=np.append([BLANK] * start, cells.stored), codes=codes)
 
 
 def _from_mostly_numbers(cells: MostlyNumbers, label: str) -> Grid:
@@ -343,8 +362,6 @@ def _from_pandas(frame: Any, label: str) -> Grid:
 
 def _from_columns(columns: list[CellColumn], height: int, label: str) -> Grid:
     def column(j: int, start: int) -> CellColumn:
-        if not start:
-            return columns[j]
-        return column_of_list([None] * start + [*map(columns[j].cell, range(start, height))])
+        return _below(start, columns[j].of_rows(np.arange(start, height))) if start else columns[j]
 
     return Grid(label, height, len(columns), lambda i, j: columns[j].cell(i), column)

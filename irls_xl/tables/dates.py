@@ -56,14 +56,15 @@ def read_iso_dates(texts: Sequence[object]) -> Array | None:
     first = [text.strip() for text in texts[:20] if isinstance(text, str)]
     if not any(ISO_DATE.fullmatch(text.translate(ALL_ZEROS)) for text in first):
         return None
+    dates = [*map(str.strip, map(str, texts))]
     # Dates that differ only in their digits have one shape, so few need to be looked at.
-    lines = "\n".join([str(text).strip().replace("\n", " ") for text in texts])
-    shapes = lines.translate(ALL_ZEROS).split("\n")
-    iso = {shape for shape in set(shapes) if ISO_DATE.fullmatch(shape)}
-    dates = lines.replace("Z", "").split("\n")
-    dates = [date if shape in iso else "NaT" for date, shape in zip(dates, shapes, strict=True)]
+    shapes = set("\0".join(dates).translate(ALL_ZEROS).split("\0"))
+    if not all(map(ISO_DATE.fullmatch, shapes)):
+        dates = [date if ISO_DATE.fullmatch(date.translate(ALL_ZEROS)) else "NaT" for date in dates]
+    if any("Z" in shape for shape in shapes):
+        dates = [date.removesuffix("Z") for date in dates]
     try:
-        days = serials(np.array(dates, "datetime64[us]")) - SERIAL_OFFSET.get()
+        days = serials(np.fromiter(dates, "datetime64[us]", len(dates))) - SERIAL_OFFSET.get()
     except ValueError:  # such as a 13th month
         return None
     return np.nan_to_num(days, nan=NOT_A_NUMBER)

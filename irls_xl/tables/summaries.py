@@ -63,7 +63,7 @@ def find_summaries(
 ) -> Summaries:
     """Among `rows`. `x` are the numeric predictors, and `count` is the column of COUNT."""
     found, totals = _labelled_summaries(source, rows, count.numbers if count else None)
-    rest = np.delete(rows, rows.searchsorted(found))
+    rest = np.delete(rows, rows.searchsorted(found)) if found else rows
     end = exact_sum(y.numbers[rest], (column.numbers[rest] for column in x))
     possible_total = None if end is None else int(rest[end])
     if end is not None and len(rest) - 1 >= FEWEST_SUMMED:

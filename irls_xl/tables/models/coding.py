@@ -215,11 +215,12 @@ def columns_of(
     design, entries = np.zeros((shape[0], shape[1] + 1), order="F"), dict(known or {})
     by_column, lines = design.ravel("F"), np.arange(len(rows))
     for term in terms:
-        products: Entries = [(0, 1.0)]
-        stride = 1
         for coding in term.codings:
             if coding.factor not in entries:
                 entries[coding.factor] = coding.entries(x[coding.factor.column], rows, report)
+        first, *others = term.codings
+        products, stride = entries[first.factor], len(first.names)
+        for coding in others:
             pairs = itertools.product(products, entries[coding.factor])
             products = [(i + stride * j, a * b) for (i, a), (j, b) in pairs]
             stride *= len(coding.names)
