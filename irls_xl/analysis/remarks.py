@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.basics import counted
+from ..core.families import Binomial
 from ..core.families.family import Family
+from ..core.families.m_estimators import HUBER_CONSTANT
 from ..core.inference.covariance import Missing
-from ..option_names import option
+from ..option_names import leave_out, option
 from ..tables.headings import list_rows, listed
 from ..tables.table import Table
 from .advice import on_curve, on_long_tail, on_unused_groups
 from .analysis import Analysis
 from .dependence_remarks import on_dependence, on_neighbours, on_wandering, on_whole_weights
 from .glm import GlmAnalysis
-from .glm_remarks import cure_for_dragging, on_clipping, on_meaning, on_separation
 from .records import LONGEST_CELL
 
 RowName = Callable[[int], object]  # what the user calls a row of the input, which counts from 0
@@ -24,6 +25,7 @@ RowName = Callable[[int], object]  # what the user calls a row of the input, whi
 MOST_LISTED = 6
 MOST_CAUSES = 2  # of missing errors; a third might not fit the cell
 FEW_ROWS = "With so few rows, the 95% range of a prediction assumes normal noise."
+LEAST_MEAN_WEIGHT = 0.8  # Huber's weights average about 0.95 where y follows the family
 
 
 @dataclass(frozen=True)
@@ -161,3 +163,52 @@ def _on_family(analysis: Analysis) -> str:
     if family.withstands_y or not analysis.verdicts.flagged.any():
         return ""
     return f"{family.name} follows a large enough outlier. The family mm does not."
+
+
+def on_meaning(analysis: GlmAnalysis) -> str:
+    table = analysis.table
+    name = table.y_name
+    if not isinstance(analysis.family, Binomial):
+        what = "mean" if table.exposures is None else "rate"
+        return f"EXP of a coefficient is the factor by which the {what} of {name} changes."
+    odds = "EXP of a coefficient is an odds ratio."
+    if not analysis.fit.regression.is_yes_no:
+        return f"{name} is the share of the trials that had the event. {odds}"
+    event = f'"{table.outcomes[1]}"' if table.outcomes else "1"
+    return f"The event is that {name} is {event}. {odds}"
+
+
+def on_separation(analysis: Analysis) -> str:
+    separated = analysis.fit.separated
+    if separated is None:
+        return ""
+    rows = counted(analysis.design.counts.how_many(separated), "row")
+    subject = "Outliers aside, the" if analysis.family.withstands_y else "The"
+    return (
+        f"{subject} predictors tell the outcome of {rows} with certainty (separation), so the "
+        "usual fit has no finite answer. These are Firth's estimates. Trust the sign of a large "
+        "coefficient more than its size."
+    )
+
+
+def on_clipping(analysis: GlmAnalysis) -> str:
+    """The resistant fit measures a residual against the family's own variance."""
+    fit, family = analysis.fit, analysis.family
+    pearson = fit.residuals * np.sqrt(fit.regression.trials / family.variance(fit.means))
+    if fit.design.counts.mean(family.weight(pearson)) >= LEAST_MEAN_WEIGHT:
+        return ""
+    return (
+        f"y varies far more than {family.name} expects, so the resistant fit treats many ordinary "
+        "rows as outliers, and its predictions will not add up to the total. For amounts, and "
+        f"for counts like these, {leave_out('param')}."
+    )
+
+
+def cure_for_dragging(analysis: Analysis) -> str:
+    """The end of a sentence. The resistant fit is no cure for an unusual x."""
+    if not analysis.family.has_link:
+        return f", or try {option('family', 'mm')}"
+    is_x = analysis.verdicts.unusual_x[analysis.dragging].all()
+    if analysis.family.withstands_y or is_x:
+        return ""
+    return f", or give {option('param', HUBER_CONSTANT)} for the fit that resists outliers"

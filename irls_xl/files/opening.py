@@ -16,10 +16,9 @@ from ..user_errors import UserError
 from .alignment import aligned
 from .cures import cure_by_rows, is_numeric
 from .file_table import FileTable, with_blanks, without_marks
-from .layout import MOST_HEADING_ROWS, table_alone
+from .layout import MOST_HEADING_ROWS, column_of_letter, stands_elsewhere, table_alone
 from .options import ColumnFormat, File, letter_name
 from .spelling import Reading, Spelling, spelled
-from .table_start import column_of_letter, stands_elsewhere
 
 WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 

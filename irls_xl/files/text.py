@@ -21,10 +21,10 @@ from ..tables.headings import count_names, name_key, refuse_periods_across
 from ..tables.spelling import MISSING_MARKS, is_number, tidy
 from ..user_errors import UserError
 from .file_table import SAMPLE_ROWS, FileTable, Lines, TextFile, sample_rows
+from .layout import NO_ROW, HeadingCell, find_heading, find_heading_by_letter, not_found
 from .numbers import decimals_in
 from .options import File
 from .spelling import are_months
-from .table_start import NO_ROW, HeadingCell, find_heading, find_heading_by_letter, not_found
 
 SEPARATORS = ",;\t|"
 NO_MARK = "\x01"  # as the decimal mark, this leaves every number but a whole one as text

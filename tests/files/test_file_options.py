@@ -23,7 +23,7 @@ from irls_xl.cli.data import load_file, load_new_rows
 from irls_xl.cli.main import main
 from irls_xl.files.opening import open_file
 from irls_xl.files.options import File
-from irls_xl.files.stray_cells import without_stray_cells
+from irls_xl.files.workbook import without_stray_cells
 from irls_xl.tables.errors import CellError
 from irls_xl.user_errors import UserError
 
