@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from irls_xl.books.examples import example_arguments
+from irls_xl.books.reference import example_arguments
 from irls_xl.core.basics import Array
 from irls_xl.sheet.declare import DECLARATIONS
 

@@ -5,7 +5,7 @@ import datetime as dt
 import re
 from pathlib import Path
 
-from irls_xl.books.examples import arguments_of
+from irls_xl.books.reference import arguments_of
 from irls_xl.sheet.calling import evaluate
 
 from .make_reference import aligned

@@ -1,48 +1,23 @@
 """Regression that outliers cannot drag, as worksheet functions and from Python."""
+# ruff: noqa: F401, F403, F405
 
 from typing import TYPE_CHECKING, Any
 
-from .sheet.functions.families import (
-    IRLSCoeff,
-    IRLSLocation,
-    IRLSReport,
-    IRLSResiduals,
-    IRLSTrace,
-    IRLSWeight,
-    QuantRegCoeff,
-)  # isort: skip
-
-# In this order, which is the order of every list of the functions.
-from .sheet.functions.real_statistics import (
-    LADRegCoeff,
-    LADRegCoeffSE,
-    LADRegWeights,
-    LpRegCoeff,
-    LpRegCoeffSE,
-    LpRegWeights,
-    Reg0Coeff,
-    RegCoeff,
-    RegPredC,
-    RegPredCC,
-    WRegCoeff,
-    WRSquare,
-)  # isort: skip
-from .sheet.functions.reports import (
-    IRLSBy,
-    IRLSCompare,
-    IRLSOutliers,
-    IRLSPredict,
-    IRLSSummary,
-    IRLSTest,
-    QuantRegReport,
-)  # isort: skip
-
-from .sheet.functions.matrices import DESIGN, LEVERAGE, MERGE, VIF, WVIF  # isort: skip
-from .sheet.functions.diagnosis import IRLSCheck, IRLSLastError
+from .sheet.declare import DECLARATIONS
 from .tables.errors import CellError
 
-if TYPE_CHECKING:
+# Loading these declares the functions, in the order in which every list shows them.
+from .sheet.functions import real_statistics, families, reports, matrices, diagnosis  # isort: skip
+
+globals().update({name: declared.for_python for name, declared in DECLARATIONS.items()})
+
+if TYPE_CHECKING:  # editors and type checkers do not run the line above
     from .frames import fit
+    from .sheet.functions.diagnosis import *
+    from .sheet.functions.families import *
+    from .sheet.functions.matrices import *
+    from .sheet.functions.real_statistics import *
+    from .sheet.functions.reports import *
 
 __version__ = "0.3.0"
 __all__ = [

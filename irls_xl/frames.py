@@ -13,9 +13,8 @@ from .analysis.records import PREDICTION_COLUMNS, RESIDUAL_COLUMNS
 from .analysis.remarks import remarks
 from .analysis.report import Lines, estimate_lines, outlier_lines, term_test_lines
 from .core.inference.resampling import DEFAULT_SEED
-from .sheet.arguments import make_settings, option
+from .sheet.arguments import make_settings, option, table_and_family
 from .sheet.declare import cell_errors
-from .sheet.family_choice import table_and_family
 from .tables.cells import Cells
 
 if TYPE_CHECKING:

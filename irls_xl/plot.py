@@ -24,6 +24,7 @@ STYLE: Any = {
     "axes.spines.right": False,
     "date.converter": "concise",
 }
+OUTLIER_NAME: Any = {"color": ORANGE, "fontsize": 8, "ha": "center", "textcoords": "offset points"}
 
 
 @mpl.rc_context(STYLE)
@@ -75,13 +76,7 @@ def _draw_fit(axes: Axes, picture: Picture) -> None:
         x, y = across(picture.outliers[:, 0]), picture.outliers[:, 1]
         axes.scatter(x, y, 24, ORANGE, label="Outlier")
         for name, *place in zip(picture.names, x, y, strict=False):
-            look: Any = {
-                "color": ORANGE,
-                "fontsize": 8,
-                "ha": "center",
-                "textcoords": "offset points",
-            }
-            axes.annotate(name, (place[0], place[1]), (0, 5), **look)
+            axes.annotate(name, (place[0], place[1]), (0, 5), **OUTLIER_NAME)
 
     x_limits, y_limits = axis_limits(picture)
     axes.set(xlim=across(np.array(x_limits)), ylim=y_limits)

@@ -10,7 +10,7 @@ from ..core.basics import Array, FitError, Mask
 from ..core.inference import intervals
 from ..core.inference.forecasts import forecast, steps_ahead
 from ..core.inference.wald import t_cutoff
-from ..tables.errors import FAILED, NUM, CellError, remember
+from ..tables.errors import NUM, CellError, remember
 from ..tables.new_rows import NewRows
 from .analysis import Analysis
 
@@ -28,15 +28,13 @@ class Predictions:
 
 
 def for_every_row(new: NewRows, values: Array) -> Array:
-    """A row with a blank is blank, and one that cannot be predicted has errors in its own line."""
+    """A row with a blank has NaN, and so has one that cannot be predicted, unless none can."""
     if new.problems:
         first = next(iter(new.problems.values()))
         if not len(values):
             raise first
         remember(first)
-    lines = new.rows.spread(values)
-    lines[list(new.problems)] = FAILED
-    return lines
+    return new.rows.spread(values)
 
 
 def predictions_of(

@@ -18,8 +18,7 @@ from .kit.area import Area, at
 from .kit.book import GREEN, Book, Computed, Sheet
 from .kit.charts import Series, add_chart, line, points
 from .kit.data import Data
-from .passes.block import PASSES, Block, write_passes, write_residuals
-from .passes.convergence import write_settled
+from .passes.block import PASSES, Block, write_passes, write_residuals, write_settled
 from .passes.formulas import FamilyFormulas, family_arguments
 from .passes.glm import GlmBlock
 from .passes.inputs import (

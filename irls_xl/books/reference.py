@@ -1,9 +1,12 @@
-"""The reference workbook: every declared function, with its help and a live example."""
+"""Each function's declared example, worked out, and the reference workbook that shows them."""
+
+import re
+from typing import Any
 
 import numpy as np
 
+from ..sheet.calling import Rows, evaluate
 from ..sheet.declare import DECLARATIONS, Declaration
-from .examples import example_formula, example_lines
 from .kit.area import Area, at
 from .kit.book import Book, Sheet
 from .kit.data import PRICES
@@ -20,6 +23,12 @@ NOTE = (
 WIDTH = 9  # columns
 CONTENTS = at("E4:E14")  # and as many more columns as the names need
 PAGE_ROWS = 36
+
+TEXT = r'"(?:[^"]|"")*"'
+ARGUMENT = re.compile(rf"(?:^|,)\s*({TEXT}|\{{[^}}]*\}}|[^,]*)")
+IN_ARRAY = re.compile(rf"{TEXT}|[^,\s]+")
+CONSTANTS = {"": None, "TRUE": True, "FALSE": False}
+SHEET: Rows = [[], [], PRICES.names, *PRICES.values.tolist()]  # headings in row 3, data in A4:C14
 
 
 @np.errstate(all="ignore")
@@ -54,12 +63,50 @@ def _write_function(sheet: Sheet, corner: Area, declaration: Declaration) -> Are
     sheet.put(corner.row(2), formula, "code")
     if declaration.explains:
         # What the latest error was depends on the reader, so its stored value is left empty.
-        words = "" if declaration.name == "IRLSLastError" else example_lines(declaration)
+        words = "" if declaration.name == "IRLSLastError" else _example_lines(declaration)
         sheet.array(corner.row(3), formula, words, "plain")
         return corner.row(3)
-    lines = example_lines(declaration)
+    lines = _example_lines(declaration)
     result = corner.row(3).sized(len(lines), len(lines[0]))
     is_labelled = isinstance(lines[0][0], str) and lines[0][0] != ""
     sheet.array(result, formula, lines, table_style(lines) if is_labelled else "number")
     fit_words(sheet, result, lines)
     return result
+
+
+def example_formula(declaration: Declaration) -> str:
+    return f"={declaration.name}({declaration.example})"
+
+
+def example_arguments(declaration: Declaration) -> list[Any]:
+    return arguments_of(declaration.example, SHEET)
+
+
+def arguments_of(formula: str, sheet: Rows) -> list[Any]:
+    """The values of the arguments between a formula's parentheses."""
+    return [_value(text, sheet) for text in ARGUMENT.findall(formula)]
+
+
+def example_result(declaration: Declaration) -> Rows:
+    return evaluate(declaration.name, example_arguments(declaration), lambda error: error.code)
+
+
+def _example_lines(declaration: Declaration) -> Rows:
+    """The same, but with the counts of a labelled table still ints, so that they can be styled."""
+    result = declaration.call(*example_arguments(declaration))
+    return result if isinstance(result, list) else example_result(declaration)
+
+
+def _value(text: str, sheet: Rows) -> Any:
+    if text in CONSTANTS:
+        return CONSTANTS[text]
+    if text.startswith('"'):
+        return text[1:-1].replace('""', '"')
+    if text.startswith("{"):
+        return [
+            [_value(cell, sheet) for cell in IN_ARRAY.findall(row)] for row in text[1:-1].split(";")
+        ]
+    if ":" in text:
+        top, left, bottom, right = at(text).corners
+        return [row[left : right + 1] for row in sheet[top : bottom + 1]]
+    return float(text)

@@ -44,7 +44,7 @@ def _line(label: int | str, step: Fit) -> list[int | str]:
 
 
 def workbook(options: Namespace) -> None:
-    from .data import family_of, load_file  # loads pandas, which the demo does not need
+    from .fit import family_of, load_file  # loads pandas, which the demo does not need
 
     out = options.out or options.file.with_name(f"{options.file.stem}_irls.xlsx")
     if out.suffix.lower() != ".xlsx":

@@ -1,27 +1,52 @@
-"""`irls-xl fit`: a quick check of a file."""
+"""`irls-xl fit`: a quick check of a file. `irls-xl workbook` loads its file in the same way."""
 
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
-from ..analysis.analysis import Analysis
+from tqdm import tqdm
+
 from ..analysis.by_group import group_lines
 from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
 from ..analysis.report import Lines
 from ..analysis.shown_columns import given_of
+from ..core.families.family import Family
 from ..core.inference.resampling import DEFAULT_SEED
-from ..files.load import Loaded
+from ..files.load import Loaded, NewFile, Request, load, load_new
+from ..files.options import File, RowRange
 from ..saving import check_output, save
-from ..sheet.arguments import make_settings, option
+from ..sheet.arguments import YES_NO_NAMES, family_for, make_settings, option
+from ..tables.errors import CellError
+from ..tables.roles import Times
+from ..tables.table import Table
 from ..user_errors import UserError
-from .as_json import print_groups_as_json, print_json
-from .as_text import print_text
-from .data import family_of, load_file, load_new_rows
-from .printing import print_table
-from .progress import stages
+from .main import DECIMALS
+from .printing import print_groups_as_json, print_json, print_table, print_text
 
 PICTURES = ".png", ".svg", ".pdf"
+LARGE_FILE = 5_000_000  # bytes; even its first stage is a wait, so that shows at once
+
+
+class Progress(tqdm):
+    """Says what a long command is doing. Only in a terminal, and the line is wiped at the end."""
+
+    def __init__(self, file: Path) -> None:
+        delay = 0 if file.is_file() and file.stat().st_size > LARGE_FILE else 0.5
+        super().__init__(
+            unit=" resamples", delay=delay, leave=False, mininterval=0, miniters=0, disable=None
+        )
+
+    def begin(self, stage: str) -> None:
+        self.total: int | None = None
+        self.bar_format: str | None = "{desc} ({elapsed})"
+        self.desc = stage
+        self.update(-self.n)
+
+    def count(self, done: int, total: int) -> None:
+        self.total, self.bar_format = total, None
+        self.update(done - self.n)
 
 
 def run(options: Namespace) -> None:
@@ -30,31 +55,33 @@ def run(options: Namespace) -> None:
     errors = option("errors", options.errors)
     _check_outputs(options)
 
-    with stages(options.file) as stage:
-        stage.begin("reading")
+    with Progress(options.file) as progress:
+        progress.begin("reading")
         loaded = load_file(options)
         settings = make_settings(family_of(options, loaded.table), errors, resamples, seed)
         if options.by:
-            stage.begin("fitting")
+            progress.begin("fitting")
             groups = group_lines(loaded.table, settings)
         else:
             table = loaded.table
             if (options.out or options.plot) and not options.id:
                 table = replace(table, is_anonymous=True)
-            analysis = analyse(table, settings, progress=stage.count)
+            analysis = analyse(table, settings, progress=progress.count)
             # Asked for here, so that each wait has a name and a failure prints nothing.
-            stage.begin("fitting")
+            progress.begin("fitting")
             _ = analysis.fit
-            stage.begin("bootstrap" if settings.method == "bootstrap" else "standard errors")
+            progress.begin("bootstrap" if settings.method == "bootstrap" else "standard errors")
             _ = analysis.covariance
             new = None
             if options.predict:
-                stage.begin("predicting")
-                new = _predict(options, loaded, analysis, level)
-            stage.begin("outliers")
+                progress.begin("predicting")
+                file = load_new_rows(options.predict, options, loaded, analysis.time)
+                predictions = predictions_of(analysis, file.rows, level)
+                new = NewTable(predictions, file.row_numbers, file.columns)
+            progress.begin("outliers")
             findings = Findings(analysis, loaded.table.row_number, alpha, loaded.notes, new)
             _ = analysis.outliers, findings.summary
-            stage.begin("writing")
+            progress.begin("writing")
             _write(options, findings, loaded)
 
     if options.by:
@@ -84,9 +111,8 @@ def _show_groups(options: Namespace, lines: Lines, loaded: Loaded) -> None:
     if options.out:
         from ..books.report.workbook import groups_book
 
-        save(
-            options.out, groups_book(f"{loaded.table.y_name}, fitted for each {options.by}", lines)
-        )
+        title = f"{loaded.table.y_name}, fitted for each {options.by}"
+        save(options.out, groups_book(title, lines))
     if options.json:
         print_groups_as_json(lines, loaded.notes)
         return
@@ -116,6 +142,46 @@ def _check_outputs(options: Namespace) -> None:
         check_output(options.plot, "--plot", data_files, options.force)
 
 
-def _predict(options: Namespace, loaded: Loaded, analysis: Analysis, level: float) -> NewTable:
-    new = load_new_rows(options.predict, options, loaded, analysis.time)
-    return NewTable(predictions_of(analysis, new.rows, level), new.row_numbers, new.columns)
+def family_of(options: Namespace, table: Table) -> Family:
+    return family_for(table, option("family", options.family), option("param", options.param))
+
+
+def load_file(options: Namespace) -> Loaded:
+    if options.model is not None and options.x:
+        raise UserError("--model names the predictors itself, so leave out --x")
+    columns = options.model, options.y, options.x, options.weights, options.by or options.id
+    yes_no = option("family", options.family) in YES_NO_NAMES
+    request = Request(*columns, not options.no_intercept, yes_no)
+    return load(_file(options), request)
+
+
+def load_new_rows(path: Path, options: Namespace, loaded: Loaded, time: Times | None) -> NewFile:
+    """Another file's rows, to predict for.
+
+    The notes on how it was read join those of `loaded`.
+    """
+    file = replace(_file(options), path=path, sheet=None, rows=RowRange())
+    file = replace(file, separator=loaded.separator, formats=loaded.formats)
+    try:
+        new = load_new(file, loaded.table.terms, time, options.id)
+    except CellError as error:
+        raise UserError(f"{path}: {error.message}") from None
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    if new.rows.problems and not len(new.rows.x):
+        raise UserError(f"{path}: {next(iter(new.rows.problems.values())).message}")
+    loaded.notes.extend(f"{path}: {note}" for note in new.notes)
+    return new
+
+
+def _file(options: Namespace) -> File:
+    return File(
+        options.file,
+        options.sheet,
+        DECIMALS.get(options.decimal),
+        options.dates,
+        options.encoding,
+        options.na,
+        [mark for mark in options.marks if mark.strip()],
+        RowRange(*options.rows),
+    )

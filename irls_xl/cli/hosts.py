@@ -5,9 +5,7 @@ from argparse import Namespace
 from .. import __version__
 from ..hosts import lite_bundle
 from ..hosts.excel import addin, bundle
-from ..hosts.excel import doctor as excel_doctor
 from ..hosts.excel import setup as excel_setup
-from ..hosts.libreoffice import doctor as libreoffice_doctor
 from ..hosts.libreoffice import extension
 from ..hosts.libreoffice import setup as libreoffice_setup
 from ..saving import save
@@ -43,7 +41,7 @@ def uninstall(options: Namespace) -> None:
 
 def doctor(options: Namespace) -> int:
     print(f"irls_xl {__version__}")
-    findings = [*excel_doctor.examine(), *libreoffice_doctor.examine()]
+    findings = [*excel_setup.examine(), *libreoffice_setup.examine()]
     if not findings:
         print("Found no LibreOffice. For Excel on a Mac or the web, run: irls-xl build lite")
     for finding in findings:

@@ -1,8 +1,107 @@
-"""Tables for a terminal."""
+"""Print the findings of `irls-xl fit`: as text for a person, or as JSON for a script."""
 
+import json
 import math
+import textwrap
 from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
+
+from ..analysis.findings import Findings
+from ..analysis.report import Lines, outlier_lines, term_test_lines
+
+MOST_OUTLIERS = 10
+WIDTH = 100
+
+
+def print_text(findings: Findings, workbook: Path | None) -> None:
+    analysis, summary = findings.analysis, findings.summary
+    _print_sentences([" ".join(summary.opening)])
+    _print_sentences([*summary.effects, summary.outlook])
+    _print_sentences([*summary.cautions, findings.remarks.family, *findings.notes])
+    print(findings.what_was_fitted)
+    print_table(findings.term_lines)
+    print()
+    for fact in findings.facts:
+        print(f"{fact.label:18}{shown(fact.value)}")
+    # Otherwise they only repeat the p-values above.
+    if any(len(term.columns) > 1 for term in analysis.table.terms.groups):
+        print("\nDoes each term matter?")
+        print_table(term_test_lines(analysis))
+    if analysis.outliers:
+        print("\nOutliers, worst first:")
+        print_table(outlier_lines(analysis, findings.row_name)[: MOST_OUTLIERS + 1])
+    if findings.new:
+        print(f"\n{findings.new.predictions.caption}:")
+        print_table(findings.new.lines)
+    if workbook:
+        print(f"\nWrote {workbook}.")
+
+
+def _print_sentences(sentences: list[str]) -> None:
+    said = [*filter(None, sentences)]
+    wrap = textwrap.TextWrapper(WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    if said:
+        print(*map(wrap.fill, said), "", sep="\n")
+
+
+def print_json(findings: Findings) -> None:
+    analysis = findings.analysis
+    terms = analysis.estimates(findings.alpha)
+    names = [term.name for term in terms]
+    answer = {
+        "y": analysis.table.y_name,
+        "coefficients": {term.name: term.coefficient for term in terms},
+        "std_err": {term.name: term.std_err for term in terms},
+        "df": analysis.table.observations - analysis.design.m,
+        "term_df": {term.name: term.df for term in terms},
+        "t_stat": {term.name: term.t for term in terms},
+        "p_value": {term.name: term.p for term in terms},
+        "lower": {term.name: term.lower for term in terms},
+        "upper": {term.name: term.upper for term in terms},
+        "least_squares": dict(zip(names, findings.least_squares, strict=False)),
+        **{fact.label.lower().replace(" ", "_"): fact.value for fact in findings.facts},
+        "tests": {name: asdict(test) for name, test in analysis.tests},
+        "pulling_hardest": _outliers(findings),
+        "remarks": list(findings.remarks),
+        "notes": [*analysis.table.notes, *findings.notes],
+        "sentences": findings.summary.sentences,
+    }
+    if findings.new:
+        # A column of the user's may be headed like one of ours, so theirs stand apart.
+        entries = _entries(replace(findings.new, columns={}).lines)
+        given = zip(*findings.new.columns.values(), strict=True)
+        for entry, cells in zip(entries, given, strict=True):
+            entry["given"] = dict(zip(findings.new.columns, cells, strict=True))
+        answer["predictions"] = entries
+    _print_strictly(answer)
+
+
+def print_groups_as_json(lines: Lines, notes: list[str]) -> None:
+    _print_strictly({"groups": _entries(lines), "notes": notes})
+
+
+def _entries(table: Lines) -> list[dict[str, Any]]:
+    headings, *lines = table
+    return [dict(zip(headings, line, strict=True)) for line in lines]
+
+
+def _outliers(findings: Findings) -> list[dict[str, Any]]:
+    analysis, table = findings.analysis, findings.analysis.table
+    fitted = table.rows.spread(table.terms.in_y_units(table.y - analysis.fit.residuals))
+    entries = []
+    for outlier in analysis.outliers:
+        value = float(fitted[outlier.row, 0])
+        on_this_fit = {"fitted": value, "residual": outlier.y - value, "outlier": True}
+        entries.append(outlier._asdict() | {"row": findings.row_name(outlier.row)} | on_this_fit)
+    return entries
+
+
+def _print_strictly(answer: dict[str, Any]) -> None:
+    """JSON has no NaN and no infinity, so they become null."""
+    strict = json.loads(json.dumps(answer, default=str), parse_constant=lambda _: None)
+    print(json.dumps(strict, indent=2))
 
 
 def shown(value: Any) -> str:

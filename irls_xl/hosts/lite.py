@@ -11,11 +11,12 @@ from typing import Any
 from ..sheet.arguments import ARGUMENTS
 from ..sheet.calling import Rows, evaluate
 from ..sheet.declare import DECLARATIONS
-from ..tables.cells import number, single_cell
+from ..tables.cells import read_grid, single_cell
+from ..tables.columns import read_source
 from ..tables.errors import DIV0, NUM, VALUE, CellError, remember
 from ..tables.headings import find_column
 from ..tables.models.tokens import names_in, tokens_of
-from ..tables.source import read_source
+from ..tables.spelling import number
 
 # Lite turns exactly these texts into real errors. Any other code would stay text.
 REAL_ERRORS = {DIV0, NUM, VALUE, "#N/A", "#NAME?", "#NULL!", "#REF!"}
@@ -27,14 +28,14 @@ def answer(name: str, arguments: list[Any]) -> Rows:
     declaration = DECLARATIONS[name]
     given = {p.name: cells for p, cells in zip(declaration.parameters, arguments, strict=True)}
     x, y = given.get("Rx") or [], given.get("Ry") or []
-    if doubt := _doubtful_rows(x, y) or _doubtful_y(x, y) or _doubtful_option(given):
-        error = CellError(VALUE, doubt)
+    if reason := _blank_last_row(x, y) or _blank_last_y(x, y) or _blank_option(given):
+        error = CellError(VALUE, reason)
         remember(error)
         return [[f"{error}." if declaration.explains else _show_error(error)]]
     return evaluate(name, arguments, _show_error)
 
 
-def _doubtful_rows(x: Rows, y: Rows) -> str:
+def _blank_last_row(x: Rows, y: Rows) -> str:
     last = _last_observation(x, y)
     if not last or not all(map(_is_zero, last)):
         return ""
@@ -55,7 +56,7 @@ def _last_observation(x: Rows, y: Rows) -> list[Any]:
     return [*last_x, y[-1][-1]]
 
 
-def _doubtful_y(x: Rows, y: Rows) -> str:
+def _blank_last_y(x: Rows, y: Rows) -> str:
     """Rows that wait for a forecast have their predictors, and only y is blank."""
     cells = _cells_of_y(x, y)
     first_zero = next((i for i, cell in enumerate(cells) if _is_zero(cell)), None)
@@ -75,13 +76,13 @@ def _cells_of_y(x: Rows, y: Rows) -> list[Any]:
         return [cell for row in y for cell in row]
     with suppress(CellError):  # the function itself will say what is wrong
         if names := names_in(tokens_of(model)):
-            source = read_source(x, "the table", names)
+            source = read_source(read_grid(x, "the table"), names)
             column = find_column(names[0], source.headings)
-            return [source.cell(row, column) for row in source.rows]
+            return [row[column] for row in x[source.start :]]
     return []
 
 
-def _doubtful_option(given: dict[str, Any]) -> str:
+def _blank_option(given: dict[str, Any]) -> str:
     for name, cells in given.items():
         is_option = ARGUMENTS[name].read is not None
         if is_option and _is_zero(single_cell(cells)):

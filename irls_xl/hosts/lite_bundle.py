@@ -9,7 +9,7 @@ from .. import __version__
 from ..sheet.declare import DECLARATIONS, Declaration
 
 PACKAGE = Path(__file__).parents[1]
-CARRIED = ["__init__.py", "hosts/__init__.py", "hosts/lite.py"]
+CARRIED = ["__init__.py", "option_names.py", "hosts/__init__.py", "hosts/lite.py"]
 CARRIED += [f"{part}/**/*.py" for part in ("core", "tables", "analysis", "sheet")]
 REQUIREMENTS = "# irls_xl needs these in the requirements.txt tab of xlwings Lite.\nnumpy\nscipy\n"
 
@@ -65,11 +65,10 @@ def build() -> dict[str, bytes]:
         for pattern in CARRIED
         for path in PACKAGE.glob(pattern)
     }
+    compressed = bz2.compress(json.dumps(sources, sort_keys=True).encode())
     main = MAIN.format(
         version=__version__,
-        packed=base64.encodebytes(
-            bz2.compress(json.dumps(sources, sort_keys=True).encode())
-        ).decode(),
+        packed=base64.encodebytes(compressed).decode(),
         functions="".join(map(_function, DECLARATIONS.values())),
     )
     return {"main.py": main.encode(), "requirements.txt": REQUIREMENTS.encode()}

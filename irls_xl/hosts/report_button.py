@@ -20,8 +20,8 @@ from ..analysis.predicting import predictions_of
 from ..analysis.shown_columns import columns_as_given, given_of
 from ..books.report.workbook import report_book
 from ..saving import save
+from ..sheet.arguments import family_for
 from ..sheet.declare import cell_errors
-from ..sheet.family_choice import family_for
 from ..tables.errors import VALUE, CellError
 from ..tables.headings import listed
 from ..tables.models.parser import parse_model

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,18 +10,31 @@ from typing import Any
 import numpy as np
 
 from ..analysis.analysis import Settings
-from ..core.families import ALL_FAMILIES, OTHER_NAMES, Quantile
-from ..core.families.family import Family
+from ..core.families import (
+    ALL_FAMILIES,
+    OTHER_NAMES,
+    Binomial,
+    Family,
+    Lad,
+    Logistic,
+    Poisson,
+    Quantile,
+)
 from ..core.inference.methods import METHODS, why_unsuitable
 from ..core.inference.resampling import DEFAULT_SEED
 from ..option_names import leave_out
 from ..tables.cells import MOST_COLUMNS, Cells, read_grid, read_list, single_cell
 from ..tables.errors import NUM, VALUE, CellError, error_code
+from ..tables.reading import IDS, read_table
 from ..tables.spelling import is_blank, number
+from ..tables.table import Table
 
 MOST_ITERATIONS = 10_000
 MOST_RESAMPLES = 100_000
 MOST_FAMILIES = 20
+
+# On a y of 0 and 1, each of these means binomial. None is a family that was left empty.
+YES_NO_NAMES = (None, Logistic.name, Binomial.name)
 
 
 @dataclass(frozen=True)
@@ -82,25 +95,21 @@ def within(
     raise CellError(NUM, f"{name} must be {allowed}, not {value:g}")
 
 
-def _family_name(cell: Any, name: str) -> str:
+def _one_of(cell: Any, name: str, words: Collection[str], synonyms: dict[str, str]) -> str:
     word = str(cell).strip().lower()
-    word = OTHER_NAMES.get(word, word)
-    if word not in ALL_FAMILIES:
-        raise CellError(VALUE, f'{name} must be one of {", ".join(ALL_FAMILIES)}, not "{cell}"')
+    word = synonyms.get(word, word)
+    if word not in words:
+        raise CellError(VALUE, f'{name} must be one of {", ".join(words)}, not "{cell}"')
     return word
+
+
+_family_name = partial(_one_of, words=ALL_FAMILIES, synonyms=OTHER_NAMES)
 
 
 def _interval(cell: Any, name: str) -> str:
     word = str(cell).strip().lower()
     if word not in ("new", "fit"):
         raise CellError(VALUE, f'{name} must be "new" or "fit", not "{cell}"')
-    return word
-
-
-def _method_name(cell: Any, name: str) -> str:
-    word = str(cell).strip().lower()
-    if word not in METHODS:
-        raise CellError(VALUE, f'{name} must be one of {", ".join(METHODS)}, not "{cell}"')
     return word
 
 
@@ -161,6 +170,36 @@ def make_settings(
     return Settings(family, resamples=nboots, seed=seed, errors=errors)
 
 
+def table_and_family(
+    Rx: Cells,
+    Ry: Cells,
+    name: str | None,
+    param: float | None = None,
+    con: bool = True,
+    Rw: Cells = None,
+    Rid: Cells = None,
+    id_label: str = IDS,
+) -> tuple[Table, Family]:
+    """These go together, since a yes/no y has its own default family."""
+    table = read_table(Rx, Ry, Rw, con, Rid, name in YES_NO_NAMES, id_label)
+    return table, family_for(table, name, param)
+
+
+def family_for(table: Table, name: str | None, param: float | None = None) -> Family:
+    """For a table that has been read already, as from a file."""
+    if name is None and table.exposures is not None:
+        name = Poisson.name  # no other family takes an exposure
+    if name in YES_NO_NAMES and is_yes_no(table):
+        name = Binomial.name
+    return make_family(name or Lad.name, param)
+
+
+def is_yes_no(table: Table) -> bool:
+    """Whether y is two words, or has both 0 and 1 and nothing else."""
+    ones, zeros = np.count_nonzero(table.y == 1), np.count_nonzero(table.y == 0)
+    return table.outcomes is not None or bool(ones and zeros and ones + zeros == len(table.y))
+
+
 # A function that has only one of Rx and Ry takes no model and no category.
 HELP_ALONE = {
     "Rx": "The predictors, one column of numbers each, with or without headings.",
@@ -213,7 +252,7 @@ ARGUMENTS = {
         "The method for standard errors: classical (ols, huber, bisquare, mm, binomial, poisson); "
         "hc1, hc3 or newey-west (not for quantiles); cr1 (clusters); nid or ker (lad, quantile); "
         "bootstrap; or independent. Empty takes the default.",
-        _method_name,
+        partial(_one_of, words=METHODS, synonyms={}),
     ),
     "seed": Argument(
         "A whole number that fixes the resamples. The same seed gives the same result.",

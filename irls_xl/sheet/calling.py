@@ -8,7 +8,7 @@ import numpy as np
 
 from ..tables.errors import NUM, VALUE, CellError, remember
 from ..tables.spelling import SERIAL_OFFSET
-from .declare import DECLARATIONS
+from .declare import DECLARATIONS, WithTexts
 
 Rows = list[list[Any]]
 ShowError = Callable[[CellError], Any]  # the cell that this host shows an error as
@@ -41,14 +41,13 @@ def evaluate(
             return float(cell)
         return gap if math.isnan(cell) else no_number
 
+    result, texts = (result.values, result.texts) if isinstance(result, WithTexts) else (result, {})
     if isinstance(result, np.ndarray):
         rows = result.tolist()
         for row, column in np.argwhere(~np.isfinite(result)).tolist():
             rows[row][column] = shown(rows[row][column])
-        if declaration.blank_rows:
-            is_blank = np.isnan(result) & ~np.signbit(result)  # see FAILED
-            for row in np.flatnonzero(is_blank.all(axis=1)).tolist():
-                rows[row] = [""] * result.shape[1]
+        for row, line in texts.items():
+            rows[row] = list(line)
         return rows
     # Finite floats, which are nearly all cells, skip the call.
     return [

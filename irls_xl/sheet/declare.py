@@ -1,11 +1,11 @@
 """Declare a worksheet function once. Every host and the reference page read these declarations."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import wraps
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,14 @@ class WorksheetFunction(Protocol[Result_co]):
     """Any argument may be a range, a cell or None, as in a formula. The result has a type."""
 
     def __call__(self, *given: Cells, **named: Cells) -> Result_co: ...
+
+
+@dataclass(frozen=True)
+class WithTexts(Generic[Result]):
+    """A result in which a sheet shows some rows as text, such as blanks. Python gets the values."""
+
+    values: Result
+    texts: Mapping[int, Sequence[str]]  # by row
 
 
 @dataclass(frozen=True)
@@ -56,8 +64,8 @@ class Declaration:
     shape: str  # of the result, in words
     example: str  # the arguments of a formula on the worked example: x in A4:B14, y in C4:C14
     per_row: bool  # NaN in the result is a skipped row, to show as a blank and not as an error
-    blank_rows: bool  # the same, but only where a whole row is NaN
     call: Callable[..., Any]
+    for_python: Callable[..., Any]
 
     @property
     def explains(self) -> bool:
@@ -90,11 +98,11 @@ def cell_errors() -> Iterator[None]:
 
 
 def worksheet_function(
-    shape: str, example: str, per_row: bool = False, blank_rows: bool = False
-) -> Callable[[Callable[..., Result]], WorksheetFunction[Result]]:
+    shape: str, example: str, per_row: bool = False
+) -> Callable[[Callable[..., WithTexts[Result] | Result]], WorksheetFunction[Result]]:
     """The function's docstring is its help. It receives options already read and checked."""
 
-    def declare(function: Callable[..., Result]) -> WorksheetFunction[Result]:
+    def declare(function: Callable[..., WithTexts[Result] | Result]) -> WorksheetFunction[Result]:
         signature = inspect.signature(function)
         parameters = {name: _parameter(signature, name) for name in signature.parameters}
         # A function that declares an option as Cells reads it itself.
@@ -105,8 +113,7 @@ def worksheet_function(
             for name, each in signature.parameters.items()
         }
 
-        @wraps(function)
-        def call(*given: Cells, **named: Cells) -> Result:
+        def call(*given: Cells, **named: Cells) -> WithTexts[Result] | Result:
             named = signature.bind(*given, **named).arguments
             values = {}
             with cell_errors():
@@ -118,11 +125,16 @@ def worksheet_function(
                         raise CellError(VALUE, f"{name} is empty, but it is required")
                 return function(**values)
 
+        @wraps(function)
+        def for_python(*given: Cells, **named: Cells) -> Result:
+            result = call(*given, **named)
+            return result.values if isinstance(result, WithTexts) else result
+
         name, help_text = function.__name__, " ".join((function.__doc__ or "").split())
         DECLARATIONS[name] = Declaration(
-            name, help_text, tuple(parameters.values()), shape, example, per_row, blank_rows, call
+            name, help_text, tuple(parameters.values()), shape, example, per_row, call, for_python
         )
-        return call
+        return for_python
 
     return declare
 

@@ -1,12 +1,10 @@
 """Spreadsheet errors, and the memory of the latest ones."""
 
-import math
 from collections.abc import Callable
 
 VALUE = "#VALUE!"
 NUM = "#NUM!"
 DIV0 = "#DIV/0!"
-FAILED = -math.nan  # in an array, its sign tells a row that failed from one that was left blank
 
 # Excel's own number for each error (CVErr). Over COM an error is COM_ERROR_BASE plus that number.
 ERROR_NUMBERS = {

@@ -26,12 +26,11 @@ from workbook_tools import (
 
 import irls_xl as xl
 from irls_xl.books.course.editions import FILE_NAMES, LESSONS
-from irls_xl.books.examples import example_arguments
 from irls_xl.books.kit.area import Area, at
 from irls_xl.books.kit.data import Data
 from irls_xl.books.own_data import glm_book, own_data_book
 from irls_xl.books.passes.formulas import FORMULAS
-from irls_xl.books.reference import reference
+from irls_xl.books.reference import example_arguments, reference
 from irls_xl.core.families import FAMILIES
 from irls_xl.sheet.arguments import make_family
 from irls_xl.sheet.declare import DECLARATIONS

@@ -8,7 +8,7 @@ from irls_xl.analysis.analysis import Settings
 from irls_xl.analysis.glm import analyse
 from irls_xl.core import counting
 from irls_xl.core.inference.methods import methods_for
-from irls_xl.sheet.family_choice import table_and_family
+from irls_xl.sheet.arguments import table_and_family
 from irls_xl.tables.errors import CellError
 
 LOSSES = [

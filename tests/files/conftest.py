@@ -5,7 +5,7 @@ import json
 import pytest
 from file_tools import parse, workbook
 
-from irls_xl.cli.data import load_file
+from irls_xl.cli.fit import load_file
 from irls_xl.cli.main import main
 
 

@@ -19,7 +19,7 @@ from reference import ids_of
 from shops import TABLE
 from tools import FILES, PROJECT
 
-from irls_xl.cli.data import load_file, load_new_rows
+from irls_xl.cli.fit import load_file, load_new_rows
 from irls_xl.cli.main import main
 from irls_xl.files.opening import open_file
 from irls_xl.files.options import File

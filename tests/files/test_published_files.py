@@ -21,7 +21,7 @@ from reference import ids_of
 from shops import BODY, ROWS, SALES, TABLE
 from tools import FILES
 
-from irls_xl.cli.data import load_new_rows
+from irls_xl.cli.fit import load_new_rows
 from irls_xl.cli.main import main
 from irls_xl.saving import save, zipped
 from irls_xl.user_errors import UserError

@@ -11,7 +11,7 @@ from pytest import approx
 from reference import EXACT, PASSES, X, Y, flat
 from workbook_tools import stored
 
-from irls_xl.books.examples import SHEET
+from irls_xl.books.reference import SHEET
 from irls_xl.hosts import labels
 
 PRICES = [["Color", "Quality", "Price"], *([*x, *y] for x, y in zip(X, Y, strict=True))]

@@ -14,10 +14,10 @@ from calc import Calc, irls_xl
 from pytest import approx
 from reference import EXACT, PASSES, X, Y, close_to, flat
 
-from irls_xl.books.examples import SHEET, example_formula, example_result
 from irls_xl.books.kit.area import Area
+from irls_xl.books.reference import SHEET, example_formula, example_result
 from irls_xl.cli.main import main
-from irls_xl.hosts.libreoffice import doctor, setup
+from irls_xl.hosts.libreoffice import setup
 from irls_xl.hosts.libreoffice.shim.pipe import Worker, WorkerError
 from irls_xl.sheet.declare import DECLARATIONS
 
@@ -214,7 +214,7 @@ def test_doctor_says_what_to_do_about_an_old_libreoffice(tmp_path, monkeypatch):
     (tmp_path / "soffice").write_text("#!/bin/sh\necho LibreOffice 7.4.7.2 40\n")
     (tmp_path / "soffice").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    finding = next(doctor.examine())
+    finding = next(setup.examine())
     assert ("7.4" in finding.text, "Upgrade to 25.2" in finding.cure) == (True, True)
 
 

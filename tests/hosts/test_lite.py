@@ -13,7 +13,7 @@ from reference import EXACT, PASSES, X, Y, close_to, flat, quantile_loss
 from released import PROMISES
 from tools import PROJECT, TOOLS
 
-from irls_xl.books.examples import example_arguments, example_result
+from irls_xl.books.reference import example_arguments, example_result
 from irls_xl.cli.main import main
 from irls_xl.hosts import lite_bundle
 from irls_xl.sheet.declare import DECLARATIONS

@@ -23,7 +23,7 @@ from pytest import approx
 from reference import EXACT, PASSES, X, Y, close_to, flat
 from workbook_tools import stored
 
-from irls_xl.books.examples import SHEET, example_result
+from irls_xl.books.reference import SHEET, example_result
 from irls_xl.hosts.excel import addin, served
 from irls_xl.hosts.excel.packing import DATED, MANY_CELLS, PACKED, SHORTENED, as_range
 from irls_xl.sheet.declare import DECLARATIONS

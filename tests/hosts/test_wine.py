@@ -22,7 +22,7 @@ from released import (
 )
 from workbook_tools import stored
 
-from irls_xl.books.examples import example_arguments, example_result
+from irls_xl.books.reference import example_arguments, example_result
 from irls_xl.hosts.excel.addin import SERVER_MODULE
 from irls_xl.sheet.declare import DECLARATIONS
 

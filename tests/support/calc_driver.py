@@ -120,7 +120,7 @@ class Driver:
     def date_columns(self, address):
         """As the extension's menu item finds them."""
         sys.path.insert(0, str(Path(__file__).parents[2] / "irls_xl/hosts/libreoffice"))
-        from shim.dates import date_columns
+        from shim.menu import date_columns
 
         cells = self.cells(address)
         return date_columns(self.book, cells, cells.getDataArray())

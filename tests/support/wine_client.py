@@ -15,7 +15,7 @@ import time
 import traceback
 from functools import cache
 
-from irls_xl.hosts.excel import addin, doctor, setup
+from irls_xl.hosts.excel import addin, setup
 from irls_xl.hosts.excel.client import Server
 
 EMPTY, LONG, DOUBLE, STRING, ERROR, BOOLEAN, VARIANT, ARRAY = 0, 3, 5, 8, 10, 11, 12, 0x2000
@@ -133,7 +133,7 @@ def com(calls):
 
 
 def obstacles():
-    return [f"{finding.text} {finding.cure}" for finding in doctor.obstacles()]
+    return [f"{finding.text} {finding.cure}" for finding in setup.obstacles()]
 
 
 REQUESTS = {"com": com, "obstacles": obstacles}

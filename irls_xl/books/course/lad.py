@@ -10,12 +10,18 @@ from ..kit.area import Area, at
 from ..kit.book import GAP, GREEN, Sheet
 from ..kit.charts import line
 from ..kit.data import PRICES, series
-from ..passes.block import PASSES, Block, write_passes, write_residuals
-from ..passes.convergence import REACHED, SHORT, write_comparison
+from ..passes.block import (
+    PASSES,
+    REACHED,
+    SHORT,
+    Block,
+    write_comparison,
+    write_passes,
+    write_residuals,
+)
 from ..passes.formulas import FamilyFormulas
 from ..passes.inputs import PROBLEM, Inputs, data_checks, guarded, write_inputs
-from ..passes.layout import Layout
-from ..passes.least_squares import prediction
+from ..passes.layout import Layout, prediction
 from .frame import (
     X_AND_Y,
     Course,

@@ -7,8 +7,7 @@ from ..kit.area import Area, at
 from ..kit.book import GAP, GREEN, ORANGE, Computed, Sheet
 from ..kit.charts import line, points
 from ..kit.data import data_of
-from ..passes.block import Block, write_passes
-from ..passes.convergence import NEGLIGIBLE, write_verdict
+from ..passes.block import NEGLIGIBLE, Block, write_passes, write_verdict
 from ..passes.formulas import FamilyFormulas
 from ..passes.inputs import (
     PROBLEM,

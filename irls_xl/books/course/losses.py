@@ -11,8 +11,7 @@ from ..kit.area import Area, at
 from ..kit.book import BLUE, GAP, GREEN, NAVY, ORANGE, Sheet
 from ..kit.charts import add_chart, line, points
 from ..kit.data import ONE_TOO_LOW
-from ..passes.block import PASSES, Block
-from ..passes.convergence import LAG, TOLERANCE, write_verdict
+from ..passes.block import LAG, PASSES, TOLERANCE, Block, write_verdict
 from ..passes.formulas import FamilyFormulas
 from ..passes.inputs import Inputs, data_checks, positive_check, write_inputs, write_problem
 from .frame import X_AND_Y, Course, Lesson, lesson_sheet, write_checks, write_pass_picker

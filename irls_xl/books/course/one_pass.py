@@ -12,7 +12,7 @@ from ..passes.block import PASSES, Block
 from ..passes.formulas import FamilyFormulas
 from ..passes.glm import GlmBlock
 from ..passes.inputs import PROBLEM, Inputs, data_checks, guarded, write_inputs
-from ..passes.least_squares import write_textbook_fit
+from ..passes.layout import write_textbook_fit
 from .frame import X_AND_Y, Course, Lesson, lesson_sheet, write_checks, write_pass_picker
 from .live_charts import Curves, at_pass
 
@@ -110,8 +110,8 @@ def _write_logistic_pass(sheet: Sheet, inputs: Inputs, glm: GlmBlock) -> None:
     y, p, eta, w = (cells.row(0) for cells in (inputs.y, means, etas, weights))
     sheet.put(at("D4:G4"), ["p before", "η before", "Weight w", "Response z"], "heading")
     sheet.fill(means, at_pass(glm.means.row(0), f"{PASS:$}", "$col"), first_means)
-    sheet.fill(etas, glm.link.eta.format(mu=p), glm.family.link(first_means))
-    sheet.fill(weights, glm.link.variance.format(mu=p), shown.weights)
+    sheet.fill(etas, glm.templates.eta.format(mu=p), glm.family.link(first_means))
+    sheet.fill(weights, glm.templates.variance.format(mu=p), shown.weights)
     sheet.fill(responses, f"{eta}+({y}-{p})/{w}", first_responses)
     sheet.put(at("F16:F18"), ["Intercept", "Slope", "Deviance = −2 ln(likelihood)"], "label")
     write_textbook_fit(sheet, fit, inputs.x, responses, weights, shown.coefficients, PROBLEM)

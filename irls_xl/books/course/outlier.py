@@ -11,8 +11,7 @@ from ..kit.area import at
 from ..kit.book import GAP, GREEN, NAVY, ORANGE, Computed, Sheet
 from ..kit.charts import points
 from ..kit.data import Data, data_of, series
-from ..passes.block import PASSES
-from ..passes.convergence import write_settled
+from ..passes.block import PASSES, write_settled
 from ..passes.formulas import FamilyFormulas
 from ..passes.inputs import PROBLEM, Inputs, data_checks, guarded, write_inputs
 from .frame import X_AND_Y, Course, Lesson, lesson_sheet, write_checks, write_fit, write_lad

@@ -14,8 +14,7 @@ from ..passes import affine_scaling
 from ..passes.block import PASSES, Block, write_passes
 from ..passes.formulas import FamilyFormulas
 from ..passes.inputs import Inputs, guarded
-from ..passes.layout import Layout, OrthogonalLayout, floor_formula
-from ..passes.least_squares import QR
+from ..passes.layout import QR, Layout, OrthogonalLayout, floor_formula
 
 NAME = "Workings"
 LABELS = 4  # the column of the row labels. The data stands to its left and the passes to its right

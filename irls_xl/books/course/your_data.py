@@ -12,7 +12,7 @@ from ..kit.area import Area, at, first_true, quoted
 from ..kit.book import GAP, GREEN, ORANGE, PINK, RED, Book, Sheet
 from ..kit.charts import line, points
 from ..kit.data import PRICES, Data
-from ..passes.convergence import NEGLIGIBLE, SETTLED
+from ..passes.block import NEGLIGIBLE, SETTLED
 from ..passes.inputs import PROBLEM, first_message
 from . import your_data_passes as passes
 from .frame import Course, Lesson, lesson_sheet

@@ -16,11 +16,10 @@ from ..kit.area import Area, at, first_true, quoted
 from ..kit.book import Book, Sheet
 from ..kit.data import Data
 from ..passes import affine_scaling
-from ..passes.convergence import LAG, NEGLIGIBLE, NO_FIT, convergence_checks
+from ..passes.block import LAG, NEGLIGIBLE, NO_FIT, convergence_checks
 from ..passes.formulas import FamilyFormulas, PassCells
 from ..passes.inputs import first_message, guarded
-from ..passes.layout import OrthogonalLayout, floor_formula
-from ..passes.least_squares import QR
+from ..passes.layout import QR, OrthogonalLayout, floor_formula
 
 NAME = "Your data passes"
 ROWS, COLUMNS = 200, 6  # five predictors and y, or the intercept and five slopes

@@ -17,7 +17,7 @@ from ...core.solvers.fitting import Fit, trace
 from ..kit.area import Area
 from ..kit.book import Computed, Sheet
 from ..kit.data import Data
-from .convergence import NO_FIT, SETTLED, write_verdict
+from .block import NO_FIT, SETTLED, write_verdict
 from .inputs import Check, guarded
 from .layout import Layout
 
@@ -31,7 +31,7 @@ RUNS_AWAY = (
 
 
 @dataclass(frozen=True)
-class Link:
+class GlmTemplates:
     """A family's formulas. {w} is a row's number of trials."""
 
     start: str
@@ -42,8 +42,8 @@ class Link:
     bad_y: Check
 
 
-LINKS = {
-    "binomial": Link(
+TEMPLATES = {
+    "binomial": GlmTemplates(
         start="({w}*{y}+0.5)/({w}+1)",
         eta="LN({mu}/(1-{mu}))",
         mean=f"1/(1+EXP(-IF(ABS({{eta}})<{MOST_ETA},{{eta}},{MOST_ETA}*SIGN({{eta}}))))",
@@ -51,7 +51,7 @@ LINKS = {
         half_deviance="{y}*LN(({y}+({y}=0))/{mu})+(1-{y})*LN((1-{y}+({y}=1))/(1-{mu}))",
         bad_y=("OR(MIN({y})<0,MAX({y})>1)", "Every y must be 0, 1 or a share between them."),
     ),
-    "poisson": Link(
+    "poisson": GlmTemplates(
         start="{y}+0.1",
         eta="LN({mu})",
         mean=f"EXP(IF({{eta}}>-{MOST_ETA},{{eta}},-{MOST_ETA}))",
@@ -74,8 +74,8 @@ class GlmBlock:
     exposures: Computed | None = None
 
     @property
-    def link(self) -> Link:
-        return LINKS[self.family.name]
+    def templates(self) -> GlmTemplates:
+        return TEMPLATES[self.family.name]
 
     @property
     def means(self) -> Area:
@@ -111,31 +111,31 @@ class GlmBlock:
         return means, eta + (y - means) / family.variance(means)
 
     def checks(self, y: Area) -> list[Check]:
-        condition, message = self.link.bad_y
+        condition, message = self.templates.bad_y
         return [(condition.format(y=y), message), (f"MIN({y})=MAX({y})", CONSTANT_Y)]
 
     def write(self, sheet: Sheet, problem: Area | None = None) -> None:
         """All but the data cells. While the cell `problem` holds a message, the passes are #N/A."""
-        layout, link, y = self.layout, self.link, f"{self.layout.y:$col}"
+        layout, formulas, y = self.layout, self.templates, f"{self.layout.y:$col}"
         self._write_frame(sheet, problem)
         given = [column for column in (self.weights, self.counts) if column]
         times = "".join(f"{column.formula}*" for column in given)
         case_weights = np.prod([column.values for column in given], axis=0)
         offset = f"LN({self.exposures.formula})" if self.exposures else ""
-        start = link.start.format(y=y, w=self.weights.formula if self.weights else 1)
+        start = formulas.start.format(y=y, w=self.weights.formula if self.weights else 1)
         sheet.array(self.means.column(0), guarded(problem, start), self.before(0)[0])
-        eta = link.eta.format(mu=self.means.column(0)) + (offset and f"-{offset}")
+        eta = formulas.eta.format(mu=self.means.column(0)) + (offset and f"-{offset}")
         for number, step in enumerate(self.steps):
             mu, after = self.means.column(number), self.means.column(number + 1)
-            variance, responses = link.variance.format(mu=mu), self.responses.column(number)
+            variance, responses = formulas.variance.format(mu=mu), self.responses.column(number)
             sheet.array(responses, f"{eta}+({y}-{mu})/({variance})", self.before(number)[1])
             weights = Computed(times + variance, case_weights * step.weights)
             layout.write_pass(sheet, number, weights, step.coefficients, responses)
 
             eta = layout.fitted(number)
-            mean = link.mean.format(eta=eta + (offset and f"+{offset}"))
+            mean = formulas.mean.format(eta=eta + (offset and f"+{offset}"))
             sheet.array(after, mean, self.before(number + 1)[0])
-            deviance = f"2*SUM({times}({link.half_deviance.format(y=y, mu=after)}))"
+            deviance = f"2*SUM({times}({formulas.half_deviance.format(y=y, mu=after)}))"
             sheet.array(layout.objectives.column(number), deviance, step.objective)
 
     def _write_frame(self, sheet: Sheet, problem: Area | None) -> None:

@@ -13,7 +13,7 @@ from ...analysis.report import Lines, outlier_lines, term_test_lines
 from ...analysis.shown_columns import Given
 from ...core.families import Lad
 from ...core.inference.resampling import DEFAULT_SEED
-from ...sheet.family_choice import is_yes_no
+from ...sheet.arguments import is_yes_no
 from ...tables.cells import MOST_ROWS
 from ...tables.headings import columns_named
 from ...user_errors import UserError

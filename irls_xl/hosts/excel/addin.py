@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 from pyopenvba import ExcelFile
 
 from ...saving import zipped
-from ...sheet.declare import DECLARATIONS, Declaration, Parameter
+from ...sheet.declare import DECLARATIONS, Declaration
 from .. import labels
 from .packing import DATED, FROM_1904, MANY_CELLS, OFFSET_OF_1904, PACKED, SHORTENED
 
@@ -22,6 +22,7 @@ SERVER_MODULE = "irls_xl.hosts.excel.served"
 # -E and -P keep PYTHONPATH and the current folder, which may be a stranger's, off the import path.
 # The DLL fills in $(CLSID).
 SERVER_ARGUMENTS = "-E -P -m irls_xl.hosts.excel.server $(CLSID)"
+KEYWORD = {True: "Optional ", False: ""}  # before a parameter, by whether it is optional
 STATISTICAL = 4  # the function wizard's category
 
 RIBBON_PART = "customUI/customUI14.xml"
@@ -104,7 +105,7 @@ def _template(name: str) -> str:
 
 def _wrapper(declaration: Declaration) -> str:
     name, parameters = declaration.name, declaration.parameters
-    declared = ", ".join(map(_parameter, parameters))
+    declared = ", ".join(f"{KEYWORD[p.optional]}{p.name} As Variant" for p in parameters)
     passed = ", ".join(p.name for p in parameters)
     required = sum(not p.optional for p in parameters)
     description = declaration.help.replace('"', '""')
@@ -115,12 +116,6 @@ Attribute {name}.VB_ProcData.VB_Invoke_Func = " \\n{STATISTICAL}"
     {name} = CallPython("{name}", Array({passed}), {required}, {declaration.explains})
 End Function
 """
-
-
-def _parameter(parameter: Parameter) -> str:
-    if parameter.optional:
-        return f"Optional {parameter.name} As Variant"
-    return f"{parameter.name} As Variant"
 
 
 def _argument_help() -> bytes:

@@ -36,7 +36,6 @@ def build() -> dict[str, bytes]:
     print("Packing Python and its packages. This takes a minute or two.", flush=True)
     members: dict[str, bytes | str] = {
         "install_excel.bat": (INSTALLER / "from_bundle.bat").read_bytes(),
-        "files/from_bundle.py": (INSTALLER / "from_bundle.py").read_bytes(),
         "files/private.py": (INSTALLER / "private.py").read_bytes(),
         "files/python/python._pth": SEARCH_PATH,
         # These stay zipped, because Explorer takes minutes to extract so many small files.

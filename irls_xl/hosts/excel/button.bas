@@ -2,7 +2,7 @@ Attribute VB_Name = "irls_xl_button"
 Option Explicit
 Option Private Module
 
-' The ribbon's button. What to propose and what to say is decided in click.py.
+' The ribbon's button. What to propose and what to say is decided in report_button.py.
 
 Private Const BOX_TITLE As String = "@report_title@"
 

@@ -10,8 +10,8 @@ import xlwings as xw
 
 from ...tables.errors import ERROR_NUMBERS
 from ..formats import with_dates
-from .decorate import Value2, make_udfs
 from .packing import as_range
+from .udfs import Value2, make_udfs
 
 OUTDATED = (
     "This button is older than irls_xl, so its report includes hidden and filtered rows. "

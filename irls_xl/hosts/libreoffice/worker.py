@@ -19,9 +19,7 @@ def error_cell(code: str) -> Any:
 
 def _answer(name: str, arguments: list[Any], serial_offset: int) -> tuple[Any, ...]:
     if name == CLICK:
-        from ..report_button import (
-            answer,  # here, so that no worksheet function waits for it to load
-        )
+        from ..report_button import answer  # here, so that no formula waits for it to load
 
         step, (cells, date_columns, *others), choice = arguments
         table = [with_dates(cells, date_columns), *others, serial_offset]

@@ -11,15 +11,13 @@ from ...analysis.report import Lines, report_lines
 from ...core.basics import Array, median
 from ...core.families import GLM_FAMILIES, Quantile
 from ...core.inference.resampling import DEFAULT_SEED
-from ...core.solvers.fitting import fit, trace
+from ...core.solvers import fitting
 from ...tables.cells import Cells, check_size, read_grid
 from ...tables.errors import VALUE, CellError
 from ...tables.reading import read_table, read_values
-from ..arguments import make_family, make_settings, read_taus
+from ..arguments import make_family, make_settings, read_taus, table_and_family
 from ..declare import worksheet_function
-from ..family_choice import table_and_family
-from .from_coefficients import single_or_array
-from .real_statistics import XY, coefficient_column
+from .real_statistics import XY, coefficient_column, single_or_array
 
 
 @worksheet_function("m x 1, or a column for each tau", f"{XY}, {{0.25,0.5,0.75}}")
@@ -27,7 +25,7 @@ def QuantRegCoeff(Rx: Cells, Ry: Cells, tau: Cells, con: bool = True, Rw: Cells 
     """Exact quantile regression coefficients, intercept first, in a column for each tau."""
     taus = read_taus(tau)
     design = analyse(read_table(Rx, Ry, Rw, con), Settings(Quantile())).design
-    return np.array([fit(design, Quantile(value)).coefficients for value in taus]).T
+    return np.array([fitting.fit(design, Quantile(value)).coefficients for value in taus]).T
 
 
 @worksheet_function("m x 1", f'{XY}, "huber"')
@@ -99,7 +97,7 @@ def IRLSTrace(
     terms = table.names
     check_size(table.rows.count + len(terms) + 2, iter + 2, "the result")
     weights, coefficients, objectives = [], [], []
-    for step in trace(analyse(table, Settings(loss)).design, loss, iter):
+    for step in fitting.trace(analyse(table, Settings(loss)).design, loss, iter):
         weights.append(step.weights if table.weights is None else step.weights * table.weights)
         coefficients.append(step.coefficients)
         objectives.append(step.objective)
@@ -133,7 +131,7 @@ def IRLSLocation(
         raise CellError(VALUE, f"for {family}, the location is the plain mean. Use AVERAGE")
     design = read_values(Ry).design()
     first = np.array([median(design.y) if start is None else start])
-    result = fit(design, make_family(family, param, sigma), iter, first)
+    result = fitting.fit(design, make_family(family, param, sigma), iter, first)
     return np.array([result.coefficients, [result.scale]])
 
 

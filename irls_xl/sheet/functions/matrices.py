@@ -64,10 +64,8 @@ def _texts(grid: Grid, first_column: int) -> dict[tuple[int, int], str]:
     texts = {}
     for column in range(grid.width):
         cells = grid.column(column, 0)
-        is_no_number = np.isinf(grid.values[:, column])
-        for row in np.flatnonzero(
-            is_no_number | cells.rows_with([*map(is_text, cells.texts)])
-        ).tolist():
+        has_text = cells.rows_with([*map(is_text, cells.texts)])
+        for row in np.flatnonzero(has_text | np.isinf(grid.values[:, column])).tolist():
             if not is_text(cells.cell(row)):
                 raise grid.complaint(row, column)
             texts[row, first_column + column] = str(cells.cell(row))

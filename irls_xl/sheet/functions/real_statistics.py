@@ -7,17 +7,17 @@ import numpy as np
 from ...analysis.analysis import Analysis, Settings
 from ...analysis.cache import analysis_of
 from ...analysis.glm import analyse
-from ...core.basics import Array
+from ...core.algebra.design import predict
+from ...core.basics import Array, counted
 from ...core.families import Lad, Normal
 from ...core.families.family import Family
 from ...core.inference.resampling import DEFAULT_SEED
-from ...tables.cells import Cells
-from ...tables.errors import DIV0, CellError
-from ...tables.reading import read_table
+from ...tables.cells import Cells, Grid, read_grid
+from ...tables.errors import DIV0, VALUE, CellError
+from ...tables.reading import read_numbers, read_table
 from ...tables.table import Table
 from ..arguments import make_family
 from ..declare import worksheet_function
-from .from_coefficients import predictions
 
 XY = "A4:B14, C4:C14"
 
@@ -47,13 +47,13 @@ def WRegCoeff(Rx: Cells, Ry: Cells, Rw: Cells, con: bool = True, se: bool = True
 def RegPredC(Rx0: Cells, Rc: Cells, con: bool | None = None) -> Array | float:
     """The prediction for each row of Rx0 from the coefficients Rc. Without con, the first is the
     intercept if there is one coefficient more than there are predictors."""
-    return predictions(Rx0, Rc, con)
+    return _predictions(Rx0, Rc, con)
 
 
 @worksheet_function("one value for each row of Rx0", "A4:B4, {10;4;3}", per_row=True)
 def RegPredCC(Rx0: Cells, Rc: Cells, con: bool | None = None) -> Array | float:
     """The same as RegPredC: the prediction for each row of Rx0 from the coefficients Rc."""
-    return predictions(Rx0, Rc, con)
+    return _predictions(Rx0, Rc, con)
 
 
 @worksheet_function("m x 1", XY)
@@ -139,3 +139,51 @@ def _least_squares(table: Table, se: bool) -> Array:
 
 def _errors(table: Table, settings: Settings) -> Array:
     return analysis_of(table, settings).covariance.errors[:, None]
+
+
+def _predictions(Rx0: Cells, Rc: Cells, con: bool | None) -> Array | float:
+    """Without `con`, the counts say whether there is an intercept."""
+    x = read_grid(Rx0, "x")
+    height, width = x.height, x.width
+    coefficients = _read_coefficients(read_grid(Rc, "the coefficients"), width, con)
+    intercepts = (0, 1) if con is None else (int(con),)
+    if len(coefficients) - width not in intercepts:
+        if width != 1 or len(coefficients) - height not in intercepts:
+            raise _mismatch(width, len(coefficients), con)
+        x = x.turned()  # one observation, written as a column
+    rows, values = read_numbers(x)
+    return single_or_array(rows.spread(predict(values, coefficients)))
+
+
+def single_or_array(values: Array) -> Array | float:
+    return float(values[0, 0]) if values.size == 1 else values
+
+
+def _read_coefficients(grid: Grid, predictors: int, con: bool | None) -> Array:
+    """A column for each set of coefficients."""
+    height, width = grid.values.shape
+    if (height, width, predictors) == (1, 2, 1) and con is None:
+        raise CellError(
+            VALUE,
+            "one row of two numbers may be an intercept and a slope, or a slope and its standard "
+            "error. Give con: TRUE for the first, FALSE for the second",
+        )
+    lone_slope = predictors == 1 and con is False
+    if height == 1 and not lone_slope:
+        grid = grid.turned()
+    values = grid.values
+    if values.shape[1] == 2:  # the second column holds standard errors
+        values = values[:, :1]
+    grid.refuse(~np.isfinite(values))
+    return values
+
+
+def _mismatch(predictors: int, given: int, con: bool | None) -> CellError:
+    if con is None:
+        needed = f"{predictors + 1} coefficients ({predictors} without an intercept)"
+    else:
+        needed = f"{counted(predictors + con, 'coefficient')} when con is {str(con).upper()}"
+    return CellError(
+        VALUE,
+        f"x has {counted(predictors, 'predictor')}, which need {needed}, but there are {given}",
+    )

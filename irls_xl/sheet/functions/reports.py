@@ -21,9 +21,15 @@ from ...core.inference.wald import equal_at_all_quantiles
 from ...tables.cells import Cells
 from ...tables.errors import NUM, CellError, remember
 from ...tables.reading import read_table
-from ..arguments import make_settings, read_families, read_params, read_taus
-from ..declare import worksheet_function
-from ..family_choice import family_for, table_and_family
+from ..arguments import (
+    family_for,
+    make_settings,
+    read_families,
+    read_params,
+    read_taus,
+    table_and_family,
+)
+from ..declare import WithTexts, worksheet_function
 
 MODEL = 'A3:C14, "Price ~ Color + Quality"'
 USUAL_FAMILIES = "ols, lad, huber, mm"
@@ -37,7 +43,6 @@ MOST_EQUALITY_NUMBERS = 4000  # quantiles times coefficients, in one report
 @worksheet_function(
     "4 columns for each row of Rx0, or a column for each of several quantiles",
     f"{MODEL}, A3:B6, , , , , 0.8",
-    blank_rows=True,
 )
 def IRLSPredict(
     Rx: Cells,
@@ -50,7 +55,7 @@ def IRLSPredict(
     level: float = 0.95,
     interval: str = "new",
     errors: str | None = None,
-) -> Array:
+) -> WithTexts[Array] | Array:
     """For each row of Rx0: the prediction, the two ends of its range, and 1 if the row lies
     outside the data. With headings, columns are matched by name. With the family quantile and
     several values of param, it gives a column for each."""
@@ -59,10 +64,13 @@ def IRLSPredict(
     analysis = analysis_of(table, make_settings(loss, errors))
     new = analysis.read_new(Rx0)
     if len(params) > 1:
-        return quantile_predictions(
-            [analysis.with_family(Quantile(tau)) for tau in params if tau], new
-        )
-    return predictions_of(analysis, new, level, interval).lines
+        fits = [analysis.with_family(Quantile(tau)) for tau in params if tau]
+        values = quantile_predictions(fits, new)
+    else:
+        values = predictions_of(analysis, new, level, interval).lines
+    skipped = set(range(len(values))).difference(new.rows.indices.tolist(), new.problems)
+    blanks = dict.fromkeys(skipped, ("",) * values.shape[1])
+    return WithTexts(values, blanks) if blanks else values
 
 
 @worksheet_function("one column of sentences", MODEL)
@@ -225,8 +233,8 @@ def _compared(analysis: Analysis) -> list[Any]:
     if not design.has_enough_df:
         remember(CellError(NUM, "there are too few rows to hold any out"))
         return [*coefficients, math.nan, math.nan]
-    misses, cases = analysis.held_out_errors
-    if not len(misses):
+    errors, cases = analysis.held_out_errors
+    if not len(errors):
         remember(CellError(NUM, "there are too few clusters or times to hold any out"))
         return [*coefficients, math.nan, math.nan]
-    return [*coefficients, float(mean(misses, cases)), float(median(misses, cases))]
+    return [*coefficients, float(mean(errors, cases)), float(median(errors, cases))]

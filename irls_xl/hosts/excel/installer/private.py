@@ -41,3 +41,14 @@ def install_privately(make_python: Callable[[Path], Path]) -> None:
     for old in set(home.glob("env-*")) - {folder}:
         shutil.rmtree(old, ignore_errors=True)
     print(f"You may delete the download. doctor.bat and uninstall.bat are in {home}")
+
+
+def copy_bundled_python(folder: Path) -> Path:
+    print("Copying Python and its packages. This takes a minute or two.", flush=True)
+    shutil.copytree(Path(__file__).with_name("python"), folder, dirs_exist_ok=True)
+    shutil.unpack_archive(Path(__file__).with_name("packages.zip"), folder)
+    return folder / "python.exe"
+
+
+if __name__ == "__main__":  # in a bundle, whose own Python runs this
+    install_privately(copy_bundled_python)

@@ -6,11 +6,19 @@ kinds need the same answer. Where they do not, the survey finds the kind that is
 
 from __future__ import annotations
 
+import re
+import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from .formulas import arguments_of, cells_calling
+import unohelper
+from com.sun.star.util import XModifyListener
+
+FORMULA_CELLS = 16  # com.sun.star.sheet.CellFlags.FORMULA
+TOKEN = re.compile(r"""("[^"]*"|'[^']*'|[(){};])""")
+CELL = re.compile(r"(\$?(('[^']*')+|\w+)\.)?\$?[A-Z]{1,3}\$?\d+")
 
 LAST_ERROR = "IRLSLastError"
 ERROR_RESULTS = 4  # com.sun.star.sheet.FormulaResult.ERROR
@@ -18,8 +26,63 @@ CIRCULAR = 522  # what a cell reports while its own calculation is under way
 
 _asked: list[tuple[str, Hashable]] = []  # the function and kind of the cells that we are asking
 
+PAUSE = 0.25  # seconds between two calls
 
-class Undecidable(Exception):
+
+def cells_calling(name: str, ranges: Any) -> Iterator[Any]:
+    return cells_with(f"{name}(", ranges)
+
+
+def cells_with(text: str, ranges: Any) -> Iterator[Any]:
+    """Whose formula has this text. Of an array formula, only the first cell, which calculates."""
+    formulas = ranges.queryContentCells(FORMULA_CELLS)
+    search = formulas.createSearchDescriptor()
+    search.SearchString = text
+    found = formulas.findAll(search) if formulas.Count else None
+    for cell in found.Cells if found else ():
+        array = cell.Spreadsheet.createCursorByRange(cell)
+        array.collapseToCurrentArray()
+        if array.getCellByPosition(0, 0).AbsoluteName == cell.AbsoluteName:
+            yield cell
+
+
+def arguments_of(formula: str, name: str) -> Iterator[list[str]]:
+    """The argument texts of each call to `name` in a formula."""
+    open_calls: list[tuple[bool, list[str]]] = [(False, [""])]
+    before = ""
+    for token in TOKEN.split(formula):
+        if token in ("(", "{"):
+            ours = re.search(rf"\b{name}\s*$", before, re.IGNORECASE) is not None
+            open_calls.append((ours, [""]))
+        elif token in (")", "}"):
+            ours, arguments = open_calls.pop()
+            if ours:
+                yield [argument.strip() for argument in arguments]
+            open_calls[-1][1][-1] += f"({';'.join(arguments)})"
+        elif token == ";":
+            open_calls[-1][1].append("")
+        else:
+            open_calls[-1][1][-1] += token
+        before = token
+
+
+def cell_named(text: str, document: Any, sheet: Any) -> Any:
+    """The cell that a reference or a name on this sheet stands for. None for any other text."""
+    for names in sheet.NamedRanges, document.NamedRanges:
+        if names.hasByName(text):
+            cells = names.getByName(text).getReferredCells()
+            return None if cells is None else cells.getCellByPosition(0, 0)
+    if not CELL.fullmatch(text):
+        return None
+    try:
+        if "." in text:
+            return document.Sheets.getCellRangesByName(text)[0].getCellByPosition(0, 0)
+        return sheet.getCellRangeByName(text).getCellByPosition(0, 0)
+    except Exception:  # a misspelt sheet, which is an error in that formula alone
+        return None
+
+
+class UnknownCaller(Exception):
     """It cannot be told which cell is calling."""
 
 
@@ -49,9 +112,9 @@ class Survey:
         # While another function is asking, our cells might wait for its running cell. That cannot
         # be so for IRLSLastError, because no fit takes a message as its input.
         if self.document.IsIterationEnabled or any(name != LAST_ERROR for name, _ in _asked):
-            raise Undecidable
+            raise UnknownCaller
         if not all(map(self._may_ask, kinds)):
-            raise Undecidable
+            raise UnknownCaller
         # All are asked, so that all are calculated now and none has to ask again.
         running = [kind for kind in kinds if self._is_running(kind)]
         return running[0] if running else None
@@ -75,3 +138,59 @@ class Survey:
             return any(cell.getError() == CIRCULAR for cell in failed.Cells)
         finally:
             _asked.pop()
+
+
+class Surveys(unohelper.Base, XModifyListener):
+    """Lets one survey serve a whole recalculation.
+
+    With one for each call, the time would grow with the square of the number of formulas. Calc does
+    not say when a recalculation begins, so a survey is kept until a pause or an edit.
+    """
+
+    def __init__(self) -> None:
+        self.kept: dict[tuple[str, str], Survey] = {}
+        self.reused: set[Survey] = set()
+        self.followed: set[str] = set()  # the documents that tell us of their edits
+        self.last_call_ended = 0.0
+
+    def get(self, document: Any, name: str, kind_of: Callable[..., Hashable]) -> Survey:
+        if document.RuntimeUID not in self.followed:
+            self.followed.add(document.RuntimeUID)
+            document.addModifyListener(self)
+        key = document.RuntimeUID, name
+        if key in self.kept:
+            self.reused.add(self.kept[key])
+        else:
+            self.kept[key] = Survey(document, name, kind_of)
+        return self.kept[key]
+
+    @contextmanager
+    def one_call(self) -> Iterator[None]:
+        self._forget_after_a_pause()
+        try:
+            yield
+        finally:
+            self.last_call_ended = time.monotonic()
+
+    def modified(self, event: Any) -> None:
+        """Calc calculates an edit before it reports it. If a macro made the edit with no pause,
+        the calls had an outdated survey, and must be made again."""
+        self._forget_after_a_pause()
+        outdated = [survey for survey in self.reused if survey.is_outdated()]
+        self._forget()
+        for survey in outdated:
+            survey.document.calculateAll()
+        self._forget()
+
+    def disposing(self, event: Any) -> None:
+        self._forget()
+
+    def _forget_after_a_pause(self) -> None:
+        if time.monotonic() > self.last_call_ended + PAUSE:
+            self._forget()
+
+    def _forget(self) -> None:
+        self.kept, self.reused = {}, set()
+
+
+SURVEYS = Surveys()
