@@ -222,9 +222,12 @@ def read_column(
 
 def read_source(grid: Grid, names: Sequence[str] = (), labels: Any = None) -> Source:
     """A whole table. `names` are some of its headings, y's first, by which their row is found."""
-    if grid.names:
-        return source_below(grid, None, labels)
     top = range(min(grid.height, TOP_ROWS))
+    if grid.names:
+        if names and not columns_named(names[0], grid.names):
+            for i in top:
+                refuse_periods_across([grid.names, grid.row(i)], names[0], 1)
+        return source_below(grid, None, labels)
     row = heading_row(((i, grid.row(i)) for i in top), names)
     headings = [] if row is None else grid.row(row)
     if names and (count_numbers(headings) or not columns_named(names[0], [*map(tidy, headings)])):
