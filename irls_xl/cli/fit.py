@@ -167,7 +167,10 @@ def load_new_rows(path: Path, options: Namespace, loaded: Loaded, time: Times | 
     except CellError as error:
         raise UserError(f"{path}: {error.message}") from None
     except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+        message = f"{path}: {error}"
+        if "--rows" in str(error):
+            message += ". But --rows is for the fitted file, so delete the other rows from this one"
+        raise UserError(message) from None
     if new.rows.problems and not len(new.rows.x):
         raise UserError(f"{path}: {next(iter(new.rows.problems.values())).message}")
     loaded.notes.extend(f"{path}: {note}" for note in new.notes)

@@ -7,6 +7,7 @@ import sys
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from .. import __version__
 from ..core.families import ALL_FAMILIES
@@ -16,6 +17,13 @@ from ..tables.errors import CellError
 from ..user_errors import UserError
 
 DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+
+
+class Extend(argparse.Action):
+    """As the action "extend", but it keeps the value of --na=--, which argparse takes out."""
+
+    def __call__(self, parser: Any, options: Any, values: Any, flag: Any = None) -> None:
+        setattr(options, self.dest, [*(getattr(options, self.dest) or []), *(values or ["--"])])
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -114,7 +122,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True).add_argument
     what("--y", metavar="NAME", help="the column to explain, by heading or by letter")
     what("--model", metavar="TEXT", help='in place of --y and --x: "LN(Price) ~ Area + Region"')
-    add_list = partial(add, nargs="+", action="extend")
+    add_list = partial(add, nargs="+", action=Extend)
     add_list("--x", metavar="NAME", help="default: the other numeric columns, less identifiers")
     add("--id", metavar="NAME", help="names the rows (default: the first identifier column)")
     add_list("--na", metavar="TEXT", default=[], help="further marks for a missing value: ? -200")

@@ -8,9 +8,8 @@ from ..core.basics import Mask
 from ..tables.headings import list_rows
 from ..tables.spelling import is_number, is_word, tidy
 from ..user_errors import UserError
+from .cures import offer_of_rows
 from .file_table import FileTable, TextFile
-
-OR_ROWS = "If that row is not data, choose the rows that are with --rows FIRST:LAST"
 
 
 def aligned(table: FileTable, file: TextFile, as_read: FileTable) -> FileTable:
@@ -34,7 +33,7 @@ def aligned(table: FileTable, file: TextFile, as_read: FileTable) -> FileTable:
             raise UserError(
                 f"row {first(is_short)} has fewer cells than there are headings. Between spaces, "
                 "write NA for a missing value, and put a heading of several words in quotes. "
-                f"{OR_ROWS}"
+                f"{offer_of_rows(is_short, table.row_numbers)}"
             )
     if len(table.columns) == width:
         return table
@@ -44,21 +43,21 @@ def aligned(table: FileTable, file: TextFile, as_read: FileTable) -> FileTable:
         if last.is_filled.any() and not last.is_filled.all():
             counts = file.cell_counts()[table.row_numbers]
             if (slipped := last.is_filled & (counts > max(width, np.median(counts)))).any():
-                raise _too_many(first(slipped), "", file)
+                raise _too_many(slipped, table, "", file)
         return table
     rows = np.flatnonzero(extra.is_filled)
     example, are_words = tidy(extra.cell(rows[0])), all(is_word(extra.cell(i)) for i in rows)
     if file.separator == " " and are_words and all(map(is_number, last.texts)):
         shown = list_rows(table.row_numbers[rows])
         return table.noting(f'Left out words after the last column, such as "{example}": {shown}.')
-    raise _too_many(first(extra.is_filled), f', and "{example[:40]}" is left over', file)
+    raise _too_many(extra.is_filled, table, f', and "{example[:40]}" is left over', file)
 
 
-def _too_many(row: object, detail: str, file: TextFile) -> UserError:
+def _too_many(is_long: Mask, table: FileTable, detail: str, file: TextFile) -> UserError:
     sign = {" ": "a space", "\t": "a tab"}.get(file.separator, f'"{file.separator}"')
     return UserError(
-        f"row {row} has more cells than there are headings{detail}. "
-        f"A value with {sign} in it must be in quotes. {OR_ROWS}"
+        f"row {table.row_numbers[is_long][0]} has more cells than there are headings{detail}. "
+        f"A value with {sign} in it must be in quotes. {offer_of_rows(is_long, table.row_numbers)}"
     )
 
 

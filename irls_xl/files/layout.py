@@ -247,7 +247,7 @@ def _without_second_table(table: FileTable) -> FileTable:
             if len(above) and not is_minor(size, len(above)):
                 raise UserError(
                     f"a second table starts at row {numbers[row]}. Choose one with --rows "
-                    f"{numbers[0]}:{above[-1]} or --rows {numbers[row] + 1}:, "
+                    f"{numbers[0]}:{above[-1]} or --rows {_rows_below(table, row)}, "
                     "or join the two under one row of headings"
                 )
             if len(above):
@@ -273,9 +273,20 @@ def _without_repeated_headings(table: FileTable) -> FileTable:
             raise UserError(
                 f"row {numbers[row]} has headings that differ from those above, or are in another "
                 f"order. Put the columns in one order, or choose a part with --rows "
-                f"{numbers[0]}:{numbers[row] - 1} or --rows {numbers[row] + 1}:"
+                f"{numbers[0]}:{numbers[row] - 1} or --rows {_rows_below(table, row)}"
             )
     return table.without(is_repeat, "as repeated headings")
+
+
+def _rows_below(table: FileTable, row: int) -> str:
+    """As --rows takes them: from this row of headings to the next, or else to the end."""
+    y, first, last = table.columns[table.key], table.row_numbers[row] + 1, None
+    for below in range(row + 1, table.height):
+        if is_number(y.cell(below)):
+            last = table.row_numbers[below]
+        elif last and is_word(y.cell(below)) and not any(map(is_number, table.row(below))):
+            return f"{first}:{last}"
+    return f"{first}:"
 
 
 def _without_remarks(table: FileTable) -> FileTable:

@@ -21,7 +21,7 @@ from ..tables.reading import exact_heading, keeping_case, read_model
 from ..tables.roles import Times
 from ..tables.table import Table
 from ..user_errors import UserError
-from .cures import cure_for, is_numeric, longest_run, mark_of
+from .cures import cure_for, is_numeric, longest_run, marks_of
 from .opening import OpenFile, open_file
 from .options import ColumnFormat, File
 
@@ -156,7 +156,7 @@ def _refuse_marked_numbers(x: Sequence[Column]) -> None:
     for column in x:
         if column.is_identifier and column.is_category:
             row = int(np.isinf(column.numbers).argmax())
-            if mark_of(column.cells.cell(row)):
+            if marks_of(str(column.cells.cell(row))):
                 raise column.complaint(row)
 
 

@@ -165,7 +165,10 @@ def _split(text: str, name: str, file: File) -> tuple[str, Lines, HeadingCell]:
         place = find_heading_by_letter(rows, name, first)
         if place and _is_table(rows[first - 1 if first else place.row + 1 : file.rows.stop]):
             return separator, rows, place
-    raise not_found(name, [row for rows in readings.values() for row in rows])
+    # Cut at the wrong separator, a row of numbers such as 3;17 would pass for a heading.
+    candidates = [row for rows in readings.values() for row in rows]
+    fully_cut = [row for row in candidates if row and not re.search(r"[;\t|]", "".join(row))]
+    raise not_found(name, fully_cut or candidates)
 
 
 def _is_table(rows: Lines) -> bool:
