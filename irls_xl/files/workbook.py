@@ -13,12 +13,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from ..core.basics import Indices, Mask
-from ..tables.cells import check_size, column_of_rows
+from ..tables.cells import CellColumn, check_size, column_of_rows
 from ..tables.columns import TOP_ROWS
 from ..tables.headings import listed, name_key, refuse_periods_across
 from ..tables.spelling import tidy
 from ..user_errors import UserError
-from .file_table import FileTable, Lines
+from .file_table import SAMPLE_ROWS, FileTable, Lines
 from .layout import (
     NO_ROW,
     SMALL_TABLE_ROWS,
@@ -28,6 +28,7 @@ from .layout import (
     is_small_table,
     not_found,
 )
+from .numbers import decimals_in
 from .options import File
 
 DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError
@@ -75,11 +76,16 @@ def read_workbook(file: File, name: str) -> FileTable:
         top[: max(place.row, 0)],
         columns,
         np.arange(start, len(rows)) + 1,
-        set(),
+        decimals_in(cell for column in columns for cell in _texts_of(column)),
         usual_decimal=".",
         uncalculated=has_empty_column and _has_no_stored_values(path),
         notes=notes,
     )
+
+
+def _texts_of(column: CellColumn) -> list[str]:
+    """Enough of them to show how numbers that are stored as text are spelled."""
+    return [cell for cell in column.texts[:SAMPLE_ROWS] if isinstance(cell, str)]
 
 
 def _find_table(
