@@ -9,6 +9,8 @@ import numpy as np
 
 from ..core.basics import Indices, Mask
 from ..tables.columns import Column, StrayText
+from ..tables.models.tokens import as_typed
+from ..tables.rows import offer_of_cat
 from ..tables.spelling import CURRENCY, is_number
 
 LIMIT = re.compile(r"[<>≤≥]")
@@ -54,6 +56,18 @@ def cure_for(stray: StrayText, used: Sequence[Column], x: Sequence[Column] = ())
     if column in x and others:
         cure += f". To fit without this column, name only the others: {option('--x', others)}"
     return cure
+
+
+def with_whole_model(message: str, y: Column, x: Sequence[Column]) -> str:
+    """Someone who gave --y has no model to write CAT in, so the offer gets a whole one."""
+    for column in x:
+        if (offer := offer_of_cat(column.heading)) in message:
+            names = [as_typed(c.heading) for c in x]
+            names[x.index(column)] = f"CAT({as_typed(column.heading)})"
+            model = option("--model", [f"{as_typed(y.heading)} ~ {' + '.join(names)}"])
+            whole = f"If these are categories, give {model} in place of --y and --x"
+            return message.replace(offer, whole)
+    return message
 
 
 def _words_in(column: Column) -> list[str]:

@@ -10,7 +10,7 @@ from xlsxwriter.utility import xl_col_to_name
 from ..analysis.shown_columns import Shown, columns_as_given
 from ..core.basics import Indices
 from ..tables.columns import LIKE_AN_ID, Column, Source, StrayText
-from ..tables.errors import VALUE, CellError
+from ..tables.errors import CellError
 from ..tables.headings import columns_named, list_rows
 from ..tables.models.model import Factor, Model, Product
 from ..tables.models.parser import parse_model
@@ -21,7 +21,7 @@ from ..tables.reading import exact_heading, keeping_case, read_model
 from ..tables.roles import Times
 from ..tables.table import Table
 from ..user_errors import UserError
-from .cures import cure_for, is_numeric, longest_run, marks_of
+from .cures import cure_for, is_numeric, longest_run, marks_of, with_whole_model
 from .opening import OpenFile, open_file
 from .options import ColumnFormat, File
 
@@ -86,7 +86,8 @@ def load(file: File, request: Request) -> Loaded:
     if id_column and id_name != request.id:
         id_column = keeping_case(id_column)
     x = [source.columns[j] for j in model.columns if j not in labels]
-    with _with_cures([source.columns[j] for j in used if j not in labels], [] if tokens else x):
+    unlabelled = [source.columns[j] for j in used if j not in labels]
+    with _with_cures(unlabelled, source.columns[model.y.column], [] if tokens else x):
         _refuse_marked_numbers(x)
         table = read_model(source, model, w, id_column, request.yes_no)
     # The first and last rows hold something, so they count as skipped if they are not used.
@@ -97,11 +98,14 @@ def load(file: File, request: Request) -> Loaded:
 
 
 @contextmanager
-def _with_cures(used: Sequence[Column], x: Sequence[Column]) -> Iterator[None]:
+def _with_cures(used: Sequence[Column], y: Column, x: Sequence[Column]) -> Iterator[None]:
     try:
         yield
-    except StrayText as stray:
-        raise CellError(VALUE, f"{stray.message}. {cure_for(stray, used, x)}") from None
+    except CellError as error:
+        message = with_whole_model(error.message, y, x)
+        if isinstance(error, StrayText):
+            message += f". {cure_for(error, used, x)}"
+        raise CellError(error.code, message) from None
 
 
 def _on_skipped_rows(table: Table) -> Iterator[str]:

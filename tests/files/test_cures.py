@@ -183,3 +183,18 @@ def test_a_file_of_new_rows_is_not_promised_an_option_that_it_lacks(load, tmp_pa
     path.write_text("Staff;Shop\n4;A\n5;B;C\n6;D\n")
     with pytest.raises(UserError, match="delete the other rows from this one"):
         load_new_rows(path, parse(path, "--y", "Sales"), load(as_text(shops())), None)
+
+
+@pytest.mark.parametrize("levels", [[4, 6, "rotary"], ["big", "small", 5]])
+def test_a_whole_model_is_offered_for_categories(load, levels):
+    rows = [["Staff", "Sales", "Type ($)"], *([*row, levels[i % 3]] for i, row in enumerate(ROWS))]
+    message = refusal(load, rows, "--y", "Sales", "--x", "Staff", "Type ($)")
+    cure = re.search("give (.*) in place of --y and --x", message)[1]
+    assert len(load(rows, *typed(cure)).table.names) == 4
+
+
+def test_other_text_in_a_workbook_casts_doubt_on_a_thousands_point(load):
+    rows = [["x", "y"], ["1.200", "1.234,5"], ["2.500", "7,25"], ["3.100", "9,5"]]
+    assert "--decimal comma" in cures_in(refusal(load, rows, "--y", "y"))
+    table = load(rows, "--y", "y", "--decimal", "comma").table
+    assert table.x[:, 0].tolist() == [1200, 2500, 3100]

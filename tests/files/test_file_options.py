@@ -166,8 +166,8 @@ def test_new_rows_that_are_spelled_otherwise_are_refused(predict, fitted, new, m
 def test_the_first_command_on_the_cars_offers_one_that_works(run):
     command = f"{shlex.quote(str(PROJECT / 'docs' / 'cars93.csv'))} --y Price"
     message = run(command)
-    assert ("CAT([Cylinders])" in message, "--na" in message) == (True, False)
-    advice = message[message.index("--x") :].removesuffix(".\n")
+    assert ("CAT(Cylinders)" in message, "--na" in message) == (True, False)
+    advice = message[message.rindex("--x") :].removesuffix(".\n")
     names = ["Intercept", "Horsepower", "Weight", "MPG.city", "Luggage.room"]
     assert list(run(f"{command} {advice}")["coefficients"]) == names
 
