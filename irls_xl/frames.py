@@ -10,7 +10,7 @@ from .analysis.findings import Findings, NewTable
 from .analysis.glm import analyse
 from .analysis.predicting import for_every_row, predicted, predictions_of
 from .analysis.records import PREDICTION_COLUMNS, RESIDUAL_COLUMNS
-from .analysis.remarks import remarks
+from .analysis.remarks import remarks, skipped_words
 from .analysis.report import Lines, estimate_lines, outlier_lines, term_test_lines
 from .core.inference.resampling import DEFAULT_SEED
 from .sheet.arguments import make_settings, option, table_and_family
@@ -126,6 +126,8 @@ class Result:
 
     def __repr__(self) -> str:
         title = f"{self._analysis.family.name} fit of {self._analysis.table.observations} rows"
+        if skipped := skipped_words(self._analysis.table):
+            title += f" ({skipped})"
         return "\n".join([title, self.summary.to_string(), *self.remarks])
 
 

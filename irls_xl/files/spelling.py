@@ -145,6 +145,11 @@ def _read_numbers(texts: Sequence[str], spelling: Spelling, reading: Reading) ->
         value = read_number(choice.ambiguous, choice.option)
         reading.guesses.append(f'"{choice.ambiguous}" as {value:.15g}; --decimal changes that')
 
+    # Some programs put a minus last, but so do tables whose classes are 20-, 30- and 40-.
+    if len(texts) > 1 and all(re.fullmatch(r"\d+-", text.strip()) for text in texts):
+        cause = "may be a negative number or a class. Put the minus first, or use CAT in --model"
+        reading.problems.append(ParseProblem([texts[0]], cause))
+
     signs = {
         text: currency_of(text) for text in np.array(texts, object)[np.isfinite(choice.values)]
     }

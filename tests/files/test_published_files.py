@@ -141,6 +141,7 @@ def test_a_first_row_of_round_numbers_is_data(load):
         ("Staff,Sales\n3,17,2\n5,21,6\n8,25,4\n", "row 2 has more cells"),
         ("Day Staff Sales\n1 3 17\n2 21\n3 8 25\n4 9 28\n", "row 3 has fewer cells"),
         (TABLE.replace("73.7", "73.7x"), 'row 11 of "Sales". holds the text "73.7x"'),
+        ("Age,Sales\n20-,1\n30-,2\n40-,4\n", "negative number or a class"),
         (TABLE.replace("25.4", "?"), "give --na"),
         ("When,Sales\nJan-24,1\nJan-25,2\nJan-26,4\n", "day or a year"),
         ("When,Sales\n16:00,1\n2018/03/15,2\n2018/03/14,4\n", '"16:00" is a time.* is a date'),
