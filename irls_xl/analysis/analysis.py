@@ -20,7 +20,7 @@ from ..core.inference import intervals
 from ..core.inference.autocorrelation import Series, series_of
 from ..core.inference.covariance import Covariance
 from ..core.inference.dependence import Clusters
-from ..core.inference.intervals import ConformalModel, conformal_model_of
+from ..core.inference.intervals import ConformalModel
 from ..core.inference.methods import covariance_of
 from ..core.inference.resampling import DEFAULT_SEED, Progress, held_out_residuals
 from ..core.inference.wald import FTest, TTests, all_zero, t_tests
@@ -270,7 +270,7 @@ class Analysis:
 
     @cached_property
     def conformal_model(self) -> ConformalModel:
-        return conformal_model_of(self.fit)
+        return ConformalModel(self.fit)
 
     def predicted(self, x: Array, exposures: Array | None = None) -> Array:
         """In y's own units. `exposures` are those of the rows of x, for a model that has them."""

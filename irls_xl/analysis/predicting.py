@@ -9,7 +9,6 @@ from ..core.algebra.design import build_design
 from ..core.basics import Array, FitError, Mask
 from ..core.inference import intervals
 from ..core.inference.forecasts import forecast, steps_ahead
-from ..core.inference.wald import t_cutoff
 from ..tables.errors import NUM, CellError, remember
 from ..tables.new_rows import NewRows
 from .analysis import Analysis
@@ -89,13 +88,7 @@ def _forecasts(analysis: Analysis, new: NewRows, ahead: Array, level: float) -> 
     assert series is not None
     x, exposures = new.x[rows], None if new.exposures is None else new.exposures[rows]
     columns = analysis.design.columns_of(x) * np.sqrt(analysis.weights_at(x, exposures))
-    ahead_of = forecast(series, columns, ahead[rows])
-    centres = ahead_of.shifts
-    margins = t_cutoff(series.residual_df, 1 - level) * ahead_of.deviations
-    # A fit that lies off the middle of its rows, such as a high quantile, does so in proportion to
-    # how much is still unknown.
-    off_centre = series.centre * ahead_of.unexplained_share
-    residuals = np.column_stack([centres - off_centre, centres - margins, centres + margins])
+    residuals = forecast(series, columns, ahead[rows], level)
     return analysis.cut_at_zero(x, analysis.shifted(x, exposures, residuals))
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.basics import Array, Indices, median
-from ..core.counting import order_statistics
+from ..core.counting import Counts
 from ..tables.cells import CellColumn
 from ..tables.columns import Column
 from ..tables.errors import CellError
@@ -70,7 +70,7 @@ class Variable:
         """Values that occur in the table."""
         n = len(self.values) if self.counts is None else self.counts.sum()
         ranks = np.maximum(np.ceil(n * np.array(shares)) - 1, 0)
-        return list(order_statistics(self.values, ranks, self.counts).tolist())
+        return list(Counts(self.counts).order_statistics(self.values, ranks).tolist())
 
 
 def variables_of(table: Table) -> list[Variable]:

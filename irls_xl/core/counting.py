@@ -55,7 +55,12 @@ class Counts:
         return values[order], np.append(0, self.values[order].cumsum())
 
     def order_statistic(self, values: Array, rank: int) -> float:
-        return float(order_statistics(values, np.array(float(rank)), self.values))
+        return float(self.order_statistics(values, np.array(float(rank))))
+
+    def order_statistics(self, values: Array, ranks: Array) -> Array:
+        """For each rank, the value that has so many observations before it when all are sorted."""
+        ordered, before = self.sort(values)
+        return ordered[before[:-1].searchsorted(ranks, "right") - 1]
 
     def sum_of_least(self, values: Array, number: int) -> float:
         """The sum over the `number` observations that have the least values."""
@@ -68,7 +73,7 @@ class Counts:
         places = np.array(shares) * (n + 1) - 1 if weibull else np.array(shares) * (n - 1)
         places = places.clip(0, n - 1)
         ranks = np.array([np.floor(places), np.ceil(places)])
-        below, above = order_statistics(values, ranks, self.values)
+        below, above = self.order_statistics(values, ranks)
         return np.asarray(below + places % 1 * (above - below))
 
 
@@ -110,9 +115,3 @@ class Weights:
 
 def among(values: Array | None, rows: Indices | Mask) -> Array | None:
     return None if values is None else values[rows]
-
-
-def order_statistics(values: Array, ranks: Array, counts: Array | None) -> Array:
-    """For each rank, the value that has so many observations before it when all are sorted."""
-    ordered, before = Counts(counts).sort(values)
-    return ordered[before[:-1].searchsorted(ranks, "right") - 1]

@@ -28,7 +28,7 @@ def test_a_formula_filled_down_fits_and_bootstraps_once(data, monkeypatch):
     x, y = data
     fits, bootstraps = (
         calls_to(monkeypatch, fitting, "fit"),
-        calls_to(monkeypatch, resampling, "resampled_steps"),
+        calls_to(monkeypatch, resampling, "draw"),
     )
     options = {"interval": "fit", "errors": "bootstrap"}
     rows = [xl.IRLSPredict(x.tolist(), y.tolist(), [row], **options)[0] for row in x.tolist()]

@@ -1,7 +1,6 @@
 """The exact solver against HiGHS and against arithmetic in fractions."""
 
 import tracemalloc
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -16,7 +15,7 @@ from irls_xl import CellError, IRLSLocation, IRLSReport, LADRegCoeff, QuantRegCo
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.algebra.grouping import GroupedColumns
 from irls_xl.core.solvers.exact import search, settings
-from irls_xl.core.solvers.exact.proof import pose, prove
+from irls_xl.core.solvers.exact.proof import Proof, pose
 from irls_xl.core.solvers.exact.solver import merged, solve_resamples
 from irls_xl.core.solvers.exact.ties import extreme_bases
 from irls_xl.tables.reading import read_table
@@ -207,7 +206,7 @@ def test_a_frozen_crowd_holds_the_fit_from_both_sides():
     """The edge upwards looks level, since two rows at 0 are frozen with a dual value of 0."""
     y = np.array([-1.0, 0, 0, 0, 1, 1])
     design = build_design(np.empty((6, 0)), y)
-    proof = prove(pose(design, np.ones(6), 0.5, np.zeros(1)), np.array([1]), np.sign(y))
+    proof = Proof(pose(design, np.ones(6), 0.5, np.zeros(1)), np.array([1]), np.sign(y))
     assert proof.holds and proof.level.all()
     assert [y[basis[0]] for basis in extreme_bases(design, proof)] == [0, 0]
 
@@ -326,7 +325,7 @@ def test_the_proof_rejects_a_vertex_that_is_not_the_minimum():
     problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.5, np.zeros(1))
 
     def holds(row, forces):
-        return prove(problem, np.array([row]), np.array(forces, float)).holds
+        return Proof(problem, np.array([row]), np.array(forces, float)).holds
 
     assert holds(2, [-1, -1, 0, 1, 1])
     assert not holds(1, [-1, 0, 1, 1, 1])  # true signs that do not balance
@@ -337,9 +336,9 @@ def test_the_proof_rejects_a_vertex_that_is_not_the_minimum():
 def test_the_proof_allows_a_row_on_the_fit_any_dual_value_up_to_its_weight():
     y = np.array([1.0, 1, 4, 8, 16])
     problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.3, np.zeros(1))
-    assert prove(problem, np.array([0]), np.array([0, -0.5, 1, 1, 1])).holds
+    assert Proof(problem, np.array([0]), np.array([0, -0.5, 1, 1, 1])).holds
     problem = pose(problem.design, np.ones(5), 0.5, np.zeros(1))
-    assert not prove(problem, np.array([0]), np.array([0, -2.5, 1, 1, 1])).holds
+    assert not Proof(problem, np.array([0]), np.array([0, -2.5, 1, 1, 1])).holds
 
 
 @pytest.mark.parametrize("n", [3, 1001])
@@ -354,7 +353,7 @@ def test_a_slope_of_one_part_in_a_billion_is_not_taken_for_level(n):
 def test_the_proof_rejects_a_row_that_is_barely_on_the_wrong_side():
     y = np.array([1.0, 4 - 1e-11, 4, 8, 16])
     problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.5, np.zeros(1))
-    assert not prove(problem, np.array([1]), np.array([-1.0, 0, -1, 1, 1])).holds
+    assert not Proof(problem, np.array([1]), np.array([-1.0, 0, -1, 1, 1])).holds
 
 
 @pytest.mark.parametrize("kind", [KINDS["gaussian"], crowded])
@@ -365,7 +364,12 @@ def test_a_wild_guess_costs_no_digits(kind, size, monkeypatch):
 
 
 def test_a_vertex_that_fails_its_proof_is_never_returned(monkeypatch):
-    monkeypatch.setattr(search, "prove", lambda *given: replace(prove(*given), holds=False))
+    def failed(*given):
+        proof = Proof(*given)
+        proof.holds = False
+        return proof
+
+    monkeypatch.setattr(search, "Proof", failed)
     with pytest.raises(CellError, match="no fit could be proved"):
         LADRegCoeff([1, 2, 3, 4], [1, 3, 2, 5])
 

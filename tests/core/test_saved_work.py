@@ -6,7 +6,6 @@ import pytest
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.algebra.least_squares import fit_variances
 from irls_xl.core.counting import Counts
-from irls_xl.core.solvers import s_estimate
 from irls_xl.tables.summaries import LABEL_WORDS, labels_among
 
 
@@ -26,17 +25,6 @@ def test_unweighted_variances_are_the_leverages_in_a_resample_too(copies):
         design = design.resample(np.array(copies))
     q = np.linalg.qr(np.column_stack([np.ones(design.n), design.x])).Q
     np.testing.assert_allclose(fit_variances(design, np.ones(design.n)), np.vecdot(q, q))
-
-
-def test_the_size_of_a_batch_does_not_change_the_s_estimate(monkeypatch):
-    random = np.random.default_rng(0)
-    x = random.normal(size=(300, 3))
-    y = x.sum(axis=1) + random.normal(size=300)
-    x[:90, 0] += 8
-    in_batches = s_estimate.s_estimate(build_design(x, y))
-    monkeypatch.setattr(s_estimate, "BATCH_NUMBERS", 10**9)
-    at_once = s_estimate.s_estimate(build_design(x, y))
-    np.testing.assert_allclose(in_batches.position, at_once.position, rtol=1e-9)
 
 
 def test_every_label_is_found_among_other_cells():

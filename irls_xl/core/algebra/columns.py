@@ -16,7 +16,6 @@ MOST_PRODUCTS = 2_000_000  # numbers kept to make many Gram matrices at once
 
 # A predictor counts as dependent when what it adds is within 100 times its own rounding error.
 MOST_ERROR = 1e-2
-LONG_RUN = 4096  # rows; numpy takes shorter runs through a buffer, which doubles the time
 
 
 class Columns:
@@ -54,12 +53,6 @@ class Columns:
             return np.einsum("ij,ij->j", self.dense, self.dense)
         parts = (root @ self.dense[:, run] for run in blocks(self.n or 1, self.m))
         return np.concatenate([np.einsum("ij,ij->j", part, part) for part in parts])
-
-    def leverage(self) -> Array:
-        """The diagonal of the hat matrix, if the columns are orthogonal with mean square 1."""
-        squares = self.squared_norms()
-        squares *= 1 / self.n
-        return squares
 
     def take(self, rows: Indices | slice) -> "Columns":
         """The columns of these rows alone."""
@@ -123,14 +116,10 @@ class Coordinates:
 def orthogonalise(x: Array, x_centre: Array, intercept: bool) -> Coordinates:
     n, m = len(x), x.shape[1] + intercept
     columns = np.empty((m, n))
-    gram = np.zeros((m, m))
-    for start in range(0, n, LONG_RUN):
-        run = slice(start, start + LONG_RUN)
-        part = columns[:, run]
-        part[:intercept] = 1.0
-        np.subtract(x[run].T, x_centre[:, None], out=part[intercept:])
-        gram += part @ part.T
-    sizes, triangle = cholesky(gram / n, least_pivot=1e-3) or _householder(columns)
+    columns[:intercept] = 1.0
+    for run in blocks(n, m):
+        np.subtract(x[run].T, x_centre[:, None], out=columns[intercept:, run])
+    sizes, triangle = cholesky(columns @ columns.T / n, least_pivot=1e-3) or _householder(columns)
     unmix = np.linalg.inv(triangle).T
 
     noise = np.ones(m)

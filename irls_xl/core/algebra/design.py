@@ -7,7 +7,7 @@ A row may stand for several *observations*. Standard errors and outlier flags us
 leverage of one observation, and add up over the observations with `project` and `gram`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -33,7 +33,6 @@ from .weighted import inverse_gram_root
 
 SUM_ERROR = 16 * EPSILON  # of the sizes of its terms: the rounding error of one fitted value
 FIT_ERROR = 16 * SUM_ERROR  # the same after a fit, whose own sums add to it
-STEPS_AT_ONCE = 16
 UNMOVED = 1e-7  # of a coefficient's unit; a smaller change is rounding error
 LARGE_CELLS, LARGE_WORK = 50_000, 1_000_000  # from either, a pass takes longer than numpy's calls
 
@@ -93,19 +92,6 @@ class Design(Coordinates):
             return np.eye(self.m) / np.sqrt(self.n)
         return inverse_gram_root(self.columns, self.counts.values)
 
-    def squared_norms(self, root: Array) -> Array:
-        """The squared length of root @ x for each row."""
-        return (
-            self.observation_leverage
-            if root is self.whitening
-            else self.columns.squared_norms(root)
-        )
-
-    def each_combined(self, steps: Array) -> Iterator[Array]:
-        """What each step does to the fitted values. A few at a time read the columns once."""
-        for start in range(0, len(steps), STEPS_AT_ONCE):
-            yield from self.columns.combine(steps[start : start + STEPS_AT_ONCE])
-
     @cached_property
     def observation_leverage(self) -> Array:
         """The leverage of one observation in each row: 1/k in a group of k observations."""
@@ -116,7 +102,8 @@ class Design(Coordinates):
     @cached_property
     def leverage(self) -> Array:
         """The diagonal of the hat matrix, whatever the counts: 1/k in a group of k rows."""
-        shares = self.columns.leverage()
+        shares = self.columns.squared_norms()
+        shares *= 1 / self.n
         if not self.intercept:
             shares += EPSILON / self.n  # so that even a row of zeros can be divided by
         return shares
@@ -131,9 +118,9 @@ class Design(Coordinates):
         """What the step does to the fitted values of other rows of predictors."""
         return predict(x - self.x_centre, step @ self.mixing)
 
-    def leverage_of(self, x: Array) -> Array:
-        """The same as `observation_leverage`, for other rows of predictors."""
-        return Columns(self.columns_of(x)).squared_norms(self.whitening)
+    def leverage_of(self, x: Array, root: Array | None = None) -> Array:
+        """`observation_leverage` for other rows of predictors, or under a weighted fit's `root`."""
+        return Columns(self.columns_of(x)).squared_norms(self.whitening if root is None else root)
 
     def row_norms(self, rows: Indices | slice = slice(None)) -> Array:
         """How far these rows' fitted values can move when the position moves by 1."""
@@ -257,11 +244,9 @@ class Design(Coordinates):
 
     def subset(self, rows: Indices) -> "Design":
         """These rows as a regression of their own."""
-        weights, counts = among(self.weights.prior, rows), self.counts.of(rows).values
+        prior, counts = among(self.weights.prior, rows), self.counts.of(rows).values
         categories = [category.of_rows(rows) for category in self.categories]
-        design = build_design(
-            self.x[rows], self.y[rows], weights, self.intercept, categories, counts
-        )
+        design = build_design(self.x[rows], self.y[rows], prior, self.intercept, categories, counts)
         return replace(design, offset=among(self.offset, rows))
 
     def without_predictors(self) -> "Design":

@@ -16,7 +16,7 @@ def weighted_least_squares(design: Design, residuals: Array, weights: Array) -> 
     the quick way, by normal equations.
     """
     if weights.ndim == 1:
-        return weighted_fit(design.columns, residuals, weights).step
+        return weighted_fit(design.columns, residuals, weights)[0]
     return design.columns.solve(weights, design.columns.project(weights * residuals), ridge=1e-13)
 
 
@@ -30,7 +30,10 @@ def inverse_root(design: Design, weights: Array) -> Array:
 
 def fit_variances(design: Design, weights: Array) -> Array:
     """x' inverse(X'WX) x for each row: the variance of its fitted value, if W are precisions."""
-    return design.squared_norms(inverse_root(design, weights))
+    root = inverse_root(design, weights)
+    if root is design.whitening:
+        return design.observation_leverage
+    return design.columns.squared_norms(root)
 
 
 def hat_values(design: Design, weights: Array) -> Array:

@@ -1,7 +1,5 @@
 """Weighted least squares that stays accurate when the weights span many orders of magnitude."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..basics import Array, blocks, qr_triangle
@@ -12,14 +10,11 @@ MOST_EIGENVALUE_RATIO = 1e4
 MANY_ROWS = 2000
 
 
-@dataclass(frozen=True)
-class WeightedFit:
-    step: Array  # the change in position that minimises sum(weights * residuals**2)
-    root: Array  # root.T @ root is the inverse of the weighted Gram matrix
+def weighted_fit(columns: Columns, residuals: Array, weights: Array) -> tuple[Array, Array]:
+    """The step that minimises sum(weights * residuals**2), and the `inverse_gram_root`.
 
-
-def weighted_fit(columns: Columns, residuals: Array, weights: Array) -> WeightedFit:
-    """Regress the residuals on the columns. A direction that no weighted row sees stays put."""
+    A direction that no weighted row sees stays put.
+    """
     unit = weights.max() or 1.0
     weights = weights / unit
     values, directions = np.linalg.eigh(columns.gram(weights))
@@ -35,13 +30,13 @@ def weighted_fit(columns: Columns, residuals: Array, weights: Array) -> Weighted
         inverse = np.linalg.inv(square) if weights.all() else np.linalg.pinv(square, 1e-10)
         root = inverse.T @ heavy_first
         projection = triangle[:, -1]
-    return WeightedFit(projection @ root, root / np.sqrt(unit))
+    return projection @ root, root / np.sqrt(unit)
 
 
 def inverse_gram_root(columns: Columns, weights: Array) -> Array:
     """root.T @ root is the inverse of the weighted Gram matrix."""
     root = _quick_root(*np.linalg.eigh(columns.gram(weights)))
-    return weighted_fit(columns, weights, weights).root if root is None else root
+    return weighted_fit(columns, weights, weights)[1] if root is None else root
 
 
 def _quick_root(values: Array, directions: Array) -> Array | None:
@@ -83,8 +78,6 @@ def _weighted_qr(rotation: Array, columns: Columns, residuals: Array, weights: A
     triangle: Array = np.empty((0, m + 1))
     for run in blocks(n, m):
         rows = order[run]
-        part = np.vstack([columns.take(rows).combine(rotation), residuals[rows]]) * np.sqrt(
-            weights[rows]
-        )
-        triangle = qr_triangle(triangle, part.T)
+        part = np.vstack([columns.take(rows).combine(rotation), residuals[rows]])
+        triangle = qr_triangle(triangle, (part * np.sqrt(weights[rows])).T)
     return triangle[:m]

@@ -68,22 +68,13 @@ class StudentT(Likelihood):
 class Cauchy(StudentT):
     name = "cauchy"
     takes = None
-
-    @property
-    def v(self) -> float:
-        return 1.0
+    v = 1.0
 
 
 class Logistic(Likelihood):
     name = "logistic"
-
-    @property
-    def withstands_y(self) -> bool:
-        return False  # its pull is bounded in scales, but an outlier inflates the scale
-
-    @property
-    def log_peak(self) -> float:
-        return -math.log(4)
+    withstands_y = False  # its pull is bounded in scales, but an outlier inflates the scale
+    log_peak = -math.log(4)
 
     def rho(self, e: Array) -> Array:
         return 2 * np.logaddexp(e / 2, -e / 2) - math.log(4)

@@ -90,7 +90,4 @@ class MM(Bisquare):
     name = "mm"
     takes = Param("the tuning constant", MM_CONSTANT)
     withstands_x = True
-
-    @property
-    def renews_scale(self) -> bool:
-        return False
+    renews_scale = False

@@ -59,10 +59,7 @@ class Lp(Power):
 
 class Normal(Power):
     name = "ols"
-
-    @property
-    def power(self) -> float:
-        return 2.0
+    power = 2.0
 
 
 class Quantile(Power):

@@ -55,18 +55,6 @@ def autocorrelation_z(series: Array, coefficients: int, is_clipped: bool = True)
 
 
 @dataclass(frozen=True)
-class Ar1Posterior:
-    """The posterior on a grid. The noise is a = rho * a_before + shock, plus white noise."""
-
-    rho: Array
-    shock: Array  # its variance
-    white: Array  # its variance
-    weights: Array  # the likelihood times the prior, with a sum of 1
-    variances: Array  # m by m: of a least-squares fit, in the coordinates of Series.x
-    random_walk: Array | None  # the same for a random walk, unless the likelihood rejects one
-
-
-@dataclass(frozen=True)
 class Series:
     """Rows that share a time are added up, and divided by the root of their number."""
 
@@ -78,8 +66,6 @@ class Series:
 
     @cached_property
     def _places(self) -> tuple[Array, Indices]:
-        if (np.diff(self.row_times) > 0).all():
-            return self.row_times, np.arange(self.design.n)
         return np.unique(self.row_times, return_inverse=True)
 
     @property
@@ -146,7 +132,7 @@ class Series:
     @cached_property
     def x(self) -> Array:
         """A line for each column, in coordinates where the rows' Gram matrix is the identity."""
-        roots, lines = np.sqrt(self.weights), self.design.each_combined(self.root)
+        roots, lines = np.sqrt(self.weights), map(self.design.columns.combine, self.root)
         return np.array([self.summed(roots * line) for line in lines])
 
     @cached_property
@@ -169,16 +155,23 @@ class Series:
         return autocorrelation_z(self.values, self.design.m, self.is_clipped) > ONE_SIDED_5
 
     @cached_property
-    def posterior(self) -> Ar1Posterior:
-        grams, sizes, gaps = self._bands()
-        rho, white_share, prior = _grid(len(self.times), self.is_autocorrelated)
+    def posterior(self) -> "Ar1Posterior":
+        return Ar1Posterior(self)
+
+
+class Ar1Posterior:
+    """The posterior on a grid. The noise is a = rho * a_before + shock, plus white noise."""
+
+    def __init__(self, series: Series) -> None:
+        grams, sizes, gaps = _bands(series)
+        rho, white_share, prior = _grid(len(series.times), series.is_autocorrelated)
         shock = (1 - white_share) * (1 + rho) / 2
         spectra = shock[:, None] / ((1 - rho[:, None]) ** 2 + rho[:, None] * gaps)
         spectra += white_share[:, None] / 2
 
         # For each grid point, the residuals are regressed on x by generalised least squares.
-        m, k = self.design.m, self.between.shape[1]
-        pick = np.block([[self.between, np.zeros((m, 1))], [np.zeros((1, k)), 1]])
+        m, k = series.design.m, series.between.shape[1]
+        pick = np.block([[series.between, np.zeros((m, 1))], [np.zeros((1, k)), 1]])
         whitened = np.tensordot(1 / spectra, pick.T @ grams[:, -m - 1 :, -m - 1 :] @ pick, 1)
         whitened[:, k, k] += 1e-12 * (1 + whitened[:, k, k])  # so that zeros have a root too
         pivots = np.linalg.cholesky(whitened).diagonal(axis1=1, axis2=2)
@@ -191,34 +184,32 @@ class Series:
         kept = np.flatnonzero(weights > NEGLIGIBLE * weights.max())
         walk = int(np.argmax(np.where(rho == rho.max(), logs, -np.inf)))
         variances = np.tensordot((scales[:, None] * spectra)[[*kept, walk]], grams[:, :m, :m], 1)
-        is_walk = self.is_autocorrelated and 2 * (logs.max() - logs[walk]) < ONE_SIDED_5**2
-        return Ar1Posterior(
-            rho[kept],
-            (scales * shock)[kept],
-            (scales * white_share / 2)[kept],
-            weights[kept] / weights[kept].sum(),
-            variances[:-1],
-            variances[-1] if is_walk else None,
-        )
+        is_walk = series.is_autocorrelated and 2 * (logs.max() - logs[walk]) < ONE_SIDED_5**2
+        self.rho, self.weights = rho[kept], weights[kept] / weights[kept].sum()
+        self.shock = (scales * shock)[kept]  # its variance
+        self.white = (scales * white_share / 2)[kept]  # its variance
+        self.variances = variances[:-1]  # of a least-squares fit, in the coordinates of Series.x
+        self.random_walk = variances[-1] if is_walk else None  # the same, unless that is rejected
 
-    def _bands(self) -> tuple[Array, Indices, Array]:
-        """For each band: the Gram matrix of x and the values, its size, and 2 - 2 cos(angle)."""
-        from scipy import fft
 
-        count = len(self.times)
-        lines = [self.x, self.values]
-        if np.ptp(self.weights):
-            # The likelihood takes x unweighted, or a season in the weights would be a predictor.
-            lines[1:1] = [self.summed(line) for line in self.design.columns.combine(self.root)]
-        stacked = np.vstack(lines)
-        if count > LONG:  # a few values are repeated, since the transform of a prime length is slow
-            count = fft.next_fast_len(count, real=True)
-            stacked = stacked.take(np.arange(count) * len(self.times) // count, axis=1)
-        cosines = fft.dct(stacked, norm="ortho", overwrite_x=True)
-        edges = np.unique([0, *np.geomspace(1, count, BANDS).round().astype(int)])
-        grams = np.array([part @ part.T for part in np.split(cosines, edges[1:-1], axis=1)])
-        middles = np.pi * (edges[:-1] + edges[1:] - 1) / 2 / count
-        return grams, np.diff(edges), 2 - 2 * np.cos(middles)
+def _bands(series: Series) -> tuple[Array, Indices, Array]:
+    """For each band: the Gram matrix of x and the values, its size, and 2 - 2 cos(angle)."""
+    from scipy import fft
+
+    count = len(series.times)
+    lines = [series.x, series.values]
+    if np.ptp(series.weights):
+        # The likelihood takes x unweighted, or a season in the weights would be a predictor.
+        lines[1:1] = [series.summed(line) for line in series.design.columns.combine(series.root)]
+    stacked = np.vstack(lines)
+    if count > LONG:  # a few values are repeated, since the transform of a prime length is slow
+        count = fft.next_fast_len(count, real=True)
+        stacked = stacked.take(np.arange(count) * len(series.times) // count, axis=1)
+    cosines = fft.dct(stacked, norm="ortho", overwrite_x=True)
+    edges = np.unique([0, *np.geomspace(1, count, BANDS).round().astype(int)])
+    grams = np.array([part @ part.T for part in np.split(cosines, edges[1:-1], axis=1)])
+    middles = np.pi * (edges[:-1] + edges[1:] - 1) / 2 / count
+    return grams, np.diff(edges), 2 - 2 * np.cos(middles)
 
 
 def series_of(fit: Fit, times: Array) -> Series:
@@ -290,9 +281,8 @@ class AveragedDegreesOfFreedom(DegreesOfFreedom):
 
 def allow_for_time(usual: Covariance, series: Series) -> Covariance:
     """The errors stay as they are unless the residuals are autocorrelated, or rows share a time."""
-    if series.residual_df < FEWEST_DF or not (series.is_autocorrelated or series.has_repeats):
-        return usual
-    if not usual.known.any():
+    may_depend = series.is_autocorrelated or series.has_repeats
+    if not may_depend or series.residual_df < FEWEST_DF or not usual.known.any():
         return usual
     posterior = series.posterior
     extras = _extra_roots(series, posterior.variances) * usual.known

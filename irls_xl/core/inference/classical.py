@@ -21,16 +21,13 @@ MEAN_LOSS = 0.5  # of an S-estimate, as a share of the greatest, on many rows
 
 
 def classical(fit: Fit) -> Covariance:
-    if fit.family.power == 2:
-        return least_squares(fit)
+    """For least squares, sum(w r^2) / (n - m) * inverse(X'WX), as in LINEST and summary.lm."""
     if isinstance(fit.family, MM):
         return mm_estimate(fit)
-    return m_estimate(fit)
-
-
-def least_squares(fit: Fit) -> Covariance:
-    """sum(w r^2) / (n - m) * inverse(X'WX), as in LINEST and summary.lm."""
-    return _with_equal_noise(fit, residual_deviation(fit))
+    design = fit.design
+    sigma = residual_deviation(fit) if fit.family.power == 2 else huber_deviation(fit)
+    root = design.changes(sigma * inverse_root(design, design.weights.observation))
+    return Covariance(NAME, root, DegreesOfFreedom(design.df))
 
 
 def residual_deviation(fit: Fit) -> float:
@@ -40,10 +37,10 @@ def residual_deviation(fit: Fit) -> float:
     return float(length(roots * fit.residuals)) / math.sqrt(design.df)
 
 
-def m_estimate(fit: Fit) -> Covariance:
+def huber_deviation(fit: Fit) -> float:
     """Huber (1981, Robust Statistics, section 7.6), as in summary.rlm:
 
-        (K s / mean(psi'))^2 * sum(w psi^2) / (n - m) * inverse(X'WX)
+        sigma^2 = (K s / mean(psi'))^2 * sum(w psi^2) / (n - m)
         K = 1 + m / n * var(psi') / mean(psi')^2
 
     The mean and the variance are weighted, as under rlm's wt.method = "case".
@@ -55,8 +52,7 @@ def m_estimate(fit: Fit) -> Covariance:
     mean_slope = mean(slopes, w)
     slope_variance = w @ (slopes - mean_slope) ** 2 / (n - 1)
     correction = 1 + m / n * slope_variance / mean_slope**2
-    sigma = correction * fit.scale / mean_slope * np.sqrt(w @ psi**2 / (n - m))
-    return _with_equal_noise(fit, float(sigma))
+    return float(correction * fit.scale / mean_slope * np.sqrt(w @ psi**2 / (n - m)))
 
 
 def mm_estimate(fit: Fit) -> Covariance:
@@ -70,7 +66,9 @@ def mm_estimate(fit: Fit) -> Covariance:
     design, scores = fit.design, fit.scores()
     w = design.weights.observation
     e, e0 = fit.residuals / fit.scale, s_estimate(design).residuals / fit.scale
-    chi, chi_slopes = _s_loss(e0)
+    loss = SLoss()
+    greatest = loss.rho(np.array([loss.param]))
+    chi, chi_slopes = loss.rho(e0) / greatest, loss.psi(e0) / greatest
     g = design.project(scores.curvatures * e) / design.counts.sum(w * chi_slopes * e0)
     h = design.project(scores.values * w * (chi - MEAN_LOSS))
     meat = design.gram(scores.values**2) - np.outer(g, h) - np.outer(h, g)
@@ -109,17 +107,3 @@ def _with_signed_variances(scores: Scores, meat: Array) -> Covariance:
     shares = np.sign(values) @ parts**2  # of each variance, once the signs are put back
     signed = replace(covariance, root=covariance.root * np.sqrt(np.fmax(shares, 0.0)))
     return signed.without(shares <= 0, Missing.NO_ANSWER)
-
-
-def _s_loss(e: Array) -> tuple[Array, Array]:
-    """The loss of the S-estimate as a share of its greatest value, and the slope of that."""
-    loss = SLoss()
-    greatest = loss.rho(np.array([loss.param]))
-    return loss.rho(e) / greatest, loss.psi(e) / greatest
-
-
-def _with_equal_noise(fit: Fit, sigma: float) -> Covariance:
-    """sigma^2 * inverse(X'WX)."""
-    design = fit.design
-    root = design.changes(sigma * inverse_root(design, design.weights.observation))
-    return Covariance(NAME, root, DegreesOfFreedom(design.df))

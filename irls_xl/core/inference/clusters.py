@@ -85,7 +85,7 @@ def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:
     design, name = scores.design, ("cr2", counted(count, "cluster"))
     root = inverse_root(design, parts.weights)
     values = design.counts.times(scores.values)
-    row_scores = (values * line for line in design.each_combined(root))
+    row_scores = (values * line for line in map(design.columns.combine, root))
     sums = np.column_stack([np.bincount(clusters.codes, score) for score in row_scores])
     spectra = _spectra(parts, clusters, root)
     sizes = np.diff(spectra.starts, append=len(spectra.values))
@@ -104,7 +104,7 @@ def _spectra(parts: SandwichParts, clusters: Clusters, root: Array) -> Spectra:
     """For the clusters with enough leverage to matter. Those of one size are done together."""
     design, codes = parts.scores.design, clusters.codes
     columns, weights = design.columns, design.counts.times(parts.weights)
-    is_influential = np.bincount(codes, weights * design.squared_norms(root)) >= LEAST_SHARE
+    is_influential = np.bincount(codes, weights * columns.squared_norms(root)) >= LEAST_SHARE
     sizes = np.bincount(codes)
     rows = np.flatnonzero(is_influential[codes])
     rows = rows[np.lexsort((codes[rows], sizes[codes[rows]]))]
@@ -112,15 +112,10 @@ def _spectra(parts: SandwichParts, clusters: Clusters, root: Array) -> Spectra:
     for size, first, count in zip(*np.unique(sizes[codes[rows]], True, False, True), strict=True):
         members = rows[first : first + count].reshape(-1, size)
         x = columns.rows(members) @ root.T * np.sqrt(weights[members])[..., None]
-        if size > columns.m:
-            squares, directions = np.linalg.eigh(x.mT @ x)
-            directions = directions.mT
-        else:
-            _, singular, directions = np.linalg.svd(x, full_matrices=False)
-            squares = singular**2
-        values.append(squares.ravel())
+        _, singular, directions = np.linalg.svd(x, full_matrices=False)
+        values.append(singular.ravel() ** 2)
         vectors.append(directions.reshape(-1, columns.m))
-        owners.append(codes[members[:, 0]].repeat(squares.shape[1]))
+        owners.append(codes[members[:, 0]].repeat(singular.shape[1]))
     owner = np.concatenate(owners)
     starts = np.flatnonzero(np.diff(owner, prepend=-1))
     return Spectra(np.concatenate(values), np.concatenate(vectors), owner[starts], starts)

@@ -36,13 +36,9 @@ class SandwichParts:
 
 
 def default_sandwich(fit: Fit) -> SandwichParts:
+    """HC3 for a smooth loss. For an M-estimate, the bread takes psi's slope across a bandwidth."""
     if fit.family.tau:
         return _for_quantile(fit, fit.family.tau)
-    return _for_smooth_loss(fit)
-
-
-def _for_smooth_loss(fit: Fit) -> SandwichParts:
-    """HC3. For an M-estimate, the bread takes the slope of psi across a bandwidth."""
     design, family, scores, method = fit.design, fit.family, fit.scores(), "hc3"
     if not family.fits_mean:
         e = fit.residuals / fit.scale

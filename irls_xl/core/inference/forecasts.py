@@ -1,23 +1,13 @@
 """Forecasts past the end of a series. They start from its last residuals, and widen with time."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..basics import Array, blocks, median
 from .autocorrelation import Series
+from .wald import t_cutoff
 
 USUAL_GAPS = 5  # a gap of more median gaps is a break. A weekend is three
 REMEMBERED = 200  # of the last residuals; the earlier ones have no weight to speak of
-
-
-@dataclass(frozen=True)
-class Forecast:
-    """For each new row, in the units of the series' residuals."""
-
-    shifts: Array  # the residual that is expected
-    deviations: Array  # the standard deviation round that
-    unexplained_share: Array  # the size of the noise that the last rows do not tell of, from 0 to 1
 
 
 def steps_ahead(series: Series, times: Array) -> Array:
@@ -28,10 +18,11 @@ def steps_ahead(series: Series, times: Array) -> Array:
     return np.where(beyond > 0, np.maximum(np.round(beyond / step), 1), 0.0)
 
 
-def forecast(series: Series, x: Array, steps: Array) -> Forecast:
+def forecast(series: Series, x: Array, steps: Array, level: float) -> Array:
     """The steady Kalman filter of each point of the grid, averaged by their weights.
 
-    `x` are the new rows, in the design's columns and times the root of their weight.
+    `x` are the new rows, in the design's columns and times the root of their weight. Each gets
+    the residual that is expected, and its two limits.
     """
     posterior = series.posterior
     rho, shock, white = posterior.rho[:, None], posterior.shock[:, None], posterior.white[:, None]
@@ -61,5 +52,9 @@ def forecast(series: Series, x: Array, steps: Array) -> Forecast:
         means = kept * state[:, None]
         shifts[run] = weights @ means
         variances[run] = weights @ (noise / rows + of_fit + (means - shifts[run]) ** 2)
-    deviations = series.unit * np.sqrt(variances + within)
-    return Forecast(series.centre + series.unit * shifts, deviations, unexplained_share)
+    centres = series.centre + series.unit * shifts
+    margins = t_cutoff(series.residual_df, 1 - level) * series.unit * np.sqrt(variances + within)
+    # A fit that lies off the middle of its rows, such as a high quantile, does so in proportion to
+    # the share of the noise that the last rows do not tell of.
+    off_centre = series.centre * unexplained_share
+    return np.column_stack([centres - off_centre, centres - margins, centres + margins])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -55,11 +54,20 @@ def bootstrap(
     # In the standard order, so that sorting the table changes neither the draws nor any tie.
     design = fit.design.subset(fit.design.canonical_order)
     ordered = replace(fit, regression=replace(fit.regression, design=design))
-    units, df = None, DegreesOfFreedom(design.df)
+    units, counts, df = np.arange(design.n), design.counts.values, DegreesOfFreedom(design.df)
     if clusters:
-        units = in_order_of_appearance(clusters.codes[fit.design.canonical_order])
+        units, counts = in_order_of_appearance(clusters.codes[fit.design.canonical_order]), None
         df = ClusterDegreesOfFreedom(clusters.count - 1)
-    changes = design.changes(resampled_steps(ordered, resamples, seed, progress, units))
+    numbers = BATCH if fit.converged and fit.family.tau else IRLS_BATCH
+    batch = numbers // (design.n + 16 * design.m**2) + 1
+    positions: list[Array] = []
+    for drawn in draw(int(units.max()) + 1, resamples, seed, batch, counts):
+        by_row = drawn[:, units] if clusters else drawn
+        row_weights = np.maximum(by_row, STAND_IN) * design.weights.row
+        positions.extend(ordered.refit(row_weights, TOLERANCE))
+        if progress:
+            progress(len(positions), resamples)
+    changes = design.changes(np.array(positions) - design.position(fit.coefficients))
     name = "bootstrap", f"{resamples} resamples", f"seed {seed}"
     return Resampled(name, qr_triangle(deviations(changes)), df, draws=fit.coefficients + changes)
 
@@ -72,27 +80,6 @@ def in_order_of_appearance(codes: Indices) -> Indices:
 def deviations(draws: Array) -> Array:
     """A root of the sample covariance, whose divisor is one less than the number of draws."""
     return np.asarray((draws - draws.mean(axis=0)) / np.sqrt(len(draws) - 1))
-
-
-def resampled_steps(
-    fit: Fit, resamples: int, seed: int, progress: Progress | None, clusters: Indices | None
-) -> Array:
-    """Each resample's position less the full sample's."""
-    design = fit.design
-    start = design.position(fit.coefficients)
-    numbers = BATCH if fit.converged and fit.family.tau else IRLS_BATCH
-    positions, done = [], 0
-    units = design.n if clusters is None else int(clusters.max()) + 1
-    batch = numbers // (design.n + 16 * design.m**2) + 1
-    counts = design.counts.values if clusters is None else None
-    for drawn in draw(units, resamples, seed, batch, counts):
-        by_row = drawn if clusters is None else drawn[:, clusters]
-        row_weights = np.maximum(by_row, STAND_IN) * design.weights.row
-        positions.append(fit.refit(row_weights, TOLERANCE))
-        done += len(drawn)
-        if progress:
-            progress(done, resamples)
-    return np.concatenate(positions) - start
 
 
 def draw(
@@ -110,24 +97,17 @@ def draw(
         yield np.bincount(rows.ravel(), minlength=size * n).reshape(size, n).astype(float)
 
 
-class HeldOut(NamedTuple):
-    """A row comes once for each fold that holds out some of its observations."""
-
-    rows: Indices
-    residuals: Array
-    shares: Array  # of the row's observations
-
-
 def held_out_residuals(
     fit: Fit, clusters: Indices | None = None, times: Array | None = None
-) -> HeldOut:
-    """Each fold is refitted from the whole fit and at its scale, as a resample is.
+) -> tuple[Indices, Array, Array]:
+    """The rows that each fold holds out, their residuals, and the share of their observations.
 
+    Each fold is refitted from the whole fit and at its scale, as a resample is.
     A cluster stays together. In time order only later rows are held out.
     """
     design = fit.design
     if not fit.scale:  # an exact fit stays the same without any few rows
-        return HeldOut(np.arange(design.n), fit.residuals, np.ones(design.n))
+        return np.arange(design.n), fit.residuals, np.ones(design.n)
     count = FEW_FOLDS if design.observations >= max(PLENTY * design.m, 1000) else FOLDS
     if times is None:
         held_out = _folds(design, clusters, count)
@@ -142,29 +122,27 @@ def held_out_residuals(
     held_out = held_out[is_usable]
     row_weights = np.maximum(trained[is_usable], STAND_IN) * design.weights.row
     if not len(row_weights):
-        return HeldOut(np.empty(0, np.intp), np.empty(0), np.empty(0))
+        return np.empty(0, np.intp), np.empty(0), np.empty(0)
     # Side by side saves calls, but on many rows a fit alone can save more work.
     one_by_one = count == FEW_FOLDS and design.is_large
     batches = np.split(row_weights, len(row_weights) if one_by_one else 1)
     positions = np.vstack([fit.refit(batch, FOLD_TOLERANCE) for batch in batches])
     residuals = np.array([fit.regression.residuals_at(position) for position in positions])
     folds, rows = held_out.nonzero()
-    return HeldOut(rows, residuals[folds, rows], held_out[folds, rows])
+    return rows, residuals[folds, rows], held_out[folds, rows]
 
 
 def _folds(design: Design, clusters: Indices | None, count: int) -> Array:
     """A line for each fold, with the share of each row's observations that it holds."""
     order, random = design.canonical_order, np.random.default_rng(0)
     if clusters is None and design.counts.values is not None:
-        dealt = np.empty((design.n, count))
-        dealt[order] = random.multinomial(
-            design.counts.values[order].astype(np.int64), [1 / count] * count
-        )
-        return dealt.T / design.counts.values
+        counts, dealt = design.counts.values, np.empty((design.n, count))
+        dealt[order] = random.multinomial(counts[order].astype(np.int64), [1 / count] * count)
+        return dealt.T / counts
     units = np.empty(design.n, np.intp)
-    units[order] = (
-        np.arange(design.n) if clusters is None else in_order_of_appearance(clusters[order])
-    )
+    units[order] = np.arange(design.n)
+    if clusters is not None:
+        units[order] = in_order_of_appearance(clusters[order])
     folds = random.permutation(units.max() + 1) % count
     return np.asarray(folds[units] == np.arange(count)[:, None], float)
 

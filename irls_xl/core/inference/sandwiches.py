@@ -104,7 +104,7 @@ def nid(result: Fit, tau: float) -> Covariance:
     apart = rises > max(LEAST_RISE * typical_size(result.residuals), float(design.rounding(upper)))
     densities = np.zeros(design.n)
     densities[apart] = 2 * h * result.scale / rises[apart]
-    return quantile_sandwich(("nid",), result, tau, densities)
+    return quantile_sandwich("nid", result, tau, densities)
 
 
 def ker(result: Fit, tau: float) -> Covariance:
@@ -121,10 +121,8 @@ def ker(result: Fit, tau: float) -> Covariance:
     width = (NORMAL.inv_cdf(tau + h) - NORMAL.inv_cdf(tau - h)) * spread
     densities = np.zeros(design.n)
     if width > 0:  # otherwise half of the residuals are tied, and there is no density
-        densities = (
-            design.weights.observation * NORMAL.pdf(0) * np.exp(-((u / width) ** 2) / 2) / width
-        )
-    return quantile_sandwich(("ker",), result, tau, densities)
+        densities = NORMAL.pdf(0) * np.exp(-((u / width) ** 2) / 2) / width
+    return quantile_sandwich("ker", result, tau, design.weights.observation * densities)
 
 
 def hall_sheather(tau: float, n: float) -> float:
@@ -141,9 +139,7 @@ def bandwidth(tau: float, n: int) -> float:
     return h
 
 
-def quantile_sandwich(
-    name: tuple[str, ...], result: Fit, tau: float, densities: Array
-) -> Covariance:
+def quantile_sandwich(name: str, result: Fit, tau: float, densities: Array) -> Covariance:
     """bread = inverse(sum(w f x x')) and meat = tau (1 - tau) sum(w^2 x x') (Koenker, 2005).
 
     `densities` are those of the residuals over the fit's scale.
@@ -151,4 +147,4 @@ def quantile_sandwich(
     design, w = result.design, result.design.weights.observation
     values = w * (tau - (result.residuals < 0))
     scores = Scores(design, values, w * densities, result.scale)
-    return sandwich(scores, name, tau * (1 - tau) * design.gram(w**2))
+    return sandwich(scores, (name,), tau * (1 - tau) * design.gram(w**2))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..algebra.columns import Columns
 from ..algebra.design import Design
-from ..algebra.least_squares import inverse_root
+from ..algebra.least_squares import hat_values, inverse_root
 from ..basics import Array, Indices, Mask, blocks, length
 from ..counting import Counts
 from .covariance import DegreesOfFreedom
@@ -29,10 +29,11 @@ class Satterthwaite(DegreesOfFreedom):
     def each(self, contrasts: Array) -> Array:
         directions = self._directions(contrasts)
         directions /= np.maximum(length(directions), 1e-300)[:, None]
+        rows, weights, counts = self._influential_rows
         fourths = np.zeros(len(contrasts))
-        for run in blocks(len(contrasts), 1 + self._influential_rows.n // 100):
-            squares = self._influences(directions[run]) ** 2
-            fourths[run] = np.vecdot(self._influential_counts.times(squares), squares)
+        for run in blocks(len(contrasts), 1 + rows.n // 100):
+            squares = (rows.combine(directions[run] @ self._root) * weights) ** 2
+            fourths[run] = np.vecdot(counts.times(squares), squares)
         return 1 / np.maximum(fourths, 1 / self.most)
 
     def joint(self, contrasts: Array) -> float:
@@ -43,9 +44,9 @@ class Satterthwaite(DegreesOfFreedom):
         q = len(contrasts)
         directions = self._directions(contrasts)
         independent = np.linalg.qr((directions / length(directions)[:, None]).T).Q.T
-        rows, weights = self._influential_rows, self._influential_weights
+        rows, weights, counts = self._influential_rows
         squares = weights**2 * rows.squared_norms(independent @ self._root) if rows.n else weights
-        fourths = float(self._influential_counts.times(squares) @ squares)
+        fourths = float(counts.times(squares) @ squares)
         return 1 / max(2 * fourths / (q * (q + 1)), 1 / self.most)
 
     def group_sizes(self) -> Array:
@@ -62,16 +63,9 @@ class Satterthwaite(DegreesOfFreedom):
         """In coordinates where the squared length of a direction is its sum of a^2."""
         return contrasts @ self._contrast_root.T
 
-    def _influences(self, directions: Array) -> Array:
-        return self._influential_rows.combine(directions @ self._root) * self._influential_weights
-
-    @cached_property
-    def _sd_weights(self) -> Array:
-        return self.weights * self.noise
-
     @cached_property
     def _root(self) -> Array:
-        return inverse_root(self.design, self._sd_weights**2)
+        return inverse_root(self.design, (self.weights * self.noise) ** 2)
 
     @cached_property
     def _contrast_root(self) -> Array:
@@ -79,28 +73,17 @@ class Satterthwaite(DegreesOfFreedom):
         return self.design.changes(np.linalg.solve(self._root.T, root.T @ root))
 
     @cached_property
-    def _influential(self) -> Mask:
-        shares = self._sd_weights**2 * self.design.squared_norms(self._root)
-        return shares >= LEAST_SHARE
-
-    @cached_property
-    def _influential_rows(self) -> Columns:
-        return self.design.columns.take(np.flatnonzero(self._influential))
-
-    @cached_property
-    def _influential_counts(self) -> Counts:
-        return self.design.counts.of(self._influential)
-
-    @cached_property
-    def _influential_weights(self) -> Array:
-        return self._sd_weights[self._influential]
+    def _influential_rows(self) -> tuple[Columns, Array, Counts]:
+        """Their columns, their weights times their noise, and their counts."""
+        design, weights = self.design, self.weights * self.noise
+        rows = np.flatnonzero(hat_values(design, weights**2) >= LEAST_SHARE)
+        return design.columns.take(rows), weights[rows], design.counts.of(rows)
 
 
 def rests_on_two_rows(design: Design) -> Mask:
     """The coefficients that could not be estimated at all without one or two observations."""
-    if (
-        design.counts.values is not None
-    ):  # any count above 3 gives the same answer, with fewer digits
+    # Any count above 3 gives the same answer, with fewer digits.
+    if design.counts.values is not None:
         few = Counts(np.minimum(design.counts.values, 3))
         design = replace(design, weights=replace(design.weights, counts=few))
     columns, n = design.columns, design.n

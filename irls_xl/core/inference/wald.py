@@ -45,8 +45,8 @@ def t_cutoff(df: Array | float, alpha: float) -> Array:
 @dataclass(frozen=True)
 class FTest:
     df: int  # how many things are tested
-    f: float
-    p: float
+    f: float = math.nan
+    p: float = math.nan
 
 
 def all_zero(fit: Fit, covariance: Covariance, which: Sequence[int]) -> FTest:
@@ -54,7 +54,7 @@ def all_zero(fit: Fit, covariance: Covariance, which: Sequence[int]) -> FTest:
     known = covariance.known
     tested = [j for j in which if known[j]]
     if not tested:
-        return FTest(len(which), math.nan, math.nan)
+        return FTest(len(which))
     df = covariance.df.joint(np.eye(fit.design.m)[tested])
     f_correction = covariance.df.f_correction(len(tested), df)
     return _wald(fit.coefficients[tested] * math.sqrt(f_correction), covariance.root[:, tested], df)
@@ -71,7 +71,7 @@ def equal_at_all_quantiles(
     pairs = [pair for pair in by_tau.values() if pair[1].known[which].any()]
     tested = [j for j in which if all(covariance.known[j] for _, covariance in pairs)]
     if len(pairs) < 2 or not tested:
-        return FTest(len(which) * (len(by_tau) - 1), math.nan, math.nan)
+        return FTest(len(which) * (len(by_tau) - 1))
     fits, covariances = zip(*pairs, strict=True)
 
     differences = _differences([fit.coefficients[tested] for fit in fits])
@@ -116,10 +116,10 @@ def _wald(values: Array, root: Array, df: float) -> FTest:
 
     count, errors = len(values), length(root.T)
     if len(root) < count or math.isnan(df) or not errors.all():
-        return FTest(count, math.nan, math.nan)
+        return FTest(count)
     triangle = qr_triangle(root / errors)
     if np.abs(triangle.diagonal()).min() < SINGULAR:
-        return FTest(count, math.nan, math.nan)
+        return FTest(count)
     independent = np.linalg.solve(triangle.T, values / errors)
     f = float(independent @ independent) / count
     if math.isinf(df):

@@ -35,8 +35,8 @@ class KeptGram(StepRule):
         if self._still_serves(design, weights):
             step = self.root @ design.columns.project(weights * residuals) @ self.root
         else:
-            fit = weighted_fit(design.columns, residuals, weights)
-            step, self.root, self.weights = fit.step, fit.root, weights
+            step, self.root = weighted_fit(design.columns, residuals, weights)
+            self.weights = weights
         return step.reshape(*shape, design.m)
 
     def _still_serves(self, design: Design, weights: Array) -> bool:

@@ -52,10 +52,8 @@ class CoarseY:
         if not self.has_repeats:
             return False
         counts = np.sort(self._tally[1])
-        has_mode = len(counts) > 1 and counts[-1] >= max(
-            3 * counts[-2], self.design.observations / 10
-        )
-        return bool(self.step or has_mode)
+        n = self.design.observations
+        return bool(self.step or (len(counts) > 1 and counts[-1] >= max(3 * counts[-2], n / 10)))
 
     def floored(self, scale: Array) -> Array:
         """The scale, but at least half of what the ties hide."""

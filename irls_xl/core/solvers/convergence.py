@@ -59,11 +59,8 @@ def rough_fits(regression: Regression, start: Array, row_weights: Array, toleran
     """A fit for each line of `row_weights`, side by side. `tolerance` is in standard errors."""
     family, positions = regression.family, np.tile(start, (len(row_weights), 1))
     now = pass_at(regression, positions)
-    size = (
-        regression.design.counts.median(np.abs(now.residuals[0]))
-        if family.scale_free
-        else now.scale
-    )
+    counts = regression.design.counts
+    size = counts.median(np.abs(now.residuals[0])) if family.scale_free else now.scale
     going, rule = np.arange(len(row_weights)), NewtonSteps()
     for _ in range(MOST_ROUGH_PASSES):
         now = after(1, passes(regression, now, row_weights, rule))

@@ -257,8 +257,7 @@ def fit(
         return fit_glm(GlmRegression(design, family), iterations, start)
     regression = Regression(design, family)
     if iterations is not None:
-        sequence = passes(regression, _first_pass(regression, start), design.weights.row_or_none)
-        return _fit_of(regression, after(iterations, sequence), iterations)
+        return _fit_of(regression, after(iterations, _passes(regression, start)), iterations)
     if family.tau is not None:
         exact = solve(design, family.tau)
         return Fit(regression, exact.coefficients, NO_WEIGHTS, unique=exact.unique)
@@ -276,36 +275,34 @@ def fit_glm(
     tolerance: float = 0.0,
 ) -> GlmFit:
     """With `iterations`, the passes are the textbook's, with no halved step and no penalty."""
-    if iterations is not None:
-        return next(islice(_glm_trace(regression), iterations, None))
-    position = None if start is None else regression.design.position(start)
-    regression, last, number = converge_glm(regression, position, tolerance)
-    coefficients = regression.design.coefficients(last.position)
-    return GlmFit(
-        regression, coefficients, last.weights, number, unique=regression.is_plain or None
-    )
-
-
-def _glm_trace(regression: GlmRegression) -> Iterator[GlmFit]:
-    sequence = passes(regression, regression.first_pass(), regression.weights.row_or_none)
-    for number, step in enumerate(sequence):
-        coefficients = regression.design.coefficients(step.position)
-        yield GlmFit(regression, coefficients, step.weights, number, converged=False)
+    last: Pass
+    if iterations is None:
+        position = None if start is None else regression.design.position(start)
+        regression, last, number = converge_glm(regression, position, tolerance)
+    else:
+        last, number = after(iterations, _passes(regression, None)), iterations
+    converged, coefficients = iterations is None, regression.design.coefficients(last.position)
+    unique = (converged and regression.is_plain) or None
+    return GlmFit(regression, coefficients, last.weights, number, converged, unique)
 
 
 def trace(design: Design, family: Family, last: int, start: Array | None = None) -> Iterator[Fit]:
     """The fit after each pass, from pass 0 to pass `last`."""
-    if isinstance(family, Glm):
-        yield from islice(_glm_trace(GlmRegression(design, family)), last + 1)
-        return
     regression = Regression(design, family)
-    sequence = passes(regression, _first_pass(regression, start), design.weights.row_or_none)
-    for number, step in enumerate(islice(sequence, last + 1)):
+    if isinstance(family, Glm):
+        regression = GlmRegression(design, family)
+    for number, step in enumerate(islice(_passes(regression, start), last + 1)):
         yield _fit_of(regression, step, number)
+
+
+def _passes(regression: Regression, start: Array | None) -> Iterator[Pass]:
+    return passes(regression, _first_pass(regression, start), regression.weights.row_or_none)
 
 
 def _first_pass(regression: Regression, start: Array | None) -> Pass:
     """A loss with several local minima starts where no outlier has dragged the fit."""
+    if isinstance(regression, GlmRegression):
+        return regression.first_pass()
     design, family = regression.design, regression.family
     position = None if start is None else design.position(start)
     if isinstance(family, MM):
@@ -320,8 +317,10 @@ def _first_pass(regression: Regression, start: Array | None) -> Pass:
 
 
 def _fit_of(regression: Regression, last: Pass, number: int) -> Fit:
-    scale = None if regression.family.scale_free else checked_scale(regression, last)
     coefficients = regression.design.coefficients(last.position)
+    if isinstance(regression, GlmRegression):
+        return GlmFit(regression, coefficients, last.weights, number, converged=False)
+    scale = None if regression.family.scale_free else checked_scale(regression, last)
     return Fit(regression, coefficients, last.weights, number, converged=False, found_scale=scale)
 
 

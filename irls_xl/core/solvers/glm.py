@@ -129,20 +129,18 @@ class GlmRegression(Regression):
         assert isinstance(last, GlmPass)
         return last.next_weights
 
-    def first_pass(self) -> GlmPass:
+    def first_pass(self, start: Array | None = None) -> GlmPass:
         """Pass 0 of R's glm. Its means come from y alone, so it fits the whole working response."""
         design, family = self.design, self.family
+        if start is not None:
+            return self.pass_to(start, np.ones(design.n))
         mu = family.start(design.y, 1.0 if design.weights.prior is None else design.weights.prior)
         weights = family.variance(mu)
         response = family.link(mu) + (design.y - mu) / weights
         if design.offset is not None:
             response -= design.offset
-        all_weights = weights * self.weights.row
-        if np.ptp(all_weights):
-            position = weighted_least_squares(design, response, all_weights)
-        else:  # as for yes/no. The columns are orthogonal, so X'WX is known
-            position = design.columns.project(response) / design.n
-        del mu, response, all_weights  # on many rows, these would add to the peak of memory
+        position = weighted_least_squares(design, response, weights * self.weights.row)
+        del mu, response  # on many rows, these would add to the peak of memory
         return self.pass_to(position, weights)
 
     def _firth_scores(self, eta: Array) -> Array:
@@ -197,36 +195,23 @@ def converge_glm(
 
     As in robustbase, the resistant fit starts from maximum likelihood.
     """
-    family = regression.family
-    if not family.is_resistant:
-        return _with_penalty_if_needed(regression, start, tolerance)
-    plain = replace(regression, family=replace(family, param=math.nan))
-    plain, first, done = _with_penalty_if_needed(plain, start, tolerance)
-    regression = replace(regression, separated=plain.separated)
-    regression, last, number = _with_penalty_if_needed(regression, first.position, tolerance)
+    done = 0
+    if regression.family.is_resistant:
+        plain = replace(regression, family=replace(regression.family, param=math.nan))
+        plain, first, done = _run(plain, start, tolerance)
+        regression, start = replace(regression, separated=plain.separated), first.position
+    regression, last, number = _run(regression, start, tolerance)
     return regression, last, done + number
-
-
-def _with_penalty_if_needed(
-    regression: GlmRegression, start: Array | None, tolerance: float
-) -> tuple[GlmRegression, GlmPass, int]:
-    last, number, separated = _run(regression, start, tolerance)
-    if separated is not None:
-        regression = replace(regression, separated=separated)
-        last, number, _ = _run(regression, start, tolerance)
-    return regression, last, number
 
 
 def _run(
     regression: GlmRegression, start: Array | None, tolerance: float
-) -> tuple[GlmPass, int, Mask | None]:
-    """The last pass and its number. If the passes have no limit, also the separated rows."""
-    may_run_away = regression.separated is None
-    tolerance = max(tolerance, NEWTON_TOLERANCE if regression.is_plain else TOLERANCE)
-    move = math.inf
-    sequence = passes(
-        regression, _first(regression, start), regression.weights.row_or_none, HalvedSteps()
-    )
+) -> tuple[GlmRegression, GlmPass, int]:
+    """If the passes prove to have no limit, they start again with the penalty."""
+    is_penalised, move = regression.separated is not None, math.inf
+    least_move = max(tolerance, NEWTON_TOLERANCE if regression.is_plain else TOLERANCE)
+    row_weights = regression.weights.row_or_none
+    sequence = passes(regression, regression.first_pass(start), row_weights, HalvedSteps())
     last = next(sequence)
     for number in range(1, MOST_PASSES + 1):
         now = next(sequence)
@@ -234,23 +219,18 @@ def _run(
         moves = now.eta - last.eta
         if regression.copies is not None:
             moves *= regression.copies > 0
-        separated = _separated_rows(regression, now, moves, number) if may_run_away else None
+        separated = None if is_penalised else _separated_rows(regression, now, moves, number)
+        if separated is not None:
+            return _run(replace(regression, separated=separated), start, tolerance)
         move, last_move = _greatest(moves), move
-        is_rounding = not may_run_away and last_move <= move <= PENALISED_ROUNDING
-        if separated is not None or move <= tolerance or is_rounding:
-            return now, number, separated
+        if move <= least_move or (is_penalised and last_move <= move <= PENALISED_ROUNDING):
+            return regression, now, number
         last = now
         del moves  # on many rows, this would add to the peak of memory
     raise FitError(
         f"the {regression.family.name} fit did not converge in {MOST_PASSES:,} passes. "
         f"Use more rows or fewer predictors, or {leave_out('param')}"
     )
-
-
-def _first(regression: GlmRegression, start: Array | None) -> GlmPass:
-    if start is None:
-        return regression.first_pass()
-    return regression.pass_to(start, np.ones(regression.design.n))
 
 
 def _separated_rows(
@@ -261,7 +241,10 @@ def _separated_rows(
         return _lost_rows(regression, now)
     if number <= USUAL_PASSES or (greatest := _greatest(moves)) < SAFE_MOVE / 2:
         return None
-    if _separates(regression, moves / greatest):
+    y = regression.design.y
+    rises_wrongly = (moves > NO_MOVE * greatest) & (y < regression.family.greatest)
+    falls_wrongly = (moves < -NO_MOVE * greatest) & (y > 0)
+    if not (rises_wrongly.any() or falls_wrongly.any()):
         return np.abs(moves) > math.sqrt(NO_MOVE) * greatest
     return _lost_rows(regression, now) if number > RUNAWAY_PASSES else None
 
@@ -279,10 +262,3 @@ def _lost_rows(regression: GlmRegression, now: GlmPass) -> Mask | None:
         except FitError:
             return lost
     return None
-
-
-def _separates(regression: GlmRegression, moves: Array) -> bool:
-    y = regression.design.y
-    rises_wrongly = (moves > NO_MOVE) & (y < regression.family.greatest)
-    falls_wrongly = (moves < -NO_MOVE) & (y > 0)
-    return not (rises_wrongly.any() or falls_wrongly.any())

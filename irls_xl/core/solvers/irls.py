@@ -114,16 +114,12 @@ def after(count: int, sequence: Iterator[Pass]) -> Pass:
 
 def pass_at(regression: Regression, position: Array, scale: Array | None = None) -> Pass:
     """A pass 0 at this position. Without a `scale`, the family's rule gives one."""
-    residuals = regression.residuals_at(position)
-    if scale is None:
-        scale = _first_scale(regression, position, residuals)
-    return Pass(np.ones_like(residuals), position, residuals, scale)
-
-
-def _first_scale(regression: Regression, position: Array, residuals: Array) -> Array:
     design, family = regression.design, regression.family
-    if not family.estimates_scale:
-        return np.asarray(family.sigma or 1.0)
-    on_fit = np.abs(residuals) <= design.zero_residual(position)[..., None]
-    scale = family.scale_of(np.where(on_fit, 0.0, residuals), design.weights.row_or_none)
-    return regression.floored(scale, position)
+    residuals = regression.residuals_at(position)
+    if scale is None and family.estimates_scale:
+        on_fit = np.abs(residuals) <= design.zero_residual(position)[..., None]
+        scale = family.scale_of(np.where(on_fit, 0.0, residuals), design.weights.row_or_none)
+        scale = regression.floored(scale, position)
+    elif scale is None:
+        scale = np.asarray(family.sigma or 1.0)
+    return Pass(np.ones_like(residuals), position, residuals, scale)

@@ -26,7 +26,6 @@ SAMPLE_ROWS = 250  # and ROWS_PER_TERM more for each coefficient
 ROWS_PER_TERM = 12
 STAGES = (1, 6), (2, 4), (4, 3)  # so many passes, after which one fit in so many goes on
 FINALISTS = 10
-BATCH_NUMBERS = 16_384  # residuals of the fits that are improved side by side
 MOST_PASSES = 300
 NEAREST = 0.6  # the share of the rows that count as near the middle
 SAME_MINIMUM = 0.2  # fits that are fewer scales apart are on their way to the same minimum
@@ -42,16 +41,13 @@ def s_estimate(design: Design, tolerance: float = 1e-9) -> Pass:
     weights = design.weights.observation / design.observations
     lighter = design.counts.sum_of_least(weights, design.df)
     others = min(1 - design.m * float(weights.min()), 4 / 3 * lighter)
-    regression = Regression(
-        design, SLoss(share=others / 2, has_counts=design.counts.values is not None)
-    )
+    loss = SLoss(share=others / 2, has_counts=design.counts.values is not None)
+    regression = Regression(design, loss)
     best = pass_at(regression, _search(regression, tolerance))
-    scale = best.scale
+    scale, row_weights = best.scale, design.weights.row_or_none
     for _ in range(MOST_PASSES):
         last = scale
-        scale = regression.family.next_scale(
-            best.residuals, design.weights.row_or_none, scale, best.weights
-        )
+        scale = loss.next_scale(best.residuals, row_weights, last, best.weights)
         scale = regression.floored(scale, best.position)
         if abs(scale - last) <= tolerance / 1000 * scale:
             break
@@ -139,15 +135,12 @@ def _subset_fits(design: Design, base: Array, size: int) -> Array:
     random = np.random.default_rng(0)
     if size == 1:
         draws = random.permutation(n)[:count, None]
-    elif (
-        design.counts.values is not None
-    ):  # by their counts, and none twice (Efraimidis and Spirakis)
-        keys = random.exponential(size=(count, n)) / design.counts.values[design.canonical_order]
-        draws = keys.argpartition(size - 1)[:, :size]
-    elif n > 4 * size**2:  # a row is then seldom drawn twice
+    elif design.counts.values is None and n > 4 * size**2:  # a row is then seldom drawn twice
         draws = random.integers(0, n, (count, size))
-    else:
-        draws = random.random((count, n)).argpartition(size - 1)[:, :size]
+    else:  # by their counts, and none twice (Efraimidis and Spirakis)
+        counts = design.counts.times(np.ones(n))[design.canonical_order]
+        keys = -np.log1p(-random.random((count, n))) / counts
+        draws = keys.argpartition(size - 1)[:, :size]
     subsets = design.canonical_order[draws]
     terms, residuals = design.columns.rows(subsets), design.residuals_at(base)[subsets]
     shares = solve_gram(terms @ terms.mT, residuals, ridge=1e-10)
@@ -180,32 +173,15 @@ class LongSteps(KeptGram):
 
 def _finalists(regression: Regression, positions: Array) -> Array:
     """The few most promising of these positions, improved, and the best first."""
-    scales = None
+    fits = pass_at(regression, positions)
     for count, one_in in STAGES:
-        positions, scales, scores = _improved_in_batches(regression, positions, scales, count)
-        kept = max(len(scores) // one_in, FINALISTS)
+        fits = LongSteps().improved(regression, fits, count)
+        kept = max(len(fits.score) // one_in, FINALISTS)
         # Copies of the leader must not crowd out a minimum that may prove deeper on all rows.
-        best = scores.argsort(kind="stable")[: 2 * kept]
-        best = best[_distinct(positions[best], SAME_MINIMUM * scales[best[0]])][:kept]
-        positions, scales = positions[best], scales[best]
-    return positions[:FINALISTS]
-
-
-def _improved_in_batches(
-    regression: Regression, positions: Array, scales: Array | None, count: int
-) -> list[Array]:
-    """The positions, scales and scores after `count` passes.
-
-    A few fits at a time take half as long as all at once, since their residuals stay in the cache.
-    """
-    size = max(BATCH_NUMBERS // regression.design.n, 4 * regression.design.m)
-    batches = []
-    for start in range(0, len(positions), size):
-        run = slice(start, start + size)
-        first = pass_at(regression, positions[run], None if scales is None else scales[run])
-        fits = LongSteps().improved(regression, first, count)
-        batches.append((fits.position, fits.scale, fits.score))
-    return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
+        best = fits.score.argsort(kind="stable")[: 2 * kept]
+        best = best[_distinct(fits.position[best], SAME_MINIMUM * fits.scale[best[0]])]
+        fits = fits.only(best[:kept])
+    return fits.position[:FINALISTS]
 
 
 def _local_minima(regression: Regression, positions: Array, tolerance: float) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...algebra.columns import Columns
 from ...algebra.design import Design
-from ...basics import Array, Indices, Mask
+from ...basics import Array, Indices
 from . import tolerances
 
 
@@ -27,24 +27,6 @@ class Problem:
     residuals: Array  # at that position
 
 
-@dataclass(frozen=True)
-class Proof:
-    """A vertex and the evidence for it."""
-
-    basis: Indices  # the m rows that the fit passes through
-    position: Array
-    residuals: Array
-    dual: Array  # of every row; 0 for the basis
-    strays: Indices  # the rows off the fit whose dual value is not their weight, with their sign
-    gradient: Array  # without the basis
-    edges: Array  # edge j raises the fit by 1 at row basis[j] and by 0 at the others
-    basis_dual: Array  # the values that make the gradient zero
-    level: Mask  # the edges along which the objective stays the same
-    rounding: Array  # residuals below this, times the row's norm, count as zero
-    balanced: Mask  # whether no edge leads down
-    holds: Mask
-
-
 def linear_term(columns: Columns, weights: Array, tau: float) -> Array:
     """Twice the quantile loss of a residual r is |r| + (2 tau - 1) r. This is the second part."""
     if tau == 0.5:
@@ -57,45 +39,38 @@ def pose(design: Design, weights: Array, tau: float, start: Array) -> Problem:
     return Problem(design, weights, tau, linear, tolerance, start, design.residuals_at(start))
 
 
-def prove(problem: Problem, basis: Indices, dual: Array) -> Proof:
-    """Move to the vertex through the `basis`, and test the `dual` values of the other rows."""
-    design, weights = problem.design, problem.weights
-    edges = design.columns.edges(basis)
-    step = np.vecdot(edges.mT, problem.residuals[basis][..., None, :])
-    position = problem.start + step
-    residuals = design.columns.combine(-step)
-    residuals += problem.residuals
+class Proof:
+    """The vertex through the `basis`, and a test of the `dual` values of the other rows."""
 
-    # First: no row of the basis needs more than its weight, so that no edge leads down.
-    gradient = problem.linear - design.columns.project(dual)
-    basis_dual = np.vecdot(edges, gradient[..., None, :])
-    in_basis = basis if basis.ndim == 1 else (np.arange(len(basis))[:, None], basis)
-    lengths = np.sqrt(np.vecdot(edges, edges))
-    falls = (np.abs(basis_dual) - weights[in_basis]) / lengths
-    tolerance = 2 * problem.tolerance  # the descent's own, and as much again for these sums
+    def __init__(self, problem: Problem, basis: Indices, dual: Array) -> None:
+        design, weights = problem.design, problem.weights
+        self.basis, self.dual = basis, dual  # the dual values of the basis are 0 here
+        self.edges = edges = design.columns.edges(basis)
+        step = np.vecdot(edges.mT, problem.residuals[basis][..., None, :])
+        self.position = problem.start + step
+        self.residuals = design.columns.combine(-step)
+        self.residuals += problem.residuals
 
-    # Second: a row whose dual value is not its weight, with its residual's sign, is on the fit.
-    rounding = tolerances.zero_residual(design, position, step, lengths)
-    differs = dual != np.copysign(weights, residuals)
-    differs[in_basis] = False
-    places = differs.nonzero()
-    excused = np.abs(residuals[places]) <= rounding[places[:-1]] * design.row_norms(places[-1])
-    excused &= np.abs(dual[places]) <= weights[places]
-    differs[places] = ~excused
+        # First: no row of the basis needs more than its weight, so that no edge leads down.
+        self.gradient = problem.linear - design.columns.project(dual)
+        self.basis_dual = np.vecdot(edges, self.gradient[..., None, :])  # these would cancel it
+        in_basis = basis if basis.ndim == 1 else (np.arange(len(basis))[:, None], basis)
+        lengths = np.sqrt(np.vecdot(edges, edges))
+        falls = (np.abs(self.basis_dual) - weights[in_basis]) / lengths
+        tolerance = 2 * problem.tolerance  # the descent's own, and as much again for these sums
+        self.balanced = falls.max(-1) <= tolerance
+        self.level = falls >= -tolerance  # the edges along which the objective stays the same
 
-    balanced, level = falls.max(-1) <= tolerance, falls >= -tolerance
-    holds = balanced & ~differs.any(-1)
-    return Proof(
-        basis,
-        position,
-        residuals,
-        dual,
-        places[-1][~excused],
-        gradient,
-        edges,
-        basis_dual,
-        level,
-        rounding,
-        balanced,
-        holds,
-    )
+        # Second: a row whose dual value is not its weight, with its residual's sign, is on the fit.
+        # A residual counts as zero below `rounding` times the row's norm.
+        magnification = np.minimum(1 + lengths.max(-1) / 8, tolerances.MOST_MAGNIFICATION)
+        self.rounding = (design.rounding(self.position) + design.rounding(step)) * magnification
+        differs = dual != np.copysign(weights, self.residuals)
+        differs[in_basis] = False
+        places = differs.nonzero()
+        zero = self.rounding[places[:-1]] * design.row_norms(places[-1])
+        excused = np.abs(self.residuals[places]) <= zero
+        excused &= np.abs(dual[places]) <= weights[places]
+        differs[places] = ~excused
+        self.strays = places[-1][~excused]  # the rows that fail this
+        self.holds = self.balanced & ~differs.any(-1)

@@ -12,7 +12,7 @@ from .band import Band, close_in, perturb
 from .crowd import has_crowd, thin_out
 from .descent import descend
 from .interior import approach
-from .proof import Problem, Proof, linear_term, pose, prove
+from .proof import Problem, Proof, linear_term, pose
 
 MOST_ROUNDS = 40  # the band doubles in each, so it holds every row long before the last
 
@@ -100,7 +100,7 @@ def _solve_band(problem: Problem, band: Band, dual: Array, perturbation: float) 
             return None
         rows = np.arange(size) if band.rows is None else band.rows
         dual[rows] = descent.dual
-        proof = prove(problem, rows[descent.basis], dual)
+        proof = Proof(problem, rows[descent.basis], dual)
         if proof.holds:
             return proof
         crossed = proof.strays[np.abs(proof.residuals[proof.strays]) > perturbation]
@@ -132,18 +132,15 @@ def quick_guess(design: Design) -> Array:
 
 def first_guess(design: Design, tau: float, has_ties: bool, finest: float) -> Array:
     """For many rows: the rough fit of a sample. A bad guess costs time, but changes no answer."""
-    sample = _sample(design, tau)
-    undecided = min(4 * math.isqrt(sample.columns.n * design.m), sample.columns.n // 3)
-    if has_ties:  # only the sample's own fit can show a crowd, and a small one takes more steps
-        undecided //= 3
-    return approach(sample, undecided, 1 - 2 * tau, 1.5 * design.typical_y, finest)
-
-
-def _sample(design: Design, tau: float) -> Band:
-    """A row's chance of being drawn grows with its leverage, so no rare dummy is missed."""
+    # A row's chance of being drawn grows with its leverage, so no rare dummy is missed.
     rows_per_term = settings.sample_rows_per_term(design.n, design.m)
     rows = (fixed_random(design.n) < rows_per_term * design.leverage).nonzero()[0]
     columns, leverage = design.columns.take(rows), design.leverage[rows]
     weights = design.weights.row[rows] * np.maximum(1 / leverage, rows_per_term)
     y = perturb(design.y[rows] - design.y_centre, settings.PERTURBATION * design.typical_y)
-    return Band(columns, y, weights, leverage, linear_term(columns, weights, tau))
+    sample = Band(columns, y, weights, leverage, linear_term(columns, weights, tau))
+
+    undecided = min(4 * math.isqrt(len(rows) * design.m), len(rows) // 3)
+    if has_ties:  # only the sample's own fit can show a crowd, and a small one takes more steps
+        undecided //= 3
+    return approach(sample, undecided, 1 - 2 * tau, 1.5 * design.typical_y, finest)

@@ -10,7 +10,7 @@ from ...basics import Array, Mask, blocks, fixed_random, repeats_in
 from ...families.power import Quantile
 from . import settings, tolerances
 from .descent import descend
-from .proof import Problem, Proof, pose, prove
+from .proof import Problem, Proof, pose
 from .search import all_rows, find_vertex
 from .ties import extreme_bases
 
@@ -41,14 +41,11 @@ def _answer(design: Design, tau: float, proof: Proof) -> ExactFit:
     middle = (first + last) / 2
     if np.abs(proof.edges).max() > tolerances.LONG_EDGE:
         vertex = design.coefficients_through(proof.basis)
-        if _loss(design, tau, middle) > _loss(design, tau, vertex) * (1 + 1e-9):
+        residuals = design.y - np.array([predict(design.x, middle), predict(design.x, vertex)])
+        at_middle, at_vertex = Quantile(tau).rho(residuals) @ design.weights.row
+        if at_middle > at_vertex * (1 + 1e-9):
             return ExactFit(vertex, unique=True)
     return ExactFit(middle, bool(unique))
-
-
-def _loss(design: Design, tau: float, coefficients: Array) -> float:
-    residuals = design.y - predict(design.x, coefficients)
-    return float(design.weights.row @ Quantile(tau).rho(residuals))
 
 
 def _refined(design: Design, tau: float, fit: ExactFit) -> ExactFit:
@@ -117,5 +114,5 @@ def _solve_on_band(problem: Problem, count: int) -> tuple[Array, Mask]:
     dual[:, kept] = descent.dual
     basis = kept[descent.basis]
     basis[~settled] = basis[settled.argmax()]  # borrowed, so that every matrix has an inverse
-    proof = prove(problem, basis, dual)
+    proof = Proof(problem, basis, dual)
     return proof.position, settled & proof.holds

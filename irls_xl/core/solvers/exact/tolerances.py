@@ -40,12 +40,6 @@ def level_slope(design: Design) -> float:
     return total_weight * min(max(8 * design.column_error, LEAST_SLOPE_ERROR), MOST_SLOPE_ERROR)
 
 
-def zero_residual(design: Design, position: Array, step: Array, edge_lengths: Array) -> Array:
-    """The residual that counts as zero, per unit of a row's norm, after `step` to a vertex."""
-    magnification = np.minimum(1 + edge_lengths.max(-1) / 8, MOST_MAGNIFICATION)
-    return (design.rounding(position) + design.rounding(step)) * magnification
-
-
 def started_too_far(design: Design, start: Array, position: Array) -> bool:
     """Whether the residuals at a wild `start` had too few digits to prove a fit at `position`."""
     harmless = 10 * design.rounding(position) + MOST_ROUNDING * design.typical_y
