@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.basics import Indices, mean
-from ..core.diagnostics.misspecification import curve_shares, group_share, has_long_tail
+from ..core.diagnostics.goodness_of_fit import curve_shares, group_share, has_long_tail
 from ..core.inference.clusters import FEWEST_CLUSTERS
 from ..option_names import option
 from ..tables.models.tokens import as_typed

@@ -11,15 +11,14 @@ import numpy as np
 
 from ..core.algebra.design import Design, predict
 from ..core.basics import Array, Mask
-from ..core.diagnostics.goodness_of_fit import pseudo_r_squared
+from ..core.diagnostics.goodness_of_fit import clipped, pseudo_r_squared
 from ..core.diagnostics.influence import influential_outliers
-from ..core.diagnostics.misspecification import clipped
 from ..core.diagnostics.outliers import Verdicts, detect_outliers
 from ..core.families import Family, Lad, Normal, Poisson
 from ..core.inference import intervals
 from ..core.inference.autocorrelation import Series, series_of
+from ..core.inference.clusters import Clusters
 from ..core.inference.covariance import Covariance
-from ..core.inference.dependence import Clusters
 from ..core.inference.intervals import ConformalModel
 from ..core.inference.methods import covariance_of
 from ..core.inference.resampling import DEFAULT_SEED, Progress, held_out_residuals

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.basics import Array, Indices
-from ..core.inference.dependence import Clusters
+from ..core.inference.clusters import Clusters
 from ..tables.columns import Column
 from ..tables.dates import is_time_heading
 from ..tables.models.terms import Input

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.diagnostics.misspecification import Z
+from ..core.diagnostics.goodness_of_fit import Z
 from ..core.inference.autocorrelation import autocorrelation_z, trend_may_be_random_walk
 from .analysis import Analysis
 

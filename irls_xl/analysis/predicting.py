@@ -8,7 +8,7 @@ import numpy as np
 from ..core.algebra.design import build_design
 from ..core.basics import Array, FitError, Mask
 from ..core.inference import intervals
-from ..core.inference.forecasts import forecast, steps_ahead
+from ..core.inference.intervals import forecast, steps_ahead
 from ..tables.errors import NUM, CellError, remember
 from ..tables.new_rows import NewRows
 from .analysis import Analysis

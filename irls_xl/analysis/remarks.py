@@ -9,7 +9,7 @@ import numpy as np
 from ..core.basics import counted
 from ..core.families import Binomial
 from ..core.families.family import Family
-from ..core.families.m_estimators import HUBER_CONSTANT
+from ..core.families.losses import HUBER_CONSTANT
 from ..core.inference.covariance import Missing
 from ..option_names import leave_out, option
 from ..tables.headings import list_rows, listed

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..core.basics import Array
-from ..core.inference.dependence import Clusters
+from ..core.inference.clusters import Clusters
 from .cells import Cells, Grid, check_size, read_grid, read_list, single_cell
 from .columns import Column, Source, on_merging, read_ranges, read_source
 from .errors import NUM, VALUE, CellError, error_code

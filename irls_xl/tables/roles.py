@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.basics import Array, Indices, Mask
-from ..core.inference.dependence import TimeOrder
 from .columns import Column
 from .dates import first_of_month, months_in
 from .errors import NUM, CellError, Report, raise_error
@@ -17,9 +16,12 @@ MOST_COUNT = 1e15  # above this, whole numbers cannot all be told apart
 
 
 @dataclass(frozen=True)
-class Times(TimeOrder):
+class Times:
     """A time order, and where new rows have theirs."""
 
+    name: str  # the heading; empty for the rows' own order
+    times: Array  # of each used row, in any unit. A date is its serial number
+    is_asked: bool  # by TIME in the model, and not found by the rule
     inputs: Sequence[Input] = ()  # one column, or a year and its month; none for the rows' order
     is_dated: bool = True  # otherwise it passes for time only because it is evenly spaced
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.algebra.design import Design, build_design
 from ..core.basics import Array, DependentPredictor, FitError, Indices
-from ..core.inference.dependence import Clusters
+from ..core.inference.clusters import Clusters
 from .columns import Column, Source
 from .errors import VALUE, CellError, error_code
 from .models.coding import categories_among

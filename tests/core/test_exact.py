@@ -14,7 +14,7 @@ from benchmarks.datasets import KINDS
 from irls_xl import CellError, IRLSLocation, IRLSReport, LADRegCoeff, QuantRegCoeff
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.algebra.grouping import GroupedColumns
-from irls_xl.core.solvers.exact import search, settings
+from irls_xl.core.solvers.exact import settings, solver
 from irls_xl.core.solvers.exact.proof import Proof, pose
 from irls_xl.core.solvers.exact.solver import merged, solve_resamples
 from irls_xl.core.solvers.exact.ties import extreme_bases
@@ -359,7 +359,7 @@ def test_the_proof_rejects_a_row_that_is_barely_on_the_wrong_side():
 @pytest.mark.parametrize("kind", [KINDS["gaussian"], crowded])
 @pytest.mark.parametrize("size", [1e6, 1e15, 1e40])
 def test_a_wild_guess_costs_no_digits(kind, size, monkeypatch):
-    monkeypatch.setattr(search, "first_guess", lambda *_, **__: np.full(4, size))
+    monkeypatch.setattr(solver, "first_guess", lambda *_, **__: np.full(4, size))
     assert_minimal(*draw(kind, np.random.default_rng(13), 2000, 3), 0.5)
 
 
@@ -369,7 +369,7 @@ def test_a_vertex_that_fails_its_proof_is_never_returned(monkeypatch):
         proof.holds = False
         return proof
 
-    monkeypatch.setattr(search, "Proof", failed)
+    monkeypatch.setattr(solver, "Proof", failed)
     with pytest.raises(CellError, match="no fit could be proved"):
         LADRegCoeff([1, 2, 3, 4], [1, 3, 2, 5])
 

@@ -12,7 +12,7 @@ from scipy import optimize, stats
 import irls_xl as xl
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import FAMILIES
-from irls_xl.core.solvers import acceleration, convergence
+from irls_xl.core.solvers import convergence
 from irls_xl.core.solvers.fitting import fit
 from irls_xl.sheet.arguments import make_family
 
@@ -268,8 +268,8 @@ def test_a_fit_that_spares_work_still_ends_where_the_pulls_cancel(name, monkeypa
     random = np.random.default_rng(4)
     x = np.column_stack([random.lognormal(size=(3000, 24)), np.arange(3000) < 7])
     y = x.sum(axis=1) + random.standard_t(2, 3000)
-    full_refit = Mock(wraps=acceleration.weighted_fit)
-    monkeypatch.setattr(acceleration, "weighted_fit", full_refit)
+    full_refit = Mock(wraps=convergence.weighted_fit)
+    monkeypatch.setattr(convergence, "weighted_fit", full_refit)
     result = fit(build_design(x, y), FAMILIES[name]())
     assert 0 < full_refit.call_count < result.passes
 

@@ -17,7 +17,7 @@ from irls_xl.analysis.remarks import remarks
 from irls_xl.cli.main import main
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import Binomial, Lad, Poisson
-from irls_xl.core.inference.sandwiches import cr1
+from irls_xl.core.inference.named import cr1
 from irls_xl.core.solvers.fitting import fit, trace
 from irls_xl.sheet.arguments import make_family
 from irls_xl.tables.reading import read_table

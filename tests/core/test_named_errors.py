@@ -22,11 +22,11 @@ from irls_xl.analysis.records import shown_df
 from irls_xl.cli.main import main
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import Lad, Normal, Quantile
+from irls_xl.core.inference.clusters import Clusters
 from irls_xl.core.inference.covariance import Covariance, DegreesOfFreedom
-from irls_xl.core.inference.dependence import Clusters
 from irls_xl.core.inference.methods import covariance_of
+from irls_xl.core.inference.named import cr1, newey_west
 from irls_xl.core.inference.resampling import bootstrap
-from irls_xl.core.inference.sandwiches import cr1, newey_west
 from irls_xl.core.inference.wald import all_zero, t_tests
 from irls_xl.core.solvers.fitting import fit
 from irls_xl.sheet.arguments import make_family

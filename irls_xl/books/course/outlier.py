@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.basics import Array
 from ...core.families import MM, Bisquare
-from ...core.families.m_estimators import SLoss
+from ...core.families.losses import SLoss
 from ...core.solvers.fitting import fit
 from ...sheet.functions.real_statistics import RegCoeff
 from ..kit.area import at

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...core.families.m_estimators import HUBER_CONSTANT
+from ...core.families.losses import HUBER_CONSTANT
 from ..kit.area import Area, at
 from ..kit.book import GAP, GREEN, Sheet
 from ..kit.charts import line, points

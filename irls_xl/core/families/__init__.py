@@ -2,9 +2,7 @@
 
 from .family import Family
 from .glm import Binomial, Poisson
-from .likelihood import Cauchy, Logistic, StudentT
-from .m_estimators import MM, Bisquare, Huber
-from .power import Lad, Lp, Normal, Quantile
+from .losses import MM, Bisquare, Cauchy, Huber, Lad, Logistic, Lp, Normal, Quantile, StudentT
 
 FAMILIES: dict[str, type[Family]] = {
     family.name: family

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..basics import Array
 from .family import Family, Param
-from .m_estimators import Huber
+from .losses import Huber
 
 LEAST_VARIANCE = 1e-150  # a mean can round to 0 or 1, and a pass divides by its variance
 GREATEST_ETA = 300.0  # a step may overshoot, and the square of its mean must not overflow

@@ -14,11 +14,21 @@ from ..algebra.least_squares import inverse_root
 from ..basics import Array, Indices, counted, length
 from .covariance import Covariance, DegreesOfFreedom, Missing, sandwich
 from .default import SandwichParts
-from .dependence import Clusters
-from .sandwiches import FULL_HAT
+from .named import FULL_HAT
 
 FEWEST_CLUSTERS = 4
 LEAST_SHARE = 0.01  # a cluster with less leverage than this changes no error by 0.5%
+
+
+@dataclass(frozen=True)
+class Clusters:
+    name: str  # the heading
+    codes: Indices  # of each used row's cluster. They count from 0, and none is skipped
+    is_asked: bool  # by CLUSTER in the model, and not found by the rule
+
+    @property
+    def count(self) -> int:
+        return int(self.codes.max()) + 1
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,11 @@ from ..basics import FitError, Mask, counted, length
 from ..families import Bisquare, Family, Huber
 from ..solvers.fitting import Fit, GlmFit
 from .autocorrelation import Series, allow_for_time
-from .classical import classical, glm_classical
-from .clusters import FEWEST_CLUSTERS, cr2
+from .clusters import FEWEST_CLUSTERS, Clusters, cr2
 from .covariance import Covariance, DegreesOfFreedom, Missing
-from .default import default_sandwich
-from .dependence import Clusters
+from .default import Satterthwaite, default_sandwich, rests_on_two_rows
+from .named import classical, cr1, glm_classical, hc1, hc3, ker, newey_west, nid
 from .resampling import DEFAULT_RESAMPLES, DEFAULT_SEED, Progress, bootstrap
-from .sandwiches import cr1, hc1, hc3, ker, newey_west, nid
-from .satterthwaite import Satterthwaite, rests_on_two_rows
 
 FOR_SMOOTH_LOSSES = ["hc1", "hc3", "newey-west", "cr1"]
 FOR_QUANTILES = ["nid", "ker"]

@@ -8,9 +8,9 @@ import numpy as np
 from ..algebra.design import Design
 from ..basics import Array, Indices, qr_triangle
 from ..solvers.fitting import STAND_IN, Fit
+from .clusters import Clusters
 from .covariance import Covariance, DegreesOfFreedom
-from .dependence import Clusters
-from .sandwiches import ClusterDegreesOfFreedom
+from .named import ClusterDegreesOfFreedom
 
 DEFAULT_RESAMPLES = 500
 DEFAULT_SEED = 1

@@ -18,7 +18,7 @@ from ..algebra.least_squares import weighted_least_squares
 from ..basics import Array, Indices, Mask
 from ..counting import Weights
 from ..families.family import Family
-from ..families.power import Power
+from ..families.losses import Power
 from .coarse import CoarseY
 
 
@@ -69,7 +69,7 @@ class Pass:
 
 
 class StepRule:
-    """The textbook's way to make a pass. acceleration.py has ways to the same limit sooner."""
+    """The textbook's way to make a pass. convergence.py has ways to the same limit sooner."""
 
     def step(self, design: Design, residuals: Array, weights: Array) -> Array:
         return weighted_least_squares(design, residuals, weights)

@@ -15,8 +15,8 @@ from ..algebra.design import Design
 from ..algebra.least_squares import least_squares
 from ..algebra.subsets import groupings, middle_values, sample
 from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, thinned
-from ..families.m_estimators import MM, S_CONSTANT, SLoss
-from .acceleration import SAFE_STRIDE, KeptGram
+from ..families.losses import MM, S_CONSTANT, SLoss
+from .convergence import SAFE_STRIDE, KeptGram
 from .exact.solver import solve
 from .irls import Pass, Regression, after, pass_at, passes
 

@@ -9,8 +9,7 @@ import numpy as np
 from ...algebra.design import Design
 from ...algebra.grouping import GroupedColumns
 from ...basics import Array, Indices, Mask, fixed_random
-from .proof import Proof
-from .tolerances import NEGLIGIBLE_RATE
+from .proof import NEGLIGIBLE_RATE, Proof
 
 
 def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
