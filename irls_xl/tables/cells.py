@@ -259,7 +259,7 @@ def _without_blanks(cells: CellColumn) -> CellColumn:
 def _plain_numbers(cells: list[Any]) -> Array | None:
     """None unless every cell is a number. struct converts a list fastest, and takes no text."""
     try:
-        numbers = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
+        numbers = np.frombuffer(struct.pack(f"{len(cells)}d", *cells)).copy()
     except struct.error:
         return None
     # A whole number may be an error that came over COM, or an ID too long for a float.
