@@ -227,19 +227,27 @@ def column_of_list(cells: list[Any]) -> CellColumn:
 
 def column_of_pandas(series: Any) -> CellColumn:
     """`series` may be an Index too. A time in a zone counts as the clock there shows it."""
-    if series.dtype == object and (inferred := series.infer_objects()).dtype.name == "str":
-        series = inferred  # which pandas can code faster
     dtype = series.dtype
-    if dtype.name == "category":
+    is_categorical = hasattr(dtype, "categories")
+    if is_categorical:
         texts, codes = dtype.categories.tolist(), series.array.codes.astype(np.intp)
-    elif dtype.name.startswith(("str", "period")):
-        codes, distinct = series.factorize()
+    elif dtype.kind == "O" and not _is_mixed(series):
+        codes, distinct = series.array.factorize()
         texts = distinct.tolist()
     else:
         values = series.array.tz_localize(None) if getattr(dtype, "tz", None) else series
         return _column_of_array(values.to_numpy())
-    cells = CellColumn(np.full(len(codes), BLANK), texts, codes if texts else None)
-    return replace(_without_blanks(cells), is_categorical=dtype.name == "category")
+    stored = np.full(len(codes), BLANK)
+    return _without_blanks(
+        CellColumn(stored, texts, codes if texts else None, False, is_categorical)
+    )
+
+
+def _is_mixed(series: Any) -> bool:
+    """pandas codes text faster than we can, but not a mixture of cells."""
+    from pandas.api.types import infer_dtype
+
+    return series.dtype == object and infer_dtype(series) != "string"
 
 
 def _column_of_array(values: NDArray[Any]) -> CellColumn:

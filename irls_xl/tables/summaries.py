@@ -95,7 +95,7 @@ def _labelled_summaries(
     """Which of `rows` are summaries by their labels, and which of those are totals on trust."""
     columns = [column.cells for column in [*source.columns, *source.index]]
     every = [labelled for column in columns for labelled in _labelled_in(column, rows)]
-    if not every:
+    if all(map(_is_level, every)):
         return [], []
     unlabelled = np.setdiff1d(rows, np.concatenate([each.rows for each in every]))
     every = [each for each in every if each.word not in PART_WORDS.split("|")]
@@ -118,6 +118,12 @@ def _labelled_summaries(
             found.add(int(left[0]))
     totals = [row for row, word in bare if row not in proved and _is_total(word)]
     return sorted(found), totals
+
+
+def _is_level(labelled: Labelled) -> bool:
+    """A level of a category often stands on two rows in a row, and a subtotal does not."""
+    sizes = np.bincount(labelled.texts)
+    return 1 not in sizes and np.count_nonzero(np.diff(labelled.rows) == 1) > 2 * len(sizes)
 
 
 def _is_total(word: str) -> bool:
@@ -162,8 +168,7 @@ def _adding_up(
     for each in every:
         is_open = ~np.isin(each.rows, list(proved))
         labelled, texts = each.rows[is_open], each.texts[is_open]
-        # A level of a category often stands on two rows in a row, and a subtotal does not.
-        if not len(labelled) or np.count_nonzero(np.diff(labelled) == 1) > 2 * len(set(texts)):
+        if not len(labelled) or _is_level(each):
             continue
         is_alone, tries = np.bincount(texts)[texts] == 1, len(numbers) * len(set(texts))
         # Other labels may be summaries too, or grades such as Average among the rows of data.
