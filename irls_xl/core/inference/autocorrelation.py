@@ -251,23 +251,28 @@ class AveragedDegreesOfFreedom(DegreesOfFreedom):
     residual_df: int  # the degrees of freedom of the added variance
 
     def each(self, contrasts: Array) -> Array:
-        runs = blocks(len(contrasts), len(self.weights))
-        return np.concatenate([np.empty(0), *(self._of(contrasts[run]) for run in runs)])
+        runs = [contrasts[run] for run in blocks(len(contrasts), len(self.weights))]
+        parts = (self._of(run, self.usual.df.each(run)) for run in runs)
+        return np.concatenate([np.empty(0), *parts])
 
     def joint(self, contrasts: Array) -> float:
-        """The harmonic mean, over the axes along which the two parts are both independent."""
-        usual, extra = self.usual.root @ contrasts.T, self.extras[self.shown] @ contrasts.T
+        """The harmonic mean, over axes along which the usual and the mean extra are independent.
+
+        Axes with no extra part could lie anywhere, so all start from the same usual df.
+        """
+        usual = self.usual.root @ contrasts.T
+        extra = np.concatenate(np.sqrt(self.weights)[:, None, None] * self.extras) @ contrasts.T
         whitening = np.linalg.pinv(qr_triangle(usual, extra) / length(usual.T)).T / length(usual.T)
-        axes = np.linalg.svd(extra @ whitening.T).Vh @ whitening @ contrasts
-        return min(float(1 / np.mean(1 / self.each(axes))), self.usual.df.joint(contrasts))
+        axes = np.linalg.svd(extra @ whitening.T, full_matrices=False).Vh @ whitening @ contrasts
+        return float(1 / np.mean(1 / self._of(axes, self.usual.df.joint(contrasts))))
 
     def f_correction(self, count: int, df: float) -> float:
         return self.usual.df.f_correction(count, df)
 
-    def _of(self, contrasts: Array) -> Array:
+    def _of(self, contrasts: Array, usual_df: Array | float) -> Array:
         from scipy import special
 
-        usual, usual_df = length(contrasts @ self.usual.root.T), self.usual.df.each(contrasts)
+        usual = length(contrasts @ self.usual.root.T)
         added = np.sum((self.extras @ contrasts.T / np.fmax(usual, 1e-300)) ** 2, axis=1)
         df = np.fmin(usual_df, self.residual_df * (1 + 1 / np.fmax(added, 1e-9)) ** 2)
         margins = t_cutoff(df, ALPHA) * np.sqrt((1 + added) / (1 + added[self.shown]))
