@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..algebra.design import Design, build_design
-from ..algebra.least_squares import fit_variances, weighted_least_squares
+from ..algebra.least_squares import fit_variances
 from ..algebra.subsets import sample
 from ..basics import Array, Indices, Mask
 from ..families import MM, StudentT
@@ -22,7 +22,6 @@ SAMPLE_ROWS = 20_000  # are enough to tell an outlier, however many there are
 S_TOLERANCE = 1e-3  # of the scale
 M_TOLERANCE = 1e-2  # of a standard error
 CLEARLY_WORSE = 3.0  # in log-likelihood
-FAN_ROUNDS = 2  # rows that equal noise wrongly flagged have their say in the second
 UNUSUAL_LEVERAGE = 2.0  # times the average: the textbook's rule
 
 
@@ -78,42 +77,46 @@ def _against_mm(design: Design, spread: Array) -> Verdicts:
     if not noise.any():
         return Verdicts(expected, noise, noise * np.nan, leverage, np.abs(residuals) > rounding)
     e = np.where(np.abs(residuals) > rounding, residuals * spread / noise, 0.0)
-    standardised = _studentised(e, weights, variances)
+    # A fit is drawn towards a row that counts, and is less precise at a far row that does not.
+    unfitted = np.maximum(1 - weights * variances, 1e-9)
+    standardised = e / np.sqrt(unfitted * (unfitted + variances))
     flagged = np.abs(standardised) > _cutoff(design, design.df)
     return Verdicts(expected, noise, standardised, leverage, flagged)
 
 
-def _studentised(e: Array, weights: Array, variances: Array) -> Array:
-    """A fit is drawn towards a row that counts, and is less precise at a far row that does not."""
-    unfitted = np.maximum(1 - weights * variances, 1e-9)
-    return e / np.sqrt(unfitted * (unfitted + variances))
-
-
 def _allow_for_fan(design: Design, plain: Verdicts) -> Verdicts:
-    """Where the noise clearly widens across the rows, fit and judge again with that noise."""
-    verdicts = plain
-    for _ in range(FAN_ROUNDS):
-        # An outlier with unusual x must not pass its own error off as a fan.
-        counted = ~(verdicts.flagged & verdicts.unusual_x)
-        e = verdicts.standardised * verdicts.noise / plain.noise
-        spread = fan(design, verdicts.expected, e, counted)
-        if spread is None:
-            return plain
-        noise = np.maximum(plain.noise * spread, CoarseY(design).least_noise)
-        verdicts = _refitted(design, verdicts, noise)
-    return replace(verdicts, expected=plain.expected)
+    """Allow more at the wide end of a fan. Noise in proportion to y is judged as a ratio."""
+    # An outlier with unusual x must not pass its own error off as a fan.
+    counted = ~(plain.flagged & plain.unusual_x)
+    spread = fan(design, plain.expected, plain.standardised, counted)
+    if spread is None:
+        return plain
+    if design.y.min() > 0:
+        as_ratios = _as_ratios(design)
+        along_line = _rescaled(design, plain, spread)
+        if _t_loss(design, as_ratios) < _t_loss(design, along_line) + CLEARLY_WORSE:
+            return replace(as_ratios, expected=plain.expected, leverage=plain.leverage)
+    # A line may run down to nothing where the model is merely off, so it may only excuse a row.
+    return _rescaled(design, plain, np.maximum(spread, 1.0))
 
 
-def _refitted(design: Design, verdicts: Verdicts, noise: Array) -> Verdicts:
-    """After a further pass of the MM fit, in which each row has this noise."""
-    residuals, precisions = design.y - verdicts.expected, (noise.min() / noise) ** 2
-    weights = np.maximum(MM().weight(residuals / noise), 1e-12)
-    step = weighted_least_squares(design, residuals, design.counts.times(weights * precisions))
-    expected = verdicts.expected + design.columns.combine(step)
-    variances = precisions * fit_variances(design, weights * precisions)
-    standardised = _studentised((design.y - expected) / noise, weights, variances)
-    flagged = np.abs(standardised) > _cutoff(design, design.df)
-    return Verdicts(expected, noise, standardised, verdicts.leverage, flagged)
+def _as_ratios(design: Design) -> Verdicts:
+    """Judge y over its expected value, or the logarithm of that if lognormal noise is likelier."""
+    # The plain fit may expect less than nothing of the smallest rows, so y is the first spread.
+    least = design.y.min()
+    normal = _against_mm(design, np.maximum(_against_mm(design, design.y).expected, least))
+    ratios = design.y / np.maximum(normal.expected, least)
+    factors = np.divide(ratios - 1, np.log(ratios), out=np.ones(design.n), where=ratios != 1)
+    # A step in log y is worth y itself, so that is the noise which the likelihood needs.
+    lognormal = replace(_rescaled(design, normal, factors), noise=normal.noise * ratios)
+    return min(normal, lognormal, key=lambda verdicts: _t_loss(design, verdicts))
+
+
+def _rescaled(design: Design, verdicts: Verdicts, factors: Array) -> Verdicts:
+    """With each row's noise multiplied by its factor."""
+    e = verdicts.standardised / factors
+    flagged = np.abs(e) > _cutoff(design, design.df)
+    return replace(verdicts, noise=verdicts.noise * factors, standardised=e, flagged=flagged)
 
 
 def _mm_fit(design: Design) -> Pass:

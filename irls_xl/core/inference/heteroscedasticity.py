@@ -23,11 +23,8 @@ LEAST_FACTOR = 1e-20  # an exact fit must still leave a variance to divide by
 
 WIDENINGS = np.geomspace(1.5, 3000, 16)
 RATIOS = np.concatenate([[1], WIDENINGS, 1 / WIDENINGS])  # of the spreads at the index's two ends
-CLIP = 3.0  # standard deviations; a row that is further out counts as one that is so far
-KEPT_VARIANCE = 0.973  # of normal noise, without its rows beyond the clip
+CLIP = 4.0  # standard deviations, about where flags begin; a row further out counts as so far
 CLEARLY_BETTER = 2.0  # in log-likelihood: about a test at 5%
-BEYOND_DOUBT = 8.0  # only such a fan may allow a row less than equal noise would
-END_ROWS = 7
 MOST_ROWS = 3000  # are enough to choose a line
 
 
@@ -193,15 +190,7 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
             ends, gain = _line(places[rows], np.abs(e[rows]), design.counts.of(rows))
             if gain > 2 * best_gain:
                 best, best_gain = np.interp(places, [0, 1], ends), gain
-    if best_gain < CLEARLY_BETTER:
-        return None
-    if best_gain < BEYOND_DOUBT:
-        return np.maximum(best, 1.0)
-
-    # A line may run down to nothing where the model is merely off, so the rows there set a floor.
-    narrow = best <= design.counts.order_statistic(best, min(END_ROWS, design.df) - 1) * (1 + 1e-9)
-    floor = design.counts.of(narrow).median(np.abs(e[narrow]))
-    return np.maximum(best, np.minimum(floor, 1.0))
+    return best if best_gain >= CLEARLY_BETTER else None
 
 
 def _line(places: Array, sizes: Array, counts: Counts) -> tuple[Array, float]:
@@ -212,7 +201,7 @@ def _line(places: Array, sizes: Array, counts: Counts) -> tuple[Array, float]:
     shapes = 1 + np.outer(RATIOS - 1, places)
     z = sizes / shapes
     ordinary = z <= CLIP * counts.median(z)[:, None] / NORMAL_QUARTILE
-    variances = mean(z**2, counts.times(ordinary.astype(float))) / KEPT_VARIANCE
+    variances = mean(z**2, counts.times(ordinary.astype(float)))
     scales = np.sqrt(variances)[:, None]
     if not scales.all():  # most rows lie on the fit
         return np.ones(2), 0.0
