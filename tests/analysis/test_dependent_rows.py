@@ -243,3 +243,13 @@ def test_several_quantiles_give_a_column_each_and_never_cross():
     assert lines[0, 0] < lines[0, 1]
     assert ours[0] == approx(np.sort(lines[0])[[2, 0, 1]])
     assert ours[1] == approx(lines[1])
+
+
+def test_a_joint_test_in_time_is_the_same_in_any_order_of_the_rows():
+    random, months = np.random.default_rng(1), np.arange(96)
+    noise = np.convolve(random.normal(size=105), 0.6 ** np.arange(10), "valid")
+    table = pd.DataFrame({"t": months, "Quarter": list("abcd") * 24, "y": noise})
+    tables = (table.sample(frac=1, random_state=seed) for seed in range(4))
+    tests = [xl.fit(each, "y ~ t + Quarter + TIME(t)", "ols").tests for each in tables]
+    p = [test.loc["Quarter"].iloc[-1] for test in tests]
+    assert p == approx([p[0]] * 4, rel=1e-7)

@@ -96,9 +96,20 @@ def test_blurred_ties_have_at_least_half_of_the_errors_of_quantregs_bootstrap():
     assert (errors > np.array([0.017188669, 0.0022285867, 0.0052006473, 0.0056378701]) / 2).all()
 
 
+@pytest.mark.parametrize("base", [0, 50])
 @pytest.mark.parametrize("place", [0, 0.5, 1])
-def test_a_lost_digit_is_flagged_wherever_it_lies_in_a_fan(place):
-    assert flags.lost_digit_found(np.random.default_rng(0), 300, 50, place, 20) >= 0.9
+def test_a_lost_digit_is_flagged_wherever_it_lies_in_a_fan(base, place):
+    assert flags.lost_digit_found(np.random.default_rng(0), 300, base, place, 20) >= 0.9
+
+
+def test_a_price_is_judged_as_a_ratio_where_the_noise_is_lognormal():
+    random = np.random.default_rng(0)
+    area = np.sort(1500 * random.lognormal(0, 0.35, 2000))
+    price = 120 * area * random.lognormal(0, 0.25, 2000)
+    price[-1] = 120 * area[-1] / 4  # as a difference, only 3 standard deviations too low
+    result = xl.IRLSResiduals(area, price)
+    assert result[-1, 2] == approx(np.log(1 / 4) / 0.25, rel=0.1)
+    assert np.flatnonzero(result[:, 3]).tolist() == [1999]
 
 
 def test_a_clean_fan_is_seldom_flagged():
@@ -107,8 +118,19 @@ def test_a_clean_fan_is_seldom_flagged():
     assert flags.false_alarms(random, Situation("unequal", 500, x="lognormal"), 30) <= 0.2
 
 
-def test_a_fan_gives_the_same_verdicts_in_any_order_and_units():
+def test_a_short_table_with_unequal_noise_is_seldom_flagged():
+    assert flags.false_alarms(np.random.default_rng(0), Situation("unequal", 20), 200) <= 0.12
+
+
+def test_ratios_give_the_same_verdicts_in_any_order_and_scale():
     x, y = flags.proportional(np.random.default_rng(0), 4000, 50)
+    theirs = xl.IRLSResiduals(x[::-1], 3 * y[::-1])[::-1, 2]
+    assert xl.IRLSResiduals(x, y)[:, 2] == approx(theirs, abs=0.05)
+
+
+def test_a_fan_around_zero_gives_the_same_verdicts_in_any_order_and_units():
+    x, y = flags.proportional(np.random.default_rng(0), 4000, 50)
+    y -= 200
     theirs = xl.IRLSResiduals(x[::-1], 1000 - 3 * y[::-1])[::-1, 2]
     assert xl.IRLSResiduals(x, y)[:, 2] == approx(-theirs, abs=0.05)
 

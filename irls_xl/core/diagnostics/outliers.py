@@ -93,8 +93,9 @@ def _allow_for_fan(design: Design, plain: Verdicts) -> Verdicts:
         return plain
     if design.y.min() > 0:
         as_ratios = _as_ratios(design)
-        along_line = _rescaled(design, plain, spread)
-        if _t_loss(design, as_ratios) < _t_loss(design, along_line) + CLEARLY_WORSE:
+        loss, along_line = _t_loss(design, as_ratios), _rescaled(design, plain, spread)
+        beats_equal_noise = loss < _t_loss(design, plain) - CLEARLY_WORSE
+        if beats_equal_noise and loss < _t_loss(design, along_line) + CLEARLY_WORSE:
             return replace(as_ratios, expected=plain.expected, leverage=plain.leverage)
     # A line may run down to nothing where the model is merely off, so it may only excuse a row.
     return _rescaled(design, plain, np.maximum(spread, 1.0))

@@ -170,7 +170,7 @@ def fit_dispersion(
 
 
 def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
-    """Each row's standard deviation in the units of `e`, or None if equal noise explains them.
+    """Each row's standard deviation in the units of `e`, or None if log|e| has no trend.
 
     It is a straight line in an index: a line for its logarithm would overshoot along a skewed x.
     `e` are residuals over a common scale, and only the `counted` ones have a say. The index is the
@@ -183,6 +183,8 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
         ]
     columns = spread_columns(design)
     trend = columns.combine(shrunk_trend(columns, e, counted, design.counts).slopes)
+    if not trend.any():
+        return None
     best, best_gain = np.ones(design.n), 0.0
     for index in fitted, trend:
         if np.ptp(index) > 1e-9 * np.abs(index).max():
@@ -190,7 +192,7 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
             ends, gain = _line(places[rows], np.abs(e[rows]), design.counts.of(rows))
             if gain > 2 * best_gain:
                 best, best_gain = np.interp(places, [0, 1], ends), gain
-    return best if best_gain >= CLEARLY_BETTER else None
+    return best
 
 
 def _line(places: Array, sizes: Array, counts: Counts) -> tuple[Array, float]:
