@@ -23,7 +23,8 @@ LEAST_FACTOR = 1e-20  # an exact fit must still leave a variance to divide by
 
 WIDENINGS = np.geomspace(1.5, 3000, 16)
 RATIOS = np.concatenate([[1], WIDENINGS, 1 / WIDENINGS])  # of the spreads at the index's two ends
-CLIP = 4.0  # standard deviations, about where flags begin; a row further out counts as so far
+CLIP = 3.0  # standard deviations; a row that is further out counts as one that is so far
+KEPT_VARIANCE = 0.973  # of normal noise, without its rows beyond the clip
 CLEARLY_BETTER = 2.0  # in log-likelihood: about a test at 5%
 MOST_ROWS = 3000  # are enough to choose a line
 
@@ -170,7 +171,7 @@ def fit_dispersion(
 
 
 def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
-    """Each row's standard deviation in the units of `e`, or None if log|e| has no trend.
+    """Each row's standard deviation in the units of `e`, or None if equal noise explains them.
 
     It is a straight line in an index: a line for its logarithm would overshoot along a skewed x.
     `e` are residuals over a common scale, and only the `counted` ones have a say. The index is the
@@ -183,8 +184,6 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
         ]
     columns = spread_columns(design)
     trend = columns.combine(shrunk_trend(columns, e, counted, design.counts).slopes)
-    if not trend.any():
-        return None
     best, best_gain = np.ones(design.n), 0.0
     for index in fitted, trend:
         if np.ptp(index) > 1e-9 * np.abs(index).max():
@@ -192,7 +191,7 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
             ends, gain = _line(places[rows], np.abs(e[rows]), design.counts.of(rows))
             if gain > 2 * best_gain:
                 best, best_gain = np.interp(places, [0, 1], ends), gain
-    return best
+    return best if best_gain >= CLEARLY_BETTER else None
 
 
 def _line(places: Array, sizes: Array, counts: Counts) -> tuple[Array, float]:
@@ -203,7 +202,7 @@ def _line(places: Array, sizes: Array, counts: Counts) -> tuple[Array, float]:
     shapes = 1 + np.outer(RATIOS - 1, places)
     z = sizes / shapes
     ordinary = z <= CLIP * counts.median(z)[:, None] / NORMAL_QUARTILE
-    variances = mean(z**2, counts.times(ordinary.astype(float)))
+    variances = mean(z**2, counts.times(ordinary.astype(float))) / KEPT_VARIANCE
     scales = np.sqrt(variances)[:, None]
     if not scales.all():  # most rows lie on the fit
         return np.ones(2), 0.0
