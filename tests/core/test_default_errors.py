@@ -118,8 +118,8 @@ def test_a_clean_fan_is_seldom_flagged():
     assert flags.false_alarms(random, Situation("unequal", 500, x="lognormal"), 30) <= 0.2
 
 
-def test_a_short_table_with_unequal_noise_is_seldom_flagged():
-    assert flags.false_alarms(np.random.default_rng(0), Situation("unequal", 50), 100) <= 0.12
+def test_a_lost_digit_is_flagged_at_the_narrow_end_of_a_long_table():
+    assert flags.lost_digit_found(np.random.default_rng(0), 5000, 50, 0, 10) >= 0.9
 
 
 def test_ratios_give_the_same_verdicts_in_any_order_and_scale():

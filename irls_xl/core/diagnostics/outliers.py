@@ -92,10 +92,9 @@ def _allow_for_fan(design: Design, plain: Verdicts) -> Verdicts:
     if spread is None:
         return plain
     if design.y.min() > 0:
-        as_ratios = _as_ratios(design)
-        loss, along_line = _t_loss(design, as_ratios), _rescaled(design, plain, spread)
-        beats_equal_noise = loss < _t_loss(design, plain) - CLEARLY_WORSE
-        if beats_equal_noise and loss < _t_loss(design, along_line) + CLEARLY_WORSE:
+        as_ratios, equal_loss = _as_ratios(design), _t_loss(design, plain)
+        line_gain = equal_loss - _t_loss(design, _rescaled(design, plain, spread))
+        if equal_loss - _t_loss(design, as_ratios) > max(CLEARLY_WORSE, line_gain / 2):
             return replace(as_ratios, expected=plain.expected, leverage=plain.leverage)
     # A line may run down to nothing where the model is merely off, so it may only excuse a row.
     return _rescaled(design, plain, np.maximum(spread, 1.0))
