@@ -84,9 +84,8 @@ class Analysis:
     def check(self) -> None:
         """Refuse a table that does not suit the family."""
         if self.table.exposures is not None and not isinstance(self.family, Poisson):
-            raise CellError(
-                VALUE, f"EXPOSURE needs {option('family', 'poisson')}, not {self.family.name}"
-            )
+            cause = f"EXPOSURE needs {option('family', 'poisson')}, not {self.family.name}"
+            raise CellError(VALUE, f"{cause}. For a number of successes, binomial takes it too")
         if self.settings.errors == "cr1" and self.clusters is None:
             raise CellError(VALUE, f"{option('errors', 'cr1')} needs CLUSTER {in_a_model()}")
 

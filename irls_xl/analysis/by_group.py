@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.basics import Array, FitError, Indices
+from ..core.basics import Array, FitError
 from ..tables.columns import on_merging
 from ..tables.errors import NUM, CellError, remember
 from ..tables.headings import listed
@@ -22,7 +22,6 @@ PARTS = "coeff", "std err", "p-value"
 class Group(NamedTuple):
     name: str | float
     table: Table
-    columns: Indices  # which of the whole table's columns of x it has
     note: str  # on its name
 
 
@@ -43,19 +42,16 @@ def groups_of(table: Table) -> Iterator[Group]:
     order = used.argsort(kind="stable")
     members = np.split(order, used[order].searchsorted(range(len(names))))[1:]
     first_rows = np.unique(codes, return_index=True)[1]
-    is_level = np.zeros(table.x.shape[1], bool)
-    for term in table.terms.groups:
-        is_level[term.columns] = any(coding.levels for coding in term.codings)
     for code in first_rows.argsort().tolist():
-        # A level that the group lacks costs it that coefficient alone.
-        columns = np.flatnonzero(table.x[members[code]].any(axis=0) | ~is_level)
         note = ""
         if spellings := [each for each in merged if each.casefold() == names[code].casefold()]:
             heading = column.heading or "Group"
             cure = f"To keep them apart, give the groups as EXACT({heading}), with a model."
             note = f"{on_merging(heading, spellings)} {cure}"
-        part = table.of_rows(members[code]).keeping(columns)
-        yield Group(table.id_of(named[first_rows[code]]), part, columns, note)
+        part = table.of_rows(members[code])
+        if part.codes:  # a level that the group lacks costs it that coefficient alone
+            part = part.without_redundant_levels(in_group=True)
+        yield Group(table.id_of(named[first_rows[code]]), part, note)
 
 
 def group_lines(table: Table, settings: Settings) -> Lines:
@@ -79,11 +75,26 @@ def group_lines(table: Table, settings: Settings) -> Lines:
 
 def _fill(numbers: Array, group: Group, whole: Table, settings: Settings) -> str:
     """Put the group's results into `numbers`, and return its remark."""
-    analysis, first = analyse(group.table, settings), int(whole.intercept)
+    analysis = analyse(group.table, settings)
     tests = analysis.t_tests(0.05)
-    places = [*range(first), *(first + group.columns)]
+    places = [*map(whole.names.index, group.table.names)]
     numbers[places] = np.column_stack([analysis.fit.coefficients, tests.errors, tests.p])
-    if len(places) < len(numbers):
-        absent = [name for j, name in enumerate(whole.names) if j not in places]
-        return f"This group has no rows with {listed(absent, 4)}."
-    return gravest_on_errors(analysis)
+    return " ".join([*_on_levels(group.table, whole), gravest_on_errors(analysis)])
+
+
+def _on_levels(part: Table, whole: Table) -> Iterator[str]:
+    """Why a group lacks some coefficients, and what its others then mean."""
+    lacking = set(whole.names) - set(part.names)
+    for coding in {c.factor: c for term in whole.terms.groups for c in term.codings}.values():
+        if coding.levels and lacking:
+            present = np.unique(part.codes[coding.factor])
+            base, first = coding.names[0], coding.names[present[0]]
+            if present[0] and base not in whole.names:
+                lacking.discard(first)
+                yield f'This group has no "{base}", so "{first}" is its base for comparisons.'
+    rows = whole.rows.indices.searchsorted(part.rows.indices)
+    names = list(zip(whole.terms.names, np.count_nonzero(whole.x[rows], axis=0), strict=True))
+    if absent := [name for name, is_there in names if name in lacking and not is_there]:
+        yield f"This group has no rows with {listed(absent, 4)}."
+    if redundant := [name for name, is_there in names if name in lacking and is_there]:
+        yield f"Left out here as redundant: {listed(redundant, 4)}."

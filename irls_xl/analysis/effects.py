@@ -74,7 +74,9 @@ def effects_of(analysis: Analysis, alpha: float) -> list[Effect]:
             where = " and ".join(f"{v.name} is {value_of(v, held[v])}" for v in held)
             for change in _changes(analysis, variable, held):
                 ends = np.array([change.start, change.end])
-                x = made_up_rows(analysis.table, analysis.variables, {**held, variable: ends})
+                x = made_up_rows(
+                    analysis.table, analysis.variables, {**held, variable: ends}, to_compare=True
+                )
                 if np.isfinite(x).all():
                     numbers = _compare(analysis, x, alpha * change.alpha_share)
                     effects.append(Effect(variable, change, where, *numbers))
@@ -147,7 +149,9 @@ def _extremes(analysis: Analysis, variable: Variable, held: dict[Variable, float
     """The highest level against the lowest, among those that have a standard error."""
     count = len(variable.levels)
     levels = np.arange(count, dtype=float)
-    x = made_up_rows(analysis.table, analysis.variables, {**held, variable: levels})
+    x = made_up_rows(
+        analysis.table, analysis.variables, {**held, variable: levels}, to_compare=True
+    )
     fitted = predict(x, analysis.fit.coefficients)
     unknown = ~analysis.covariance.known[analysis.table.intercept :]
     is_known = ~(x != x[int(variable.typical)])[:, unknown].any(axis=1) & np.isfinite(fitted)

@@ -16,6 +16,7 @@ from ..core.inference.intervals import new_glm_range
 from ..core.inference.resampling import Progress
 from ..core.solvers.fitting import GlmFit, fit_glm
 from ..core.solvers.glm import GlmRegression
+from ..option_names import in_a_model
 from ..tables.errors import NUM, VALUE, CellError
 from ..tables.table import Table
 from .analysis import Analysis, Settings
@@ -65,7 +66,7 @@ class GlmAnalysis(Analysis):
         if isinstance(self.family, Binomial):
             return (
                 "binomial needs 0 and 1, or shares between them. For a number of successes, "
-                "divide it by the trials and give those as the weights"
+                f"name the trials with EXPOSURE {in_a_model()}"
             )
         return "poisson needs counts or amounts of 0 or more"
 

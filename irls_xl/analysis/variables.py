@@ -100,15 +100,18 @@ def _variable(table: Table, coding: Coding) -> Variable:
 
 
 def made_up_rows(
-    table: Table, variables: list[Variable], given: Mapping[Variable, Array | float]
+    table: Table,
+    variables: list[Variable],
+    given: Mapping[Variable, Array | float],
+    to_compare: bool = False,
 ) -> Array:
     """The columns of x for rows with these values and typical ones otherwise.
 
-    A row is NaN if it cannot be predicted.
+    A row is NaN if it cannot be predicted, or `to_compare`, if it cannot be compared.
     """
     count = max(np.size(values) for values in given.values())
     inputs = np.zeros((count, len(table.terms.headings)))
-    known: dict[Factor, Entries] = {}
+    known: dict[Factor, Entries] = {f: [(np.zeros(count, np.intp), 1.0)] for f in table.codes}
     for variable in variables:
         values = np.broadcast_to(given.get(variable, variable.typical), count)
         if variable.levels:
@@ -117,7 +120,9 @@ def made_up_rows(
             inputs[:, variable.column] = values
     columns = [Column("", CellColumn(values)) for values in inputs.T]
     problems: dict[int, CellError] = {}
-    x = columns_of(table.terms.groups, columns, np.arange(count), known, problems.setdefault)
+    terms = table.terms.whole or table.terms.groups
+    x = columns_of(terms, columns, np.arange(count), known, problems.setdefault)
+    x = table.terms.reduced(x, to_compare)
     x[list(problems)] = np.nan
     return x
 

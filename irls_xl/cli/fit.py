@@ -150,8 +150,8 @@ def load_file(options: Namespace) -> Loaded:
     if options.model is not None and options.x:
         raise UserError("--model names the predictors itself, so leave out --x")
     columns = options.model, options.y, options.x, options.weights, options.by or options.id
-    yes_no = option("family", options.family) in YES_NO_NAMES
-    request = Request(*columns, not options.no_intercept, yes_no)
+    name = option("family", options.family)
+    request = Request(*columns, not options.no_intercept, name in YES_NO_NAMES, name == "binomial")
     return load(_file(options), request)
 
 

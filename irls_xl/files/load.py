@@ -39,7 +39,8 @@ class Request:
     weights: str | None = None
     id: str | None = None
     intercept: bool = True
-    yes_no: bool = False  # a y of two words becomes 0 and 1
+    yes_no: bool = False  # a y of two values becomes 0 and 1
+    shares: bool = False  # the family was named binomial
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def load(file: File, request: Request) -> Loaded:
     unlabelled = [source.columns[j] for j in used if j not in labels]
     with _with_cures(unlabelled, source.columns[model.y.column], [] if tokens else x):
         _refuse_marked_numbers(x)
-        table = read_model(source, model, w, id_column, request.yes_no)
+        table = read_model(source, model, w, id_column, request.yes_no, request.shares)
     # The first and last rows hold something, so they count as skipped if they are not used.
     table = replace(table, rows=replace(table.rows, span=range(source.height)))
     formats = {c.heading: opened.format_of(j, j in labels) for j, c in enumerate(source.columns)}

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from ..analysis.analysis import Settings
+from ..analysis.usual_family import usual_family
 from ..core.families import (
     ALL_FAMILIES,
     OTHER_NAMES,
     Binomial,
     Family,
-    Lad,
     Logistic,
-    Poisson,
     Quantile,
 )
 from ..core.inference.methods import METHODS, why_unsuitable
@@ -25,6 +24,7 @@ from ..core.inference.resampling import DEFAULT_SEED
 from ..option_names import leave_out
 from ..tables.cells import MOST_COLUMNS, Cells, read_grid, read_list, single_cell
 from ..tables.errors import NUM, VALUE, CellError, error_code
+from ..tables.outcomes import is_yes_no
 from ..tables.reading import IDS, read_table
 from ..tables.spelling import is_blank, number
 from ..tables.table import Table
@@ -33,7 +33,7 @@ MOST_ITERATIONS = 10_000
 MOST_RESAMPLES = 100_000
 MOST_FAMILIES = 20
 
-# On a y of 0 and 1, each of these means binomial. None is a family that was left empty.
+# On a y of two values, each of these means binomial. None is a family that was left empty.
 YES_NO_NAMES = (None, Logistic.name, Binomial.name)
 
 
@@ -181,23 +181,15 @@ def table_and_family(
     id_label: str = IDS,
 ) -> tuple[Table, Family]:
     """These go together, since a yes/no y has its own default family."""
-    table = read_table(Rx, Ry, Rw, con, Rid, name in YES_NO_NAMES, id_label)
+    table = read_table(Rx, Ry, Rw, con, Rid, name in YES_NO_NAMES, id_label, name == Binomial.name)
     return table, family_for(table, name, param)
 
 
 def family_for(table: Table, name: str | None, param: float | None = None) -> Family:
     """For a table that has been read already, as from a file."""
-    if name is None and table.exposures is not None:
-        name = Poisson.name  # no other family takes an exposure
-    if name in YES_NO_NAMES and is_yes_no(table):
+    if name == Logistic.name and is_yes_no(table):
         name = Binomial.name
-    return make_family(name or Lad.name, param)
-
-
-def is_yes_no(table: Table) -> bool:
-    """Whether y is two words, or has both 0 and 1 and nothing else."""
-    ones, zeros = np.count_nonzero(table.y == 1), np.count_nonzero(table.y == 0)
-    return table.outcomes is not None or bool(ones and zeros and ones + zeros == len(table.y))
+    return make_family(name or usual_family(table), param)
 
 
 # A function that has only one of Rx and Ry takes no model and no category.
@@ -261,7 +253,7 @@ ARGUMENTS = {
     "p": Argument("The power of the loss, from 1 (LAD) to 2 (least squares).", _any_number),
     "family": Argument(
         f"One of {', '.join(ALL_FAMILIES)}. Left empty, a regression takes binomial for a "
-        "yes/no y, poisson with EXPOSURE, and otherwise lad.",
+        "y of two values, poisson with EXPOSURE or a y that is mostly 0, and otherwise lad.",
         _family_name,
     ),
     "param": Argument(
@@ -273,7 +265,7 @@ ARGUMENTS = {
     "families": Argument(
         'The families to compare, in cells or between commas: "lad, huber, quantile 0.9". Empty '
         "takes ols, lad, huber and mm; for a yes/no y, three binomial fits and ols; "
-        "with EXPOSURE, four poisson fits."
+        "with EXPOSURE or a y that is mostly 0, four poisson fits."
     ),
     "level": Argument("The share that a range should cover: 0.8 is 80%.", partial(within, high=1)),
     "interval": Argument(

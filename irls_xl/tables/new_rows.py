@@ -10,7 +10,6 @@ from .cells import MOST_COLUMNS, Cells, Grid, read_grid
 from .columns import TOP_ROWS, Column, Source, read_ranges, source_below
 from .errors import VALUE, CellError, Report
 from .headings import columns_named, count_numbers, find_column, heading_row, listed, name_key
-from .models.coding import columns_of
 from .models.terms import Input, Terms
 from .roles import Times, has_exposure, has_time, times_in
 from .rows import Rows, find_rows
@@ -48,7 +47,7 @@ def read_new(terms: Terms, Rx0: Cells, time: Times | None = None) -> NewRows:
 
     values = inputs = rows.table_of(x)
     if terms.coded is not None:
-        values = columns_of(terms.coded, x, rows.indices, report=problems.setdefault)
+        values = terms.columns_for(x, rows.indices, problems.setdefault)
     exposures = None
     if terms.exposure:
         has_exposure(columns[terms.exposure.place], rows.indices, problems.setdefault)

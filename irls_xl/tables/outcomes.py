@@ -1,15 +1,18 @@
-"""A y of two words, or of FALSE and TRUE, as 0 and 1."""
+"""The y of `binomial`: two values as 0 and 1, or successes out of some trials as shares."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.basics import Indices
-from .columns import Column, alphabetical, levels_of
+from ..core.basics import Array, Indices
+from ..core.counting import Counts
+from ..option_names import IN_TERMINAL
+from .columns import Column, alphabetical, levels_of, positions
 from .errors import NUM, VALUE, CellError, error_code
 from .rows import Rows
 from .spelling import is_missing, is_word, tidy
+from .table import Table
 
 # The word for 0, and then the word for 1.
 KNOWN_PAIRS = [
@@ -44,10 +47,12 @@ class YesNo(NamedTuple):
     def refuse_others(self, rows: Rows) -> None:
         if len(strays := rows.indices[rows.pick(self.y.numbers) == STRAY]):
             row, (no, yes) = int(strays[0]), self.outcomes
+            stray = tidy(self.given.cells.cell(row))[:30]
+            cure = f'give --na "{stray}"' if IN_TERMINAL.get() else "clear those cells"
             raise CellError(
                 VALUE,
-                f'{self.y.at(row)} holds "{tidy(self.given.cells.cell(row))[:30]}", but a yes/no '
-                f'outcome has only two values, here "{no[:30]}" and "{yes[:30]}"',
+                f'{self.y.at(row)} holds "{stray}", but a yes/no outcome has only two values, '
+                f'here "{no[:30]}" and "{yes[:30]}". To skip such rows, {cure}',
             )
 
 
@@ -60,6 +65,67 @@ def as_yes_no(y: Column, rows_with_x: Indices) -> YesNo | None:
         is_binary = np.isin(y.numbers[is_number], (0, 1)).all()
         return YesNo(y, y, ("FALSE", "TRUE")) if is_binary else None
     return None
+
+
+def is_yes_no(table: Table) -> bool:
+    """Whether y has just two values. Any but 0 and 1 must each occur twice, or else be in CAT."""
+    y, factor = table.y, table.model.y
+    if table.outcomes or factor.steps or not len(y):
+        return table.outcomes is not None
+    low, high = y.min(), y.max()
+    sizes = [Counts(table.counts).how_many(y == value) for value in (low, high)]
+    if sum(sizes) != table.observations:
+        return False
+    return (low, high) == (0, 1) or min(sizes) >= 2 or factor.category
+
+
+def with_outcomes(table: Table, shares: bool) -> Table:
+    """Two numbers become 0 and 1, unless they may be `shares`. CAT round y can name the 0."""
+    y, factor = table.y, table.model.y
+    if shares and not factor.category and not table.outcomes and not factor.steps:
+        if table.exposures is not None:
+            return _successes_as_shares(table, table.exposures)
+        if ((y > 0) & (y < 1)).any():
+            return _with_trials(replace(table, counts=None), table.counts)
+    is_asked = factor.category or table.exposures is None
+    if is_asked and not table.outcomes and is_yes_no(table):
+        low, high = float(y.min()), float(y.max())
+        if factor.category or (low, high) != (0, 1):
+            table = replace(table, y=(y == high).astype(float), outcomes=(tidy(low), tidy(high)))
+    return _with_base(table) if factor.category else table
+
+
+def _with_base(table: Table) -> Table:
+    name, base = table.y_name, table.model.y.base
+    if table.outcomes is None:
+        count = len(np.unique(table.y))
+        raise CellError(VALUE, f'CAT before the ~ needs two values, but "{name}" has {count:,}')
+    no, yes = table.outcomes
+    [place] = positions([no if base is None else tidy(base)], [no, yes], exact=False)
+    if place < 0:
+        cause = f'"{name}" has no value "{base}" for a base'
+        raise CellError(VALUE, f'{cause}. Its values are "{no[:30]}" and "{yes[:30]}"')
+    return replace(table, y=1 - table.y, outcomes=(yes, no)) if place else table
+
+
+def _successes_as_shares(table: Table, trials: Array) -> Table:
+    y, model, terms = table.y, table.model, table.terms
+    assert terms.exposure is not None
+    heading = terms.exposure.heading
+    if len(wrong := table.rows.indices[(y < 0) | (y > trials) | (y != y.round())]):
+        rule = f'successes must be a whole number from 0 to "{heading}"'
+        cure = ". Beside a share, write COUNT in place of EXPOSURE" if y.max() <= 1 else ""
+        raise table.source.columns[model.y.column].bad_number(wrong[0], rule + cure)
+    model = replace(model, y=replace(model.y, name=f"{model.y.name} / {heading}"))
+    table = replace(table, y=y / trials, model=model, terms=replace(terms, exposure=None))
+    return _with_trials(replace(table, exposures=None), trials)
+
+
+def _with_trials(table: Table, trials: Array | None) -> Table:
+    """The weights of shares are their trials."""
+    if trials is None:
+        return table
+    return replace(table, weights=trials if table.weights is None else table.weights * trials)
 
 
 def _from_words(y: Column, start: int) -> YesNo | None:

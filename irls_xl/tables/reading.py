@@ -15,6 +15,7 @@ import numpy as np
 
 from ..core.basics import Array
 from ..core.inference.clusters import Clusters
+from ..option_names import option
 from .cells import Cells, Grid, check_size, read_grid, read_list, single_cell
 from .columns import Column, Source, on_merging, read_ranges, read_source
 from .errors import NUM, VALUE, CellError, error_code
@@ -25,7 +26,7 @@ from .models.parser import parse_model
 from .models.terms import Input, Terms, input_of
 from .models.tokens import names_in, tokens_of
 from .models.transforms import transformed
-from .outcomes import as_yes_no
+from .outcomes import as_yes_no, with_outcomes
 from .roles import Times, rows_with_roles, times_in
 from .rows import Rows, all_rows, find_rows, rows_with_numbers
 from .spelling import number
@@ -43,15 +44,17 @@ def read_table(
     Rid: Cells = None,
     yes_no: bool = False,
     id_label: str = IDS,
+    shares: bool = False,
 ) -> Table:
     """If Ry is one text, it is a model and Rx is a whole table. Rw and Rid may then be headings.
 
-    With `yes_no`, a y of two words, or of FALSE and TRUE, becomes 0 and 1.
+    With `yes_no`, a y of two values becomes 0 and 1. With `shares` too, which is for a family that
+    was named binomial, EXPOSURE or COUNT may give the trials of a share.
     """
     if (text := _one_text(Ry)) is not None:
         source, model, weights, ids = read_whole_table(Rx, text, {WEIGHTS: Rw, id_label: Rid})
         model = model if con else replace(model, intercept=False)
-        return read_model(source, model, weights, ids, yes_no)
+        return read_model(source, model, weights, ids, yes_no, shares)
     given, labels = _paired({"x": Rx, "y": Ry, WEIGHTS: Rw, id_label: Rid})
     x, y = read_grid(given["x"], "x"), read_list(given["y"], "y")
     if x.width == y.height and (y.is_turned or x.height == 1):
@@ -64,9 +67,11 @@ def read_table(
     source = Source([], y.height) if is_plain else read_ranges([x, y], labels)
     weights, ids = (_column_beside(given[label], label, source) for label in (WEIGHTS, id_label))
     if is_plain and (weights is None or _are_positive(weights.numbers)):
-        return _plain_table(x, y, weights, ids, con)
+        table = _plain_table(x, y, weights, ids, con)
+        return with_outcomes(table, shares) if yes_no else table
     source = read_ranges([x, y]) if is_plain else source
-    return read_model(source, plain_model(source.headings, con), weights, ids, yes_no, x.is_turned)
+    model = plain_model(source.headings, con)
+    return read_model(source, model, weights, ids, yes_no, shares, x.is_turned)
 
 
 def read_values(Ry: Cells) -> Table:
@@ -130,12 +135,15 @@ def read_model(
     weights: Column | None = None,
     ids: Column | None = None,
     yes_no: bool = False,
+    shares: bool = False,
     across: bool = False,
 ) -> Table:
     """Steps 3 and 4, for the columns that the model names."""
     x, y = [source.columns[j] for j in model.columns], source.columns[model.y.column]
     check_size(source.height, len(x), TABLE)
     roles = {role: [source.columns[j] for j in places] for role, places in model.roles.items()}
+    if model.y.category and not yes_no:
+        raise CellError(VALUE, f"CAT before the ~ needs {option('family', 'binomial')}")
     words = as_yes_no(y, rows_with_numbers(source, x)) if yes_no and not model.y.steps else None
     y = words.y if words else y
     if words and not any(column.heading for column in x) and words.is_outcome(y.heading):
@@ -147,16 +155,20 @@ def read_model(
     numeric = [column for j, column in enumerate(x) if not is_category[j]]
     count = roles["COUNT"][0] if "COUNT" in roles else None
     summaries = find_summaries(source, y, numeric, rows_with_numbers(source, [*x, y]), count)
-    rows = rows_with_roles(find_rows(source, x, y, weights, texts, summaries), roles)
+    rows = find_rows(source, x, y, weights, texts, summaries)
+    if "EXPOSURE" in roles:  # nothing out of nothing says nothing
+        rows = rows.keeping(rows.pick((y.numbers != 0) | (roles["EXPOSURE"][0].numbers != 0)))
+    rows = rows_with_roles(rows, roles)
     if words:
         words.refuse_others(rows)
 
     counts, notes = _numbers(count, rows), [*model.notes]
-    coded, values, codes = code_terms(model, x, rows, counts, notes)
+    are_totals = "EXPOSURE" in roles or (shares and weights is not None)
+    coded, values, codes = code_terms(model, x, rows, counts, notes, are_totals)
     inputs = [input_of(source, j, place in texts) for place, j in enumerate(model.columns)]
     exposure = input_of(source, model.roles["EXPOSURE"][0]) if "EXPOSURE" in roles else None
     width = len(source.columns) if model.text else 0
-    return Table(
+    table = Table(
         values,
         transformed(y, rows.indices, model.y.steps),
         _numbers(weights, rows),
@@ -173,6 +185,9 @@ def read_model(
         ids,
         list(dict.fromkeys([*notes, *(c.on_period() for c in [*x, y] if c.period)])),
     )
+    if sum(term.has_levels for term in coded or []) > 1:
+        table = table.without_redundant_levels()
+    return with_outcomes(table, shares) if yes_no else table
 
 
 def _numbers(column: Column | None, rows: Rows) -> Array | None:

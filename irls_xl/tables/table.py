@@ -12,8 +12,10 @@ from ..core.basics import Array, DependentPredictor, FitError, Indices
 from ..core.inference.clusters import Clusters
 from .columns import Column, Source
 from .errors import VALUE, CellError, error_code
+from .headings import listed
 from .models.coding import categories_among
 from .models.model import Factor, Model
+from .models.redundancy import aliases_in
 from .models.terms import Terms
 from .roles import Times
 from .rows import Rows
@@ -36,7 +38,7 @@ class Table:
     clusters: Clusters | None = None
     counts: Array | None = None  # how many observations each used row stands for
     exposures: Array | None = None  # the time or size over which each used row's y was counted
-    outcomes: tuple[str, str] | None = None  # the words or truth values that y's 0 and 1 stand for
+    outcomes: tuple[str, str] | None = None  # the values that y's 0 and 1 stand for
     given_ids: Column | None = None
     notes: Sequence[str] = ()  # whole sentences on how the model was read
     is_anonymous: bool = False  # no column names the rows unasked, as in a file to pass on
@@ -105,8 +107,10 @@ class Table:
         """The skipped rows, by reason."""
         summary = np.array(self.rows.summary, np.intp)
         blank = f"for {gap}" if self.weights is None else f"for {gap} or a zero weight"
-        if self.counts is not None:
+        if "COUNT" in self.model.roles:
             blank += " or a count of 0"
+        if "EXPOSURE" in self.model.roles:
+            blank += " or an exposure of 0"
         others = np.setdiff1d(self.rows.skipped, summary, assume_unique=True)
         reasons = {blank: others, "as a total or other summary": summary}
         return {reason: rows for reason, rows in reasons.items() if len(rows)}
@@ -132,11 +136,33 @@ class Table:
             exposures=part(self.exposures),
         )
 
-    def keeping(self, columns: Indices) -> "Table":
-        """With only these columns of x."""
-        if len(columns) == self.x.shape[1]:
+    def without_redundant_levels(self, in_group: bool = False) -> "Table":
+        """Drop each level's column that adds nothing. The last such goes, as in R's lm.
+
+        `in_group`, the first goes, since that level must stand in for a base that is absent.
+        """
+        try:
+            self.design()
+        except CellError:
+            order = self._levels_first(backwards=in_group)
+            aliases = aliases_in(self.x, self.intercept, order)
+        else:
             return self
-        return replace(self, x=self.x[:, columns], terms=self.terms.keeping(columns))
+        if not len(aliases.columns) or np.isin(aliases.columns, self._number_columns).any():
+            return self  # `design` says what is wrong
+        names = listed([self.terms.names[j] for j in aliases.columns], 3, 30)
+        note = f"Left out as redundant: {names}. Other coefficients include the effect."
+        x, terms = np.delete(self.x, aliases.columns, axis=1), self.terms.without(aliases)
+        return replace(self, x=x, terms=terms, notes=[*self.notes, note])
+
+    @property
+    def _number_columns(self) -> list[int]:
+        return [j for term in self.terms.groups if not term.has_levels for j in term.columns]
+
+    def _levels_first(self, backwards: bool = False) -> list[int]:
+        """So that a number which only repeats a category is the one that gets the blame."""
+        terms = sorted(self.terms.groups, key=lambda term: term.has_numbers)
+        return [j for term in terms for j in sorted(term.columns, reverse=backwards)]
 
     def detached(self) -> "Table":
         """A copy that shares no numbers with the caller's arrays, which may change later."""
@@ -164,6 +190,11 @@ class Table:
             raise self.rows.failure(str(error)) from None
 
     def _why_dependent(self, index: int) -> str:
+        others = "the predictors before it"
+        if self.codes:
+            aliased = aliases_in(self.x, self.intercept, self._levels_first()).columns
+            index = next((j for j in self._number_columns if j in aliased), index)
+            others = "the other predictors"
         if self.terms.coded is not None:
             name = f'the term "{self.terms.names[index]}"'
         elif heading := self.terms.headings[index]:
@@ -174,7 +205,7 @@ class Table:
         if column.min() == column.max() and (self.intercept or not column[0]):
             cause = f"is {column[0]:g} in every usable row"
         elif self.intercept:
-            cause = "is a combination of the intercept and the predictors before it"
+            cause = f"is a combination of the intercept and {others}"
         else:
-            cause = "is a combination of the predictors before it"
+            cause = f"is a combination of {others}"
         return f"{name} {cause}. Leave it out"

@@ -215,5 +215,5 @@ def test_notes_fit_a_cell_whatever_the_names():
     frame = pd.DataFrame({f"{long}a": a, f"{long}b": b, "y": range(80)})
     frame[[f"{long}{i}" for i in range(12)]] = [[f"n{i}"] * 12 for i in range(80)]
     notes = read_table(frame, f"y ~ . + [{long}a]:[{long}b]").notes
-    assert len(notes) == 4
+    assert len(notes) == 5
     assert all(len(note) < 200 and note.endswith(".") for note in notes)

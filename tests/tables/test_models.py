@@ -58,7 +58,8 @@ def test_the_fitted_rows_encode_to_the_fitted_columns(model):
 
 
 def test_names_groups_ids_and_y():
-    table = read_table(HOMES, "ln(price) ~ region*[2024] + FLOOR_AREA^2")
+    more = [[18, 55, 4, "East", 120, "Hart", 1], [19, 65, 6, "north", 160, "Ince", 1]]
+    table = read_table([*HOMES, *more], "ln(price) ~ region*[2024] + FLOOR_AREA^2")
     assert table.names[:5] == [
         "Intercept",
         "Region: north",
@@ -69,7 +70,7 @@ def test_names_groups_ids_and_y():
     assert table.names[5:] == ["Region: north × 2024", "Region: South × 2024"]
     groups = {term.name: list(term.columns) for term in table.terms.groups}
     assert groups == {"Region": [0, 1], "2024": [2], "Floor area^2": [3], "Region:2024": [4, 5]}
-    assert (table.y_name, ids_of(table)) == ("LN(Price)", list(range(11, 18)))
+    assert (table.y_name, ids_of(table)) == ("LN(Price)", list(range(11, 20)))
     assert table.y == approx(np.log(PRICE))
     assert table.x.flags.f_contiguous
 
@@ -220,7 +221,6 @@ def test_pandas_categoricals_are_categories_even_of_numbers():
         ("Price ~ " + "*".join(f"w^{i}" for i in range(1, 99)), "#NUM!", "limit of 256"),
         ("Price ~ " + "w + " * 500 + "w", "#NUM!", "the limit is 2,000"),
         ("Price ~ " + "(" * 900 + "w" + ")" * 900, "#VALUE!", "deep"),
-        ("Price ~ Region + CAT(Region)", "#NUM!", 'the term "Region: north .* is a combination'),
         ("Price ~ __import__('os').abort()", "#VALUE!", "cannot stand here"),
     ],
     ids=lambda value: value[:30],

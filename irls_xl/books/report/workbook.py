@@ -11,9 +11,9 @@ from xlsxwriter.utility import xl_range
 from ...analysis.findings import Findings, NewTable
 from ...analysis.report import Lines, outlier_lines, term_test_lines
 from ...analysis.shown_columns import Given
+from ...analysis.usual_family import usual_family
 from ...core.families import Lad
 from ...core.inference.resampling import DEFAULT_SEED
-from ...sheet.arguments import is_yes_no
 from ...tables.cells import MOST_ROWS
 from ...tables.headings import columns_named
 from ...user_errors import UserError
@@ -93,10 +93,11 @@ def _write_formulas(book: Book, findings: Findings, given: Given, height: int) -
     """As text, since a formula would show #NAME? to a reader without the add-in."""
     settings, family = findings.analysis.settings, findings.analysis.family
     data = f"{ROWS}!{xl_range(LIST_TOP, 1, LIST_TOP + height - 1, len(given.columns))}"
+    is_default = family.name == usual_family(findings.analysis.table) == Lad.name
     shared = [
         data,
         f"{FORMULA}!B6",
-        "" if family == Lad() and not is_yes_no(findings.analysis.table) else f'"{family.name}"',
+        "" if is_default else f'"{family.name}"',
         "" if np.isnan(family.param) else f"{family.param:.15g}",
         "" if findings.analysis.table.intercept else "FALSE",
         f"{FORMULA}!B7" if given.weights else "",

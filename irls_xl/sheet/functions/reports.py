@@ -188,7 +188,9 @@ def IRLSCompare(
     """Families side by side: their coefficients, and how far their predictions miss rows that
     they have not seen (cross-validation). The smaller the error, the better."""
     named = [] if families is None else read_families(families)
-    table, first = table_and_family(Rx, Ry, named[0][0] if named else None, None, con, Rw)
+    names = [name for name, _ in named]
+    leading = "binomial" if "binomial" in names else next(iter(names), None)  # decides what y is
+    table, first = table_and_family(Rx, Ry, leading, None, con, Rw)
     if not named:
         named = read_families(USUAL_INSTEAD.get(first.name, USUAL_FAMILIES))
     chosen = [family_for(table, name, param) for name, param in named]

@@ -19,7 +19,12 @@ OTHER = "Other"  # the level that LUMP makes
 
 
 def learn_levels(
-    factor: Factor, column: Column, rows: Rows, counts: Array | None, notes: list[str]
+    factor: Factor,
+    column: Column,
+    rows: Rows,
+    counts: Array | None,
+    notes: list[str],
+    are_totals: bool,
 ) -> tuple[list[str], Indices, bool]:
     """The levels with the base first, each used row's, and whether letter case matters."""
     used, name, is_categorical = rows.indices, factor.name, column.cells.is_categorical
@@ -36,7 +41,8 @@ def learn_levels(
     sizes = np.bincount(codes, counts)
     if len(found) == 1:
         raise rows.failure(f'"{name}" is "{found[0]}" in every usable row. Leave it out')
-    if len(found) > sizes.sum() / 2 and not factor.calendar:
+    names_rows = len(found) > sizes.sum() / 2 and not factor.calendar
+    if names_rows and not are_totals:
         cause = f'"{name}" has a different value on most rows, so it is an identifier'
         raise CellError(VALUE, f'{place(0)} holds "{found[0][:40]}". {cause}. Leave it out')
     if len(found) > MOST_TERMS + 1:
@@ -45,7 +51,8 @@ def learn_levels(
 
     if merged:
         notes.append(f"{on_merging(name, merged)} EXACT {in_a_model()} keeps them apart.")
-    if lone := [level for level, size in zip(found, sizes, strict=True) if size == 1]:
+    lone = [level for level, size in zip(found, sizes, strict=True) if size == 1]
+    if lone and not names_rows:
         notes.append(_on_lone(name, sorted(lone, key=alphabetical)))
     levels = found if factor.calendar or is_categorical else sorted(found, key=alphabetical)
     if factor.lump:

@@ -16,9 +16,8 @@ from ..headings import listed
 from ..rows import Rows
 from .categories import learn_levels, match_levels
 from .model import MOST_TERMS, Factor, Model, too_many_terms
+from .redundancy import adds_something
 from .transforms import knots_for, natural_spline, transformed
-
-NOTHING_NEW = 1e-7  # the length of what is left of a column of zeros and ones, as in R's lm
 
 Picks = tuple[int, ...]  # a level or a column of each factor in a term
 # A factor's columns, without their zeros: which column each row has a value in, and that value.
@@ -71,6 +70,14 @@ class Term:
     targets: Indices  # for each combination of its factors' columns, the column of x; -1 if none
     absent: Mask | None = None  # the combinations whose levels no fitted row had together
 
+    @property
+    def has_levels(self) -> bool:
+        return any(coding.levels for coding in self.codings)
+
+    @property
+    def has_numbers(self) -> bool:
+        return not all(coding.levels for coding in self.codings)
+
     def name_of(self, combination: int) -> str:
         """The levels of a combination, as in "Barley × Wet"."""
         picks = np.unravel_index(combination, [len(c.names) for c in self.codings], order="F")
@@ -79,11 +86,17 @@ class Term:
 
 
 def code_terms(
-    model: Model, x: Sequence[Column], rows: Rows, counts: Array | None, notes: list[str]
+    model: Model,
+    x: Sequence[Column],
+    rows: Rows,
+    counts: Array | None,
+    notes: list[str],
+    are_totals: bool,
 ) -> tuple[list[Term] | None, Array, dict[Factor, Indices]]:
     """The terms, their columns for the used rows, and each such row's level of every category.
 
     There are no terms where each column is one as it stands. Remarks go into `notes`.
+    Where the rows `are_totals` of many trials or of an exposure, each may have its own level.
     """
     plain = [(Factor(j, ""),) for j in model.columns]
     if model.terms == plain and not any(column.is_category for column in x):
@@ -99,7 +112,9 @@ def code_terms(
         if factor.steps or factor.spline or factor.calendar:
             _refuse_words(column, rows.indices)
         if (factor.category or column.is_category) and not factor.steps and not factor.spline:
-            levels, codes[factor], exact = learn_levels(factor, column, rows, counts, notes)
+            levels, codes[factor], exact = learn_levels(
+                factor, column, rows, counts, notes, are_totals
+            )
             codings[factor] = Coding(factor, levels, exact=exact)
         else:
             codings[factor] = _learn_numbers(factor, column, rows.indices, counts)
@@ -114,11 +129,13 @@ def code_terms(
 
 
 def categories_among(terms: list[Term], codes: dict[Factor, Indices]) -> list[Category]:
-    """The terms that are one category alone."""
+    """The terms that are one category alone, with no level dropped but the base."""
     return [
         Category(slice(term.columns.start, term.columns.stop), codes[term.codings[0].factor])
         for term in terms
-        if len(term.codings) == 1 and term.codings[0].factor in codes
+        if len(term.codings) == 1
+        and term.codings[0].factor in codes
+        and (term.targets[1:] >= 0).all()
     ]
 
 
@@ -256,18 +273,10 @@ def _estimable(wanted: list[Picks], present: list[Picks], covered: list[list[int
     Earlier terms hold this term without the factors in each list of `covered`.
     """
     combinations = np.array(present)
-    basis: Array = np.empty((0, len(present)))
-
-    def adds_something(indicator: Array) -> bool:
-        nonlocal basis
-        rest = indicator - (basis @ indicator) @ basis
-        length = np.linalg.norm(rest)
-        if length > NOTHING_NEW:
-            basis = np.vstack([basis, rest / length])
-        return bool(length > NOTHING_NEW)
-
+    indicators = []
     for factors in covered:
         others = np.delete(combinations, factors, axis=1)
-        for picks in dict.fromkeys(map(tuple, others.tolist())):
-            adds_something((others == picks).all(axis=1))
-    return [picks for picks in wanted if adds_something((combinations == picks).all(axis=1))]
+        indicators += [(others == picks).all(axis=1) for picks in np.unique(others, axis=0)]
+    start = len(indicators)
+    indicators += [(combinations == picks).all(axis=1) for picks in wanted]
+    return list(itertools.compress(wanted, adds_something(np.array(indicators, float).T)[start:]))

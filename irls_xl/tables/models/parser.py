@@ -1,6 +1,6 @@
 """Parse a model such as "LN(Price) ~ Area + Region". The text is never run as code.
 
-model       = factor "~" sum
+model       = (category | factor) "~" sum
 sum         = product, joined by "+" or "-". The outer sum may also hold 0, 1 and roles
 role        = TIME() | TIME(year, month) | (TIME | CLUSTER | COUNT | EXPOSURE) "(" heading ")"
 product     = interaction, joined by "*"
@@ -49,7 +49,9 @@ class Parser:
 
     def model(self) -> Model:
         start = self.tokens[-1]
-        y = self.factor()
+        y = self.category() or self.factor()
+        if y.lump or y.calendar or y.exact:
+            raise self.mistake(start, "of the functions for categories, y can take only CAT")
         if not all(step in FUNCTIONS for step in y.steps):
             raise self.mistake(start, f"y can take {', '.join(FUNCTIONS)}, but no power")
         self.y_column = y.column

@@ -8,10 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.basics import Array, Indices
-from ..columns import Source
-from .coding import Coding, Term
+from ..columns import Column, Source
+from ..errors import VALUE, CellError, Report
+from .coding import Coding, Term, columns_of
 from .model import Factor
+from .redundancy import SAME, Aliases
 from .transforms import undone
+
+NOT_ESTIMABLE = "the fitted rows say nothing about this combination of levels"
 
 
 class Input(NamedTuple):
@@ -37,6 +41,8 @@ class Terms:
     exposure: Input | None = None
     table_width: int = 0  # where a model named the columns
     across: bool = False  # the observations ran along the rows
+    aliases: Aliases | None = None  # the columns that were dropped
+    whole: list[Term] | None = None  # the terms before that
 
     @property
     def headings(self) -> list[str]:
@@ -65,17 +71,44 @@ class Terms:
             names.append(f"{name} ({index})" if name in names or name == "Intercept" else name)
         return names
 
-    def keeping(self, kept: Indices) -> "Terms":
-        """With only these columns of x. The others count as 0, as a base level does."""
+    def columns_for(self, x: Sequence[Column], rows: Indices, report: Report) -> Array:
+        """The columns of x for new rows."""
+        values = columns_of(self.whole or self.coded or [], x, rows, report=report)
+        if self.aliases is None:
+            return values
+        for row in rows[~self.aliases.is_estimable(values)].tolist():
+            report(row, CellError(VALUE, NOT_ESTIMABLE))
+        return np.delete(values, self.aliases.columns, axis=1)
+
+    def reduced(self, values: Array, to_compare: bool) -> Array:
+        """From the `whole` terms' columns, with NaN for a row that depends on what was dropped.
+
+        `to_compare` rows, only their differences count. A term that is all gone plays no part.
+        """
+        if self.aliases is None:
+            return values
+        pairs = zip(self.whole or [], self.coded or [], strict=True)
+        remaining = [j for whole, term in pairs if term.columns for j in whole.columns]
+        columns, constants, null_space = self.aliases
+        gaps = (values @ null_space + constants)[:, np.isin(columns, remaining)]
+        values = np.delete(values, columns, axis=1)
+        if to_compare:
+            return values * np.nan if (np.ptp(gaps, axis=0) > SAME).any() else values
+        values[(np.abs(gaps) > SAME).any(axis=1)] = np.nan
+        return values
+
+    def without(self, aliases: Aliases) -> "Terms":
+        """Those columns then count as 0, as a base level does."""
+        kept = np.delete(np.arange(len(self.names)), aliases.columns)
         new_place = np.full(len(self.names) + 1, -1)
         new_place[kept] = range(len(kept))
         terms = []
-        for term in self.groups:
+        for term in self.coded or []:
             start, stop = kept.searchsorted([term.columns.start, term.columns.stop]).tolist()
             names = [term.names[j - term.columns.start] for j in kept[start:stop]]
             targets = new_place[term.targets]
             terms.append(replace(term, columns=range(start, stop), names=names, targets=targets))
-        return replace(self, coded=terms)
+        return replace(self, coded=terms, aliases=aliases, whole=self.coded)
 
     def in_y_units(self, values: Array) -> Array:
         """Undo the model's function on y. A larger value never comes out smaller."""
