@@ -7,16 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.basics import Array, FitError
-from ..tables.columns import on_merging
-from ..tables.errors import NUM, CellError, remember
+from ..tables.columns import Column, Source, on_merging, positions
+from ..tables.errors import NUM, VALUE, CellError, remember
 from ..tables.headings import listed
+from ..tables.new_rows import read_new
+from ..tables.spelling import tidy
 from ..tables.table import Table
 from .analysis import Settings
 from .glm import analyse
+from .predicting import Predictions, predictions_of
+from .records import PREDICTION_COLUMNS
 from .remarks import gravest_on_errors, in_one_cell
 from .report import Lines
 
 PARTS = "coeff", "std err", "p-value"
+FAILURES = CellError, FitError, np.linalg.LinAlgError
 
 
 class Group(NamedTuple):
@@ -62,15 +67,51 @@ def group_lines(table: Table, settings: Settings) -> Lines:
         numbers = np.full((len(table.names), len(PARTS)), math.nan)
         try:
             remark = _fill(numbers, group, table, settings)
-        except (CellError, FitError) as error:
-            remark = error.message if isinstance(error, CellError) else str(error)
+        except FAILURES as error:
+            remark = _cause_of(error)
             remember(CellError(NUM, remark))
             remark = f"{remark[:1].upper()}{remark[1:]}."
-        except np.linalg.LinAlgError:
-            remark = "The numbers are too extreme to calculate with."
         remark = in_one_cell(f"{group.note} {remark}".strip())
         lines.append([group.name, group.table.observations, *numbers.ravel().tolist(), remark])
     return lines
+
+
+def group_predictions(
+    table: Table, settings: Settings, source: Source, ids: Column, level: float
+) -> Predictions:
+    """Each row of `source` from the fit of its own group, which `ids` names."""
+    assert table.given_ids is not None
+    new, groups = read_new(table.terms, source, table.time), list(groups_of(table))
+    rows = new.rows.indices[ids.cells.is_filled[new.rows.indices]]
+    exact = table.given_ids.cells.is_categorical
+    names, codes, _ = ids.levels(rows, exact)
+    values = np.full((source.height, len(PREDICTION_COLUMNS)), math.nan)
+    problems, captions = dict(new.problems), []
+    for code, place in enumerate(positions(names, [tidy(g.name) for g in groups], exact)):
+        members = rows[codes == code]
+        try:
+            if place < 0:
+                raise CellError(VALUE, "the fitted rows never had it")
+            analysis = analyse(groups[place].table, settings)
+            own = read_new(analysis.table.terms, source.of_rows(members), analysis.time)
+            predictions = predictions_of(analysis, own, level)
+            values[members] = own.rows.spread(predictions.values)
+            causes = {int(members[row]): error.message for row, error in own.problems.items()}
+            captions.append(predictions.caption)
+        except FAILURES as error:
+            causes = dict.fromkeys(members.tolist(), _cause_of(error))
+        for row, cause in causes.items():
+            problems[row] = CellError(NUM, f'in the group "{names[code][:40]}", {cause}')
+    is_predicted = ~np.isnan(values[new.rows.indices, 0])
+    new = new.keeping(is_predicted, problems)
+    caption = max(captions, key=len, default="Predictions")  # the one with a caution, if any has
+    return Predictions(new, values[new.rows.indices], level, caption)
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, np.linalg.LinAlgError):
+        return "the numbers are too extreme to calculate with"
+    return error.message if isinstance(error, CellError) else str(error)
 
 
 def _fill(numbers: Array, group: Group, whole: Table, settings: Settings) -> str:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..analysis.by_group import group_lines
+from ..analysis.analysis import Settings
+from ..analysis.by_group import group_lines, group_predictions
 from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
@@ -19,11 +20,12 @@ from ..files.options import File, RowRange
 from ..saving import check_output, save
 from ..sheet.arguments import YES_NO_NAMES, family_for, make_settings, option
 from ..tables.errors import CellError
+from ..tables.headings import find_column
 from ..tables.roles import Times
 from ..tables.table import Table
 from ..user_errors import UserError
 from .main import DECIMALS
-from .printing import print_groups_as_json, print_json, print_table, print_text
+from .printing import print_groups_as_json, print_json, print_predictions, print_table, print_text
 
 PICTURES = ".png", ".svg", ".pdf"
 LARGE_FILE = 5_000_000  # bytes; even its first stage is a wait, so that shows at once
@@ -62,6 +64,7 @@ def run(options: Namespace) -> None:
         if options.by:
             progress.begin("fitting")
             groups = group_lines(loaded.table, settings)
+            new = _predict_by_group(options, loaded, settings, level) if options.predict else None
         else:
             table = loaded.table
             if (options.out or options.plot) and not options.id:
@@ -75,7 +78,7 @@ def run(options: Namespace) -> None:
             new = None
             if options.predict:
                 progress.begin("predicting")
-                file = load_new_rows(options.predict, options, loaded, analysis.time)
+                file = load_new_rows(options.predict, options, loaded, analysis.time, options.id)
                 predictions = predictions_of(analysis, file.rows, level)
                 new = NewTable(predictions, file.row_numbers, file.columns)
             progress.begin("outliers")
@@ -85,7 +88,7 @@ def run(options: Namespace) -> None:
             _write(options, findings, loaded)
 
     if options.by:
-        _show_groups(options, groups, loaded)
+        _show_groups(options, groups, loaded, new)
     elif options.json:
         print_json(findings)
     else:
@@ -107,18 +110,33 @@ def _write(options: Namespace, findings: Findings, loaded: Loaded) -> None:
         save(options.out, report_book(findings, given))
 
 
-def _show_groups(options: Namespace, lines: Lines, loaded: Loaded) -> None:
+def _predict_by_group(
+    options: Namespace, loaded: Loaded, settings: Settings, level: float
+) -> NewTable:
+    assert loaded.table.given_ids is not None
+    heading = loaded.table.given_ids.heading
+    file = load_new_rows(options.predict, options, loaded, loaded.table.time, heading)
+    ids = file.source.columns[find_column(heading, file.source.headings, f"in {options.predict}, ")]
+    predictions = group_predictions(loaded.table, settings, file.source, ids, level)
+    return NewTable(predictions, file.row_numbers, file.columns)
+
+
+def _show_groups(options: Namespace, lines: Lines, loaded: Loaded, new: NewTable | None) -> None:
     if options.out:
         from ..books.report.workbook import groups_book
 
         title = f"{loaded.table.y_name}, fitted for each {options.by}"
-        save(options.out, groups_book(title, lines))
+        table = loaded.table
+        assert table.given_ids is not None
+        used = [table.source.headings[j] for j in [*table.model.columns, *table.model.role_columns]]
+        save(options.out, groups_book(title, lines, new, [table.given_ids.heading, *used]))
     if options.json:
-        print_groups_as_json(lines, loaded.notes)
+        print_groups_as_json(lines, [*loaded.table.notes, *loaded.notes], new)
         return
     for note in [*loaded.table.notes, *loaded.notes]:
         print(note)
     print_table(lines)
+    print_predictions(new)
     if options.out:
         print(f"\nWrote {options.out}.")
 
@@ -127,10 +145,8 @@ def _check_outputs(options: Namespace) -> None:
     """Before the work, so that none is done in vain."""
     if options.plot and options.plot.suffix.lower() not in PICTURES:
         raise UserError(f"the name after --plot must end in {', '.join(PICTURES)}")
-    if options.by and (options.plot or options.predict or options.id):
-        raise UserError(
-            "--by gives one table of all the groups, so leave out --plot, --predict and --id"
-        )
+    if options.by and (options.plot or options.id):
+        raise UserError("--by gives one table of all the groups, so leave out --plot and --id")
     if options.level is not None and not options.predict:
         raise UserError("--level is for the ranges of --predict. For intervals, give --alpha")
     if options.out and options.out.suffix.lower() != ".xlsx":
@@ -155,7 +171,9 @@ def load_file(options: Namespace) -> Loaded:
     return load(_file(options), request)
 
 
-def load_new_rows(path: Path, options: Namespace, loaded: Loaded, time: Times | None) -> NewFile:
+def load_new_rows(
+    path: Path, options: Namespace, loaded: Loaded, time: Times | None, id_name: str | None
+) -> NewFile:
     """Another file's rows, to predict for.
 
     The notes on how it was read join those of `loaded`.
@@ -163,7 +181,7 @@ def load_new_rows(path: Path, options: Namespace, loaded: Loaded, time: Times | 
     file = replace(_file(options), path=path, sheet=None, rows=RowRange())
     file = replace(file, separator=loaded.separator, formats=loaded.formats)
     try:
-        new = load_new(file, loaded.table.terms, time, options.id)
+        new = load_new(file, loaded.table.terms, time, id_name)
     except CellError as error:
         raise UserError(f"{path}: {error.message}") from None
     except UserError as error:

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ..analysis.findings import Findings
+from ..analysis.findings import Findings, NewTable
 from ..analysis.report import Lines, outlier_lines, term_test_lines
 
 MOST_OUTLIERS = 10
@@ -32,11 +32,15 @@ def print_text(findings: Findings, workbook: Path | None) -> None:
     if analysis.outliers:
         print("\nOutliers, worst first:")
         print_table(outlier_lines(analysis, findings.row_name)[: MOST_OUTLIERS + 1])
-    if findings.new:
-        print(f"\n{findings.new.predictions.caption}:")
-        print_table(findings.new.lines)
+    print_predictions(findings.new)
     if workbook:
         print(f"\nWrote {workbook}.")
+
+
+def print_predictions(new: NewTable | None) -> None:
+    if new:
+        print(f"\n{new.predictions.caption}:")
+        print_table(new.lines)
 
 
 def _print_sentences(sentences: list[str]) -> None:
@@ -68,18 +72,21 @@ def print_json(findings: Findings) -> None:
         "notes": [*analysis.table.notes, *findings.notes],
         "sentences": findings.summary.sentences,
     }
-    if findings.new:
-        # A column of the user's may be headed like one of ours, so theirs stand apart.
-        entries = _entries(replace(findings.new, columns={}).lines)
-        given = zip(*findings.new.columns.values(), strict=True)
-        for entry, cells in zip(entries, given, strict=True):
-            entry["given"] = dict(zip(findings.new.columns, cells, strict=True))
-        answer["predictions"] = entries
-    _print_strictly(answer)
+    _print_strictly(answer | _predictions(findings.new))
 
 
-def print_groups_as_json(lines: Lines, notes: list[str]) -> None:
-    _print_strictly({"groups": _entries(lines), "notes": notes})
+def print_groups_as_json(lines: Lines, notes: list[str], new: NewTable | None) -> None:
+    _print_strictly({"groups": _entries(lines), "notes": notes} | _predictions(new))
+
+
+def _predictions(new: NewTable | None) -> dict[str, Any]:
+    """A column of the user's may be headed like one of ours, so theirs stand apart."""
+    if new is None:
+        return {}
+    entries = _entries(replace(new, columns={}).lines)
+    for entry, cells in zip(entries, zip(*new.columns.values(), strict=True), strict=True):
+        entry["given"] = dict(zip(new.columns, cells, strict=True))
+    return {"predictions": entries}
 
 
 def _entries(table: Lines) -> list[dict[str, Any]]:

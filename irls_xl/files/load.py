@@ -58,6 +58,7 @@ class NewFile:
     row_numbers: Indices
     columns: dict[str, list[Shown]]  # its ids and predictors
     notes: list[str]
+    source: Source
 
 
 def load(file: File, request: Request) -> Loaded:
@@ -219,7 +220,7 @@ def load_new(file: File, terms: Terms, time: Times | None, id_name: str | None =
     ids = [j for j in others if _may_name_rows(source.columns[j])][:MOST_IDS]
     ids += columns_named(id_name or "", source.headings)
     shown = columns_as_given(source, {*ids, *used}, {*ids, *map(opened.find, labels)})
-    return NewFile(read_new(terms, source, time), opened.table.row_numbers, shown, notes)
+    return NewFile(read_new(terms, source, time), opened.table.row_numbers, shown, notes, source)
 
 
 def _may_name_rows(column: Column) -> bool:

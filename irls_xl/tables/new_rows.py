@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.basics import Array, Indices
+from ..core.basics import Array, Indices, Mask
+from ..core.counting import among
 from .cells import MOST_COLUMNS, Cells, Grid, read_grid
 from .columns import TOP_ROWS, Column, Source, read_ranges, source_below
 from .errors import VALUE, CellError, Report
@@ -31,6 +32,12 @@ class NewRows:
     exposures: Array | None  # None unless the fit has EXPOSURE
     problems: dict[int, CellError]  # by input row, which counts from 0
 
+    def keeping(self, is_kept: Mask, problems: dict[int, CellError]) -> "NewRows":
+        """With only these of the used rows."""
+        times, exposures = among(self.times, is_kept), among(self.exposures, is_kept)
+        rows, problems = self.rows.keeping(is_kept), dict(sorted(problems.items()))
+        return NewRows(self.x[is_kept], self.inputs[is_kept], rows, times, exposures, problems)
+
 
 def read_new(terms: Terms, Rx0: Cells, time: Times | None = None) -> NewRows:
     """Rx0 is a range or a Source. A bad row does not stop the others."""
@@ -54,15 +61,8 @@ def read_new(terms: Terms, Rx0: Cells, time: Times | None = None) -> NewRows:
         exposures = columns[terms.exposure.place].numbers[rows.indices]
     times = _times(source, find, time, rows.indices, problems.setdefault)
 
-    keep = ~np.isin(rows.indices, list(problems))
-    return NewRows(
-        values[keep],
-        inputs[keep],
-        rows.keeping(keep),
-        None if times is None else times[keep],
-        None if exposures is None else exposures[keep],
-        dict(sorted(problems.items())),
-    )
+    new = NewRows(values, inputs, rows, times, exposures, {})
+    return new.keeping(~np.isin(rows.indices, list(problems)), problems)
 
 
 def _like(fitted: Input, source: Source, place: int | None) -> Column:

@@ -86,7 +86,8 @@ def with_outcomes(table: Table, shares: bool) -> Table:
         if table.exposures is not None:
             return _successes_as_shares(table, table.exposures)
         if ((y > 0) & (y < 1)).any():
-            return _with_trials(replace(table, counts=None), table.counts)
+            has_trials = table.weights is not None  # a COUNT then repeats its row, as ever
+            return table if has_trials else replace(table, weights=table.counts, counts=None)
     is_asked = factor.category or table.exposures is None
     if is_asked and not table.outcomes and is_yes_no(table):
         low, high = float(y.min()), float(y.max())
@@ -109,6 +110,7 @@ def _with_base(table: Table) -> Table:
 
 
 def _successes_as_shares(table: Table, trials: Array) -> Table:
+    """The weights of shares are their trials."""
     y, model, terms = table.y, table.model, table.terms
     assert terms.exposure is not None
     heading = terms.exposure.heading
@@ -117,15 +119,9 @@ def _successes_as_shares(table: Table, trials: Array) -> Table:
         cure = ". Beside a share, write COUNT in place of EXPOSURE" if y.max() <= 1 else ""
         raise table.source.columns[model.y.column].bad_number(wrong[0], rule + cure)
     model = replace(model, y=replace(model.y, name=f"{model.y.name} / {heading}"))
-    table = replace(table, y=y / trials, model=model, terms=replace(terms, exposure=None))
-    return _with_trials(replace(table, exposures=None), trials)
-
-
-def _with_trials(table: Table, trials: Array | None) -> Table:
-    """The weights of shares are their trials."""
-    if trials is None:
-        return table
-    return replace(table, weights=trials if table.weights is None else table.weights * trials)
+    weights = trials if table.weights is None else table.weights * trials
+    terms = replace(terms, exposure=None)
+    return replace(table, y=y / trials, weights=weights, model=model, terms=terms, exposures=None)
 
 
 def _from_words(y: Column, start: int) -> YesNo | None:

@@ -71,7 +71,7 @@ def test_names_groups_ids_and_y():
     groups = {term.name: list(term.columns) for term in table.terms.groups}
     assert groups == {"Region": [0, 1], "2024": [2], "Floor area^2": [3], "Region:2024": [4, 5]}
     assert (table.y_name, ids_of(table)) == ("LN(Price)", list(range(11, 20)))
-    assert table.y == approx(np.log(PRICE))
+    assert table.y == approx(np.log([*PRICE, 120, 160]))
     assert table.x.flags.f_contiguous
 
 

@@ -43,16 +43,19 @@ def report_book(findings: Findings, given: Given) -> bytes:
     lines = _row_lines(findings, given)
     write_list(book, ROWS, "Every row, with what the fit expects of it", lines)
     if new:
-        write_list(book, "Predictions", new.predictions.caption, _prediction_lines(new, given))
+        shown = [heading for heading, cells in given.columns.items() if set(cells) != {""}]
+        write_list(book, "Predictions", new.predictions.caption, _prediction_lines(new, shown))
     _write_formulas(book, findings, given, len(lines))
     book.reserve([charts.NAME])
     page.write_page(book, findings, charts.ChartData(book), given.source)
     return book.to_bytes()
 
 
-def groups_book(title: str, lines: Lines) -> bytes:
+def groups_book(title: str, lines: Lines, new: NewTable | None, shown: list[str]) -> bytes:
     book = Book(add_in=False, show_tiny=True)
     write_list(book, "Groups", title, lines)
+    if new:
+        write_list(book, "Predictions", new.predictions.caption, _prediction_lines(new, shown))
     return book.to_bytes()
 
 
@@ -123,9 +126,8 @@ def _write_formulas(book: Book, findings: Findings, given: Given, height: int) -
     write_tables(book, FORMULA, "The formulas behind this report", notes, [lines], is_text=True)
 
 
-def _prediction_lines(new: NewTable, given: Given) -> Lines:
-    """Only the columns that the sheet Rows shows, and no line that has just its row's number."""
-    shown = [heading for heading, cells in given.columns.items() if set(cells) != {""}]
+def _prediction_lines(new: NewTable, shown: list[str]) -> Lines:
+    """Only the columns that are `shown`, and no line that has just its row's number."""
     columns = {name: cells for name, cells in new.columns.items() if columns_named(name, shown)}
     lines = replace(new, columns=columns).lines
     return [line for line in lines if any(cell == cell and cell != "" for cell in line[1:])]

@@ -11,7 +11,7 @@ from .autocorrelation import Series, allow_for_time
 from .clusters import FEWEST_CLUSTERS, Clusters, cr2
 from .covariance import Covariance, DegreesOfFreedom, Missing
 from .default import Satterthwaite, default_sandwich, rests_on_two_rows
-from .named import classical, cr1, glm_classical, hc1, hc3, ker, newey_west, nid
+from .named import classical, cr1, glm_classical, hc1, hc3, ker, newey_west, nid, quasi_likelihood
 from .resampling import DEFAULT_RESAMPLES, DEFAULT_SEED, Progress, bootstrap
 
 FOR_SMOOTH_LOSSES = ["hc1", "hc3", "newey-west", "cr1"]
@@ -20,6 +20,7 @@ FOR_ALL = ["bootstrap", "independent"]
 METHODS = ["classical", *FOR_SMOOTH_LOSSES, *FOR_QUANTILES, *FOR_ALL]
 
 FEWEST_BEYOND = 0.25  # rows expected beyond the quantile, in a coefficient's group
+FEWEST_FOR_SANDWICH = 10  # spare rows in a table of counts or shares
 LEAST_ERROR = 1e-6  # of the error that the typical residual implies; less is a rounded zero
 
 
@@ -108,8 +109,18 @@ def _by_formula(
         return nid(fit, family.tau)
     if errors == "ker" and family.tau:
         return ker(fit, family.tau)
-    parts = default_sandwich(fit)
-    return cr2(parts, clusters) if clusters and errors is None else parts.covariance
+    if clusters and errors is None:
+        return cr2(default_sandwich(fit), clusters)
+    if isinstance(fit, GlmFit) and _is_small_table(fit):
+        return quasi_likelihood(fit)
+    return default_sandwich(fit).covariance
+
+
+def _is_small_table(fit: GlmFit) -> bool:
+    """Whether it has a few rows of counts or shares, each of which says more than its residual."""
+    regression = fit.regression
+    has_counts = regression.has_trials or (regression.is_whole and not regression.is_yes_no)
+    return has_counts and not fit.family.is_resistant and fit.design.df < FEWEST_FOR_SANDWICH
 
 
 def _why_no_errors(fit: Fit) -> Missing | None:

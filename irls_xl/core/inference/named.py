@@ -102,6 +102,12 @@ def glm_classical(fit: GlmFit) -> Covariance:
     return replace(sandwich(scores, CLASSICAL, meat), df=df)
 
 
+def quasi_likelihood(fit: GlmFit) -> Covariance:
+    """Wedderburn (1974), as in R's quasipoisson and quasibinomial, but never below classical."""
+    root = max(fit.scale, 1.0) * glm_classical(fit).root
+    return Covariance(("quasi-likelihood",), root, DegreesOfFreedom(fit.design.df))
+
+
 def _with_signed_variances(scores: Scores, meat: Array) -> Covariance:
     """On few rows this meat can have a negative eigenvalue, whose sign a root cannot hold.
 

@@ -15,7 +15,7 @@ from .model import Factor
 from .redundancy import SAME, Aliases
 from .transforms import undone
 
-NOT_ESTIMABLE = "the fitted rows say nothing about this combination of levels"
+NOT_ESTIMABLE = "the fitted rows say nothing about this level or combination of levels"
 
 
 class Input(NamedTuple):
