@@ -32,8 +32,8 @@ def test_a_case_agrees_with_r(name, capsys):
         assert re.search(case["or_refusal"], capsys.readouterr().err)
         return
     answer = json.loads(capsys.readouterr().out)
-    if "coefficients" in case:
-        assert [*answer["coefficients"].values()] == approx(case["coefficients"], rel=1e-6)
+    if "coefficients" in case:  # R had the counts, where a file has shares to six digits
+        assert [*answer["coefficients"].values()] == approx(case["coefficients"], rel=1e-5)
     if "std_err" in case:
         pairs = zip(answer["std_err"].values(), case["std_err"], strict=True)
         assert all(ours >= theirs / 2 for ours, theirs in pairs)

@@ -143,8 +143,9 @@ def test_with_clusters_and_time(family, roles):
     # Whole clusters and times are held out, so the folds of a series are the very same.
     if roles == "TIME(when)":
         new = [["x", "g", "when"], [0.3, "a", 30], [1.0, "b", 35]]
-        assert_close(*on_both(xl.IRLSPredict, table, model, new, family[0]), 1e-5)
-        assert_same_cells(*on_both(xl.IRLSCompare, table, model, family[0]), 0.01)
+        trials = "w" if family[0] == "binomial" else None  # or else COUNT would be the trials
+        assert_close(*on_both(xl.IRLSPredict, table, model, new, family[0], Rw=trials), 1e-5)
+        assert_same_cells(*on_both(xl.IRLSCompare, table, model, family[0], Rw=trials), 0.01)
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=str)
