@@ -16,6 +16,7 @@ PARTS = [
     "dependence",
     "real_series",
     "advice",
+    "suggestions",
     "flags",
     "s_scale",
     "coverage",

@@ -36,7 +36,7 @@ CASES: dict[str, tuple[Callable[[Generator, Array], Array], str]] = {
     "a parabola": (lambda random, x: 20 + 0.3 * x**2 + noise(random, x), "follow a curve"),
     "dose and response": (lambda random, x: 2 * x / (1 + x) + noise(random, x) / 20, "a curve"),
     "lognormal y": (lambda random, x: np.exp(3 + x / 10 + noise(random, x)), "long tail"),
-    "an unused store": (by_store, "CLUSTER(Store)"),
+    "an unused store": (by_store, "+ CLUSTER(Store)"),
     "wild rows": (one_in_twenty_wild, "outlier"),
     "a random walk": (lambda random, x: ar1(random, len(x), 1.0), "wanders"),
     "quantiles that cross": (lambda random, x: x + x**3 / 100 * noise(random, x), "cross"),

@@ -37,6 +37,7 @@ __all__ = [
     "IRLSPredict",
     "IRLSReport",
     "IRLSResiduals",
+    "IRLSSuggest",
     "IRLSSummary",
     "IRLSTest",
     "IRLSTrace",

@@ -27,6 +27,7 @@ from ..core.solvers import fitting
 from ..option_names import in_a_model, option
 from ..tables.cells import Cells
 from ..tables.errors import NUM, VALUE, CellError, remember
+from ..tables.models.tokens import as_typed
 from ..tables.new_rows import NewRows, read_new
 from ..tables.roles import Times
 from ..tables.spelling import tidy
@@ -34,6 +35,7 @@ from ..tables.table import Table
 from .dependence import find_clusters, find_time
 from .numerals import as_given
 from .records import ALL_TERMS, Estimate, Outlier, shown_df
+from .shape import Change, better_shape
 from .variables import Variable, variables_of
 
 
@@ -46,6 +48,7 @@ class Settings:
     resamples: int | None = None
     seed: int = DEFAULT_SEED
     errors: str | None = None  # the method for standard errors; None takes the default
+    searches: bool = True  # for a time order and clusters that the model does not name
 
     @property
     def method(self) -> str | None:
@@ -159,11 +162,41 @@ class Analysis:
 
     @cached_property
     def clusters(self) -> Clusters | None:
-        return self.sibling.clusters if self.sibling else find_clusters(self.table)
+        if not self.settings.searches or self.settings.errors == "independent":
+            return self.table.clusters
+        return (self.sibling or self)._found_clusters
+
+    @cached_property
+    def _found_clusters(self) -> Clusters | None:
+        return find_clusters(self.table, self._shared_design)
 
     @cached_property
     def time(self) -> Times | None:
-        return self.sibling.time if self.sibling else find_time(self.table)
+        return find_time(self.table) if self.settings.searches else self.table.time
+
+    @property
+    def model_text(self) -> str:
+        """The model as it was fitted, with what was found. Empty for ranges x and y."""
+        model, clusters, time = self.table.model, self.clusters, self.time
+        terms = [model.text]
+        is_found = time and not time.is_asked and (time.is_dated or self.is_autocorrelated)
+        if time and is_found and self.settings.method is None:
+            terms.append(f"TIME({', '.join(as_typed(each.heading) for each in time.inputs)})")
+        if (
+            clusters
+            and not clusters.is_asked
+            and self.settings.method in (None, "cr1", "bootstrap")
+        ):
+            name = as_typed(clusters.name)
+            if model.has_dot and clusters.name in self.table.terms.headings:
+                terms.append(name)  # or else CLUSTER would take it out of the dot
+            terms.append(f"CLUSTER({name})")
+        return model.text and " + ".join(terms)
+
+    @cached_property
+    def shape_changes(self) -> list[Change]:
+        """What would predict held-out rows clearly better."""
+        return better_shape(self.table, self.design, self.family, self.time, self.clusters)
 
     @cached_property
     def series(self) -> Series | None:
@@ -183,11 +216,6 @@ class Analysis:
     def robust_residuals(self) -> Array:
         """The residuals from a fit that no outlier drags, clipped so that none counts for much."""
         return clipped(self.table.y - self.verdicts.expected, self.design.counts)
-
-    @property
-    def residual_weights(self) -> Array:
-        """Those with which `robust_residuals` were standardised."""
-        return np.broadcast_to(1.0, self.design.n)
 
     def label_of(self, used_row: int) -> str:
         """What a row is called, apart from its number: its id, or else its date."""

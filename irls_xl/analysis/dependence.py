@@ -2,10 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
+from ..core.algebra.design import Design
 from ..core.basics import Array, Indices
 from ..core.inference.clusters import Clusters
 from ..tables.columns import Column
@@ -18,8 +21,10 @@ FEWEST_IN_SERIES = 3  # any two values are evenly spaced
 SPACING_TOLERANCE = 1e-6  # of a step; it allows for steps such as 0.1, which floats cannot hold
 YEAR = re.compile(r"(?i)(fiscal|calendar)?[ _]?(year|yr|jahr|année|año)")
 PART_OF_YEAR = re.compile(r"(?i)month|quarter|qtr|monat|quartal|mois|mes|trimestre")
-# Narrower than the headings that name rows: "Trial no." and "Index" repeat without being clusters.
-CLUSTER_HEADING = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*)|.*[a-z](ID|Id)")
+FEWEST_GROUPS = 10
+LEAST_SHARE = 0.03  # of the residuals' variance, that groups must explain
+LEVEL = 0.01  # of the F test, for all columns together
+LEAST_BY_CHANCE = 5  # rows that would break a pattern by chance, before its holding is evidence
 
 
 def find_time(table: Table) -> Times | None:
@@ -54,7 +59,7 @@ def dated_times(table: Table) -> Iterator[Times]:
             yield Times(name, times, False, inputs)
 
 
-def are_distinct(values: Array) -> bool:
+def are_distinct(values: Array | Indices) -> bool:
     return bool(np.diff(np.sort(values)).all())
 
 
@@ -70,27 +75,150 @@ def is_evenly_spaced(values: Array) -> bool:
     return True
 
 
-def find_clusters(table: Table) -> Clusters | None:
-    """From the first column, other than a predictor, that is headed as an ID and repeats."""
-    if table.clusters or len(table.y) < FEWEST_IN_SERIES:
+class Grouping(NamedTuple):
+    """A column as groups of the used rows."""
+
+    column: Column
+    codes: Indices
+    sizes: Indices
+
+    @property
+    def sameness(self) -> float:
+        """The chance that two rows at random share a value."""
+        return float(self.sizes @ (self.sizes - 1)) / (len(self.codes) * (len(self.codes) - 1))
+
+
+class FoundGroups(NamedTuple):
+    column: Column
+    time: str  # with which it tells the rows of a panel apart; "" for groups that are alike
+    share: float = 0.0  # of the residuals, that such groups explain
+
+
+def find_clusters(table: Table, design: Design) -> Clusters | None:
+    """A row without a group is a cluster of its own, since the model gave no reason to skip it."""
+    if table.clusters or (found := find_groups(table, design, table.unused)) is None:
         return table.clusters
-    for column in [*(table.source.columns[j] for j in table.unused), *table.source.index]:
-        if CLUSTER_HEADING.fullmatch(column.heading):
-            codes = _repeated_ids(column, table.rows.indices)
-            if codes is not None:
-                return Clusters(column.heading, codes, is_asked=False)
+    column, used = found.column, table.rows.indices
+    is_named = column.usable(column.is_category)[0][used]
+    levels = column.levels(used[is_named])
+    codes = len(levels.names) + np.cumsum(~is_named) - 1
+    codes[is_named] = levels.codes
+    return Clusters(column.heading, codes, is_asked=False)
+
+
+def find_groups(table: Table, design: Design, places: Sequence[int]) -> FoundGroups | None:
+    """The unit of a panel, or else the column among `places` whose groups are most alike."""
+    source = table.source
+    if not source.columns or len(table.y) < 2 * FEWEST_GROUPS:
+        return None
+    others = [c for j, c in enumerate(source.columns) if j != table.model.y.column] + [
+        *source.index
+    ]
+    grouping_of = cache(partial(_grouping, rows=table.rows.indices))
+
+    def candidates(columns: Sequence[Column]) -> list[Grouping]:
+        groupings = filter(None, map(grouping_of, filter(_may_name_groups, columns)))
+        return [each for each in groupings if FEWEST_GROUPS <= len(each.sizes) <= len(table.y) / 2]
+
+    for time in [table.time] if table.time else dated_times(table):
+        times = Grouping(source.columns[0], *_codes(time.times))
+        units = [unit for unit in candidates(others) if _tell_rows_apart(unit, times)]
+        if units:
+            return FoundGroups(min(units, key=_plainness).column, time.name)
+
+    alike = candidates([*(source.columns[j] for j in places), *source.index])
+    residuals = _residuals_of_ranks(table, design) if alike else table.y
+    shares = {each.column: _share(residuals, each, LEVEL / len(alike)) for each in alike}
+    for each in sorted(alike, key=lambda each: (-round(shares[each.column], 2), _plainness(each))):
+        partners = filter(None, (grouping_of(c) for c in others if c is not each.column))
+        if shares[each.column] and (each.column.is_category or _is_code(each, partners)):
+            return FoundGroups(each.column, "", shares[each.column])
     return None
 
 
-def _repeated_ids(column: Column, used: Indices) -> Indices | None:
-    """A row without an ID is a cluster of its own, since the model gave no reason to skip it."""
-    values = column.numbers[used]
-    if (values != np.floor(values))[np.isfinite(values)].any():
-        return None  # a measurement, such as an inner diameter, is no ID
-    is_named = column.usable(column.has_words)[0][used]
-    levels = column.levels(used[is_named])
-    if not 1 < len(levels.names) < np.count_nonzero(is_named):
+def _may_name_groups(column: Column) -> bool:
+    """Text or whole numbers under a heading, but no time."""
+    if not column.heading or len(column.cells.texts) > len(column.cells.stored) / 2:
+        return False
+    if column.has_date_cells or is_time_heading(column.heading):
+        return False
+    numbers = column.numbers[:1000]
+    return column.is_category or not (numbers[np.isfinite(numbers)] % 1).any()
+
+
+def _grouping(column: Column, rows: Indices) -> Grouping | None:
+    """None if most rows have no value."""
+    is_text = column.is_category and column.cells.codes is not None
+    keys = (column.cells.codes if is_text else column.numbers)[rows]  # type: ignore[index]
+    is_named = keys >= 0 if is_text else np.isfinite(keys)
+    if np.count_nonzero(is_named) <= len(rows) / 2:
         return None
-    codes = len(levels.names) + np.cumsum(~is_named) - 1
-    codes[is_named] = levels.codes
-    return codes
+    return Grouping(
+        column, *_codes(np.where(is_named, keys, keys[is_named].max() + np.cumsum(~is_named)))
+    )
+
+
+def _codes(keys: Array) -> tuple[Indices, Indices]:
+    """Each key's rank among the distinct keys, and how many rows have each."""
+    _, codes, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    return codes, sizes
+
+
+def _plainness(grouping: Grouping) -> tuple[int, float]:
+    """Of columns that group the rows alike, a name or a running number is the one to show."""
+    column = grouping.column
+    span = 0.0 if column.is_category else float(np.ptp(column.numbers[np.isfinite(column.numbers)]))
+    return len(grouping.sizes), span
+
+
+def _tell_rows_apart(first: Grouping, second: Grouping) -> bool:
+    """Whether no two rows share both values, where by chance several pairs would."""
+    n, width = len(first.codes), len(second.sizes)
+    by_chance = n * (n - 1) / 2 * first.sameness * second.sameness
+    if len(first.sizes) * width < n or by_chance < LEAST_BY_CHANCE:
+        return False
+    return are_distinct(first.codes * width + second.codes)
+
+
+def _is_code(numbers: Grouping, others: Iterable[Grouping]) -> bool:
+    """Whole numbers are names, and no measurement, if they tell the rows apart with another
+    column, or if another column never changes within them."""
+    for other in others:
+        by_chance = (len(numbers.codes) - len(numbers.sizes)) * (1 - other.sameness)
+        of_group = np.empty(len(numbers.sizes), np.intp)
+        of_group[numbers.codes] = other.codes
+        is_constant = (
+            by_chance >= LEAST_BY_CHANCE and (of_group[numbers.codes] == other.codes).all()
+        )
+        if is_constant or _tell_rows_apart(numbers, other):
+            return True
+    return False
+
+
+def _residuals_of_ranks(table: Table, design: Design) -> Array:
+    """Those of least squares on the normal scores of y, which no outlier can drag."""
+    from scipy import special
+
+    codes, sizes = _codes(table.y if table.exposures is None else table.y / table.exposures)
+    scores = special.ndtri((sizes.cumsum() - sizes / 2) / len(codes))[codes]
+    residuals = scores - design.columns.combine(design.columns.project(scores) / design.n)
+    return np.asarray(residuals - residuals.mean())
+
+
+def _share(residuals: Array, grouping: Grouping, level: float) -> float:
+    """The share of the residuals that the groups explain, or 0 unless an F test finds it.
+
+    For numbers, a cubic in their rank is taken out first, since that is a curve and no grouping.
+    """
+    from scipy import special
+
+    n, count, roots = len(residuals), len(grouping.sizes), np.sqrt(grouping.sizes)
+    between = np.bincount(grouping.codes, residuals) / roots
+    total = float(residuals @ residuals)
+    within, df = max(total - float(between @ between), 1e-12) / (n - count), count - 1
+    if not grouping.column.is_category:
+        cubic = np.vander(np.linspace(-1, 1, count), 4) * roots[:, None]
+        between, df = between - cubic @ np.linalg.lstsq(cubic, between)[0], count - 4
+    share = float(between @ between - df * within) / max(total, 1e-12)
+    is_found = special.fdtrc(df, n - count, between @ between / df / within) < level
+    return share if is_found and share >= LEAST_SHARE else 0.0

@@ -85,10 +85,6 @@ class GlmAnalysis(Analysis):
         """Not clipped, since a rare yes or a large count is no outlier."""
         return self.fit.pearson_residuals
 
-    @property
-    def residual_weights(self) -> Array:
-        return self.fit.working_weights
-
     @cached_property
     def verdicts(self) -> Verdicts:
         return detect_glm_outliers(self.fit)

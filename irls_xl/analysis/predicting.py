@@ -76,7 +76,8 @@ def quantile_predictions(analyses: Sequence[Analysis], new: NewRows) -> Array:
 def _steps_ahead(analysis: Analysis, new: NewRows) -> Array:
     """0 for a row that is no forecast. An outcome of yes or no leaves no residual to carry on."""
     is_wanted = new.times is not None and analysis.settings.errors != "independent"
-    if not is_wanted or analysis.is_yes_no or not analysis.is_autocorrelated:
+    is_dated = analysis.time is not None and analysis.time.is_dated
+    if not is_wanted or not is_dated or analysis.is_yes_no or not analysis.is_autocorrelated:
         return np.zeros(len(new.x))
     assert analysis.series is not None and new.times is not None
     return steps_ahead(analysis.series, new.times)

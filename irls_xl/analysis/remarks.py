@@ -8,15 +8,21 @@ import numpy as np
 
 from ..core.basics import counted
 from ..core.families import Binomial
-from ..core.families.family import Family
 from ..core.families.losses import HUBER_CONSTANT
 from ..core.inference.covariance import Missing
 from ..option_names import leave_out, option
 from ..tables.headings import list_rows, listed
 from ..tables.table import Table
-from .advice import on_curve, on_long_tail, on_unused_groups
+from .advice import (
+    Caution,
+    better_family,
+    on_dependence,
+    on_drift,
+    on_neighbours,
+    on_shape,
+    on_whole_weights,
+)
 from .analysis import Analysis
-from .dependence_remarks import on_dependence, on_neighbours, on_wandering, on_whole_weights
 from .glm import GlmAnalysis
 from .records import LONGEST_CELL
 
@@ -32,28 +38,27 @@ LEAST_MEAN_WEIGHT = 0.8  # Huber's weights average about 0.95 where y follows th
 class Remarks:
     """Each is empty where there is nothing to say."""
 
-    separation: str
-    shape: str  # a curve, a long tail or a wandering series
-    outliers: str
+    separation: Caution
+    shape: Caution  # a curve, seasons or a drifting series
+    outliers: Caution
     is_dragged: bool
-    total: str
-    reading: Sequence[str]  # how the model was read
-    errors: str
-    dependence: str
-    coarse: str
-    family: str
-    ranges: str
+    reading: list[Caution]  # how the table and the model were read
+    errors: Caution
+    dependence: Caution
+    coarse: Caution
+    family: Caution
+    ranges: Caution
 
     def __iter__(self) -> Iterator[str]:
         """All but that on ranges, which matters only beside predictions."""
-        first = [self.separation, self.shape, self.outliers, self.total, *self.reading]
-        return filter(None, [*first, self.errors, self.dependence, self.coarse, self.family])
+        return map(str, filter(None, [*replace(self, is_dragged=True).cautions, self.family]))
 
     @property
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Caution]:
         """Those that a summary adds, once it has named the outliers and said what was fitted."""
-        outliers = self.outliers if self.is_dragged else ""
-        return list(replace(self, outliers=outliers, family=""))
+        outliers = self.outliers if self.is_dragged else Caution()
+        first = [self.separation, self.shape, outliers, *self.reading]
+        return [*filter(None, [*first, self.errors, self.dependence, self.coarse])]
 
 
 def in_one_cell(remark: str) -> str:
@@ -65,43 +70,36 @@ def from_top(row: int) -> int:
 
 
 def remarks(analysis: Analysis, row_name: RowName = from_top) -> Remarks:
-    curve = on_curve(analysis)
-    # Rows that miss a fit of the wrong shape are no mistakes, and mm is no cure for them.
-    misfit = curve or on_long_tail(analysis)
-    dragging = "" if misfit else on_dragging([analysis], row_name)
+    dragging, table = on_dragging([analysis], row_name), analysis.table
+    if dragging and analysis.shape_changes:  # rows that miss a wrong shape need be no mistakes
+        dragging = replace(dragging, cure="Mend the model's shape before you look for a mistake.")
     said = Remarks(
         separation=on_separation(analysis),
-        shape=on_wandering(analysis, bool(curve)) or misfit,
+        shape=on_shape(analysis) + on_drift(analysis),
         outliers=dragging or _on_outliers(analysis, row_name),
         is_dragged=bool(dragging),
-        total=_on_total(analysis.table.rows.possible_total, row_name),
-        reading=analysis.table.notes,
+        reading=[
+            *_on_total(table.rows.possible_total, row_name),
+            *(Caution(cure=n) for n in table.notes),
+        ],
         errors=on_missing_errors([analysis]),
-        dependence=_on_independence(analysis, bool(curve)),
-        coarse=on_ties(analysis.family) if analysis.fit.is_held_by_ties else "",
-        family="" if misfit or dragging else _on_family(analysis),
-        ranges=FEW_ROWS if analysis.assumes_normal_noise(0.95) else "",
+        dependence=on_dependence(analysis) + on_neighbours(analysis) + on_whole_weights(analysis),
+        coarse=on_ties(analysis),
+        family=Caution() if dragging else _on_family(analysis),
+        ranges=Caution(FEW_ROWS if analysis.assumes_normal_noise(0.95) else ""),
     )
     if isinstance(analysis, GlmAnalysis):
-        return replace(said, coarse=on_clipping(analysis), family=on_meaning(analysis))
+        return replace(said, coarse=on_clipping(analysis), family=Caution(on_meaning(analysis)))
     return said
 
 
 def gravest_on_errors(analysis: Analysis) -> str:
     """One remark, of those that need no search for outliers."""
-    special = on_ties(analysis.family) if analysis.fit.is_held_by_ties else on_separation(analysis)
-    return on_missing_errors([analysis]) or special or on_dependence(analysis)
+    special = on_ties(analysis) or on_separation(analysis)
+    return str(on_missing_errors([analysis]) or special or on_dependence(analysis))
 
 
-def _on_independence(analysis: Analysis, is_curved: bool) -> str:
-    """A missed curve makes neighbours alike too, in a table that is sorted by its predictor."""
-    said = on_dependence(analysis) or on_whole_weights(analysis)
-    if said or analysis.settings.method is not None:
-        return said
-    return on_unused_groups(analysis) or ("" if is_curved else on_neighbours(analysis))
-
-
-def on_missing_errors(analyses: Sequence[Analysis]) -> str:
+def on_missing_errors(analyses: Sequence[Analysis]) -> Caution:
     """Why standard errors are missing, in one or more analyses of the same table."""
     names, sentences = analyses[0].table.names, []
     for cause in Missing:
@@ -112,25 +110,29 @@ def on_missing_errors(analyses: Sequence[Analysis]) -> str:
             if its_cause is cause
         ]
         if len(affected) == len(names) * len(analyses):
-            return f"No standard errors: {cause.value}."
+            return Caution(f"No standard errors: {cause.value}.")
         if affected:
             shown = listed(list(dict.fromkeys(affected)), 2, LONGEST_CELL)
             sentences.append(f"No standard error for {shown}: {cause.value}.")
-    return " ".join(sentences[:MOST_CAUSES])
+    return Caution(" ".join(sentences[:MOST_CAUSES]))
 
 
-def on_dragging(analyses: Sequence[Analysis], row_name: RowName = from_top) -> str:
+def on_dragging(analyses: Sequence[Analysis], row_name: RowName = from_top) -> Caution:
     first, dragging = analyses[0], np.any([analysis.dragging for analysis in analyses], axis=0)
     if not dragging.any():
-        return ""
+        return Caution()
     cause = "An unusual x" if first.verdicts.unusual_x[dragging].all() else "An outlying y"
     rows = list_rows([row_name(row) for row in first.worst_first(dragging)], MOST_LISTED)
-    return f"{cause} drags this fit: {rows}. Check for a mistake{cure_for_dragging(first)}."
+    return Caution(
+        f"{cause} drags this fit: {rows}.", f"Check for a mistake{cure_for_dragging(first)}."
+    )
 
 
-def _on_outliers(analysis: Analysis, row_name: RowName) -> str:
+def _on_outliers(analysis: Analysis, row_name: RowName) -> Caution:
     names = [row_name(row) for row in analysis.worst_first(analysis.verdicts.flagged)]
-    return f"{counted(len(names), 'outlier')}: {list_rows(names, MOST_LISTED)}." if names else ""
+    return Caution(
+        f"{counted(len(names), 'outlier')}: {list_rows(names, MOST_LISTED)}." if names else ""
+    )
 
 
 def skipped_words(table: Table) -> str:
@@ -139,30 +141,42 @@ def skipped_words(table: Table) -> str:
     return " and ".join(f"{len(rows):,} skipped {reason}" for reason, rows in reasons)
 
 
-def _on_total(row: int | None, row_name: RowName) -> str:
+def _on_total(row: int | None, row_name: RowName) -> list[Caution]:
     if row is None:
-        return ""
+        return []
     name = list_rows([row_name(row)])
-    return f"The fit includes {name}, which is the sum of the others and may be a total."
+    return [Caution(f"The fit includes {name}, which is the sum of the others and may be a total.")]
 
 
-def on_ties(family: Family) -> str:
+def on_ties(analysis: Analysis) -> Caution:
+    family = analysis.family
+    if not analysis.fit.is_held_by_ties:
+        return Caution()
     if family.tau:
-        return (
-            f"y is too coarse for {family.name}: many rows are tied on the fit, so it can "
-            f"only move in jumps and may miss a small effect. Try {option('family', 'huber')}."
+        return Caution(
+            f"y is too coarse for {family.name}: many rows are tied on the fit, so it can only "
+            "move in jumps and may miss a small effect.",
+            f"Try {option('family', 'huber')}.",
         )
-    return (
+    return Caution(
         f"y is too coarse for {family.name} to find a scale, since many rows are tied. "
         "The scale is held at half of a typical distance from those rows."
     )
 
 
-def _on_family(analysis: Analysis) -> str:
+def _on_family(analysis: Analysis) -> Caution:
     family = analysis.family
-    if family.withstands_y or not analysis.verdicts.flagged.any():
-        return ""
-    return f"{family.name} follows a large enough outlier. The family mm does not."
+    if not family.withstands_y and analysis.verdicts.flagged.any():
+        return Caution(
+            cure=f"{family.name} follows a large enough outlier. The family mm does not."
+        )
+    if (
+        family.name == "lad"
+        and not analysis.fit.is_held_by_ties
+        and (better := better_family(analysis))
+    ):
+        return Caution(cure=f"Try {option('family', better[0])}: {better[1]}.")
+    return Caution()
 
 
 def on_meaning(analysis: GlmAnalysis) -> str:
@@ -178,29 +192,29 @@ def on_meaning(analysis: GlmAnalysis) -> str:
     return f"The event is that {name} is {event}. {odds}"
 
 
-def on_separation(analysis: Analysis) -> str:
+def on_separation(analysis: Analysis) -> Caution:
     separated = analysis.fit.separated
     if separated is None:
-        return ""
+        return Caution()
     rows = counted(analysis.design.counts.how_many(separated), "row")
     subject = "Outliers aside, the" if analysis.family.withstands_y else "The"
-    return (
+    return Caution(
         f"{subject} predictors tell the outcome of {rows} with certainty (separation), so the "
         "usual fit has no finite answer. These are Firth's estimates. Trust the sign of a large "
         "coefficient more than its size."
     )
 
 
-def on_clipping(analysis: GlmAnalysis) -> str:
+def on_clipping(analysis: GlmAnalysis) -> Caution:
     """The resistant fit measures a residual against the family's own variance."""
     fit, family = analysis.fit, analysis.family
     pearson = fit.residuals * np.sqrt(fit.regression.trials / family.variance(fit.means))
     if fit.design.counts.mean(family.weight(pearson)) >= LEAST_MEAN_WEIGHT:
-        return ""
-    return (
+        return Caution()
+    return Caution(
         f"y varies far more than {family.name} expects, so the resistant fit treats many ordinary "
-        "rows as outliers, and its predictions will not add up to the total. For amounts, and "
-        f"for counts like these, {leave_out('param')}."
+        "rows as outliers, and its predictions will not add up to the total.",
+        f"For amounts, and for counts like these, {leave_out('param')}.",
     )
 
 

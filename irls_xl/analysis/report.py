@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.families.family import Family
+from .advice import Caution
 from .analysis import Analysis
 from .records import ESTIMATE_COLUMNS, OUTLIER_COLUMNS, TEST_COLUMNS
 from .remarks import Remarks, RowName, from_top, in_one_cell, remarks, skipped_words
@@ -20,7 +21,7 @@ class Fact:
 
     label: str
     parts: list[Any]
-    remark: str = ""
+    remark: Caution
 
     @property
     def value(self) -> Any:
@@ -34,7 +35,7 @@ def report_lines(analysis: Analysis, alpha: float) -> Lines:
         cells = [fact.label, *fact.parts]
         # A remark goes last, where it can run on into the empty cells beside the report.
         gap = [""] * (len(ESTIMATE_COLUMNS) - len(cells) - 1)
-        lines.append([*cells, *gap, in_one_cell(fact.remark)])
+        lines.append([*cells, *gap, in_one_cell(str(fact.remark))])
     return lines
 
 
@@ -60,7 +61,7 @@ def facts(analysis: Analysis, said: Remarks) -> list[Fact]:
         Fact(
             "rows skipped",
             [len(analysis.table.rows.skipped)],
-            " ".join(filter(None, [skipped and f"{skipped}.", said.total, *said.reading])),
+            sum(said.reading, Caution(skipped and f"{skipped}.")),
         ),
         Fact("standard errors", list(analysis.covariance.name), said.errors),
         Fact(

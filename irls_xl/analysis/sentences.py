@@ -55,7 +55,7 @@ def summary_of(
         _opening(analysis, alpha),
         [sentence(analysis, effect) for effect in effects],
         _outlook(analysis, predictions) if predictions else "",
-        [*_on_outliers(analysis, row_name), *said.cautions],
+        [*_on_outliers(analysis, row_name), *map(str, said.cautions)],
     )
 
 

@@ -13,6 +13,7 @@ from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
 from ..analysis.report import Lines
 from ..analysis.shown_columns import given_of
+from ..analysis.suggestion import suggest
 from ..core.families.family import Family
 from ..core.inference.resampling import DEFAULT_SEED
 from ..files.load import Loaded, NewFile, Request, load, load_new
@@ -21,6 +22,7 @@ from ..saving import check_output, save
 from ..sheet.arguments import YES_NO_NAMES, family_for, make_settings, option
 from ..tables.errors import CellError
 from ..tables.headings import find_column
+from ..tables.models.tokens import as_typed
 from ..tables.roles import Times
 from ..tables.table import Table
 from ..user_errors import UserError
@@ -59,7 +61,7 @@ def run(options: Namespace) -> None:
 
     with Progress(options.file) as progress:
         progress.begin("reading")
-        loaded = load_file(options)
+        loaded = _load_as_suggested(options) if options.suggest else load_file(options)
         settings = make_settings(family_of(options, loaded.table), errors, resamples, seed)
         if options.by:
             progress.begin("fitting")
@@ -93,6 +95,20 @@ def run(options: Namespace) -> None:
         print_json(findings)
     else:
         print_text(findings, options.out)
+
+
+def _load_as_suggested(options: Namespace) -> Loaded:
+    """It puts the suggested model and family into the options, unless a family is named."""
+    has_terms = bool(options.model or options.x)
+    if not has_terms:
+        options.model = f"{as_typed(options.y)} ~ 1"
+    loaded = load_file(options)
+    suggestion = suggest(loaded.table, has_terms, loaded.weights)
+    options.model, options.x = suggestion.model, None
+    options.family = options.family or suggestion.family
+    loaded = load_file(options)
+    loaded.notes[:0] = [f"The suggested model is {suggestion.model}.", *suggestion.sentences]
+    return loaded
 
 
 def _write(options: Namespace, findings: Findings, loaded: Loaded) -> None:

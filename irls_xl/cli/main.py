@@ -66,6 +66,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     fit = command("fit", "fit:run", "print the report for a text file or a workbook")
     add_data_options(fit)
+    fit.add_argument("--suggest", action="store_true", help="fit the model that IRLSSuggest gives")
     fit.add_argument("--weights", metavar="NAME", help="a column of case weights")
     fit.add_argument("--by", metavar="NAME", help="one fit for each group in this column")
     fit.add_argument("--no-intercept", action="store_true", help="fit through the origin")

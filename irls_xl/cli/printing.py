@@ -19,7 +19,7 @@ def print_text(findings: Findings, workbook: Path | None) -> None:
     analysis, summary = findings.analysis, findings.summary
     _print_sentences([" ".join(summary.opening)])
     _print_sentences([*summary.effects, summary.outlook])
-    _print_sentences([*summary.cautions, findings.remarks.family, *findings.notes])
+    _print_sentences([*summary.cautions, str(findings.remarks.family), *findings.notes])
     print(findings.what_was_fitted)
     print_table(findings.term_lines)
     print()
@@ -56,6 +56,7 @@ def print_json(findings: Findings) -> None:
     names = [term.name for term in terms]
     answer = {
         "y": analysis.table.y_name,
+        "model": analysis.model_text,
         "coefficients": {term.name: term.coefficient for term in terms},
         "std_err": {term.name: term.std_err for term in terms},
         "df": analysis.table.observations - analysis.design.m,

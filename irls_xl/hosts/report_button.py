@@ -4,7 +4,9 @@ A host calls `propose`, shows its prompt and model in a box, and calls `report` 
 accepts. While `report` gives a prompt and no path, the host shows the box again.
 """
 
+import re
 import tempfile
+import textwrap
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,16 +20,16 @@ from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
 from ..analysis.shown_columns import columns_as_given, given_of
+from ..analysis.suggestion import suggest
 from ..books.report.workbook import report_book
 from ..saving import save
-from ..sheet.arguments import family_for
+from ..sheet.arguments import YES_NO_NAMES, family_for, read_families
 from ..sheet.declare import cell_errors
 from ..tables.errors import VALUE, CellError
 from ..tables.headings import listed
 from ..tables.models.parser import parse_model
-from ..tables.models.tokens import names_in, tokens_of
+from ..tables.models.tokens import as_typed, names_in, tokens_of
 from ..tables.reading import read_model
-from .proposal import proposed_model
 from .visible import VisibleTable, visible_table
 
 NO_TABLE = (
@@ -37,8 +39,10 @@ NO_TABLE = (
 )
 HOW_TO_EDIT = (
     "The column to explain stands before the ~, and the columns that explain it stand after it. "
-    "Edit the model if you wish, and click OK."
+    "Edit the model or the family if you wish, and click OK."
 )
+WITH_FAMILY = re.compile(r"(?is)(.*);\s*family\b[\s:=]*([^;)\]]*)")  # as in "y ~ x; family huber"
+LONGEST_PROMPT = 700  # characters of reasons, since Excel's box shows about 1,000 in all
 TRY_AGAIN = "\n\nEdit the model and click OK, or click Cancel to go back to your table."
 
 
@@ -74,26 +78,38 @@ def propose(visible: VisibleTable, selected: int) -> Reply:
     y = columns.index(selected)
     if not source.headings[y]:
         raise CellError(VALUE, NO_TABLE)
-    model, predictors = proposed_model(source, y)
-    used = {y, *predictors}
-    paragraphs = [HOW_TO_EDIT]
-    if left_out := [name for j, name in enumerate(source.headings) if name and j not in used]:
-        paragraphs.append(f"These columns are left out: {listed(left_out, most=8)}.")
+    alone = parse_model(tokens_of(f"{as_typed(source.headings[y])} ~ 1"), source)
+    suggestion = suggest(read_model(source, alone, yes_no=True), has_terms=False)
+    left_out = listed([*suggestion.left_out], most=8, longest=20)
+    paragraphs = [
+        HOW_TO_EDIT,
+        textwrap.shorten(
+            " ".join(suggestion.choices), LONGEST_PROMPT - len(left_out), placeholder=" …"
+        ),
+    ]
+    if left_out:
+        paragraphs.append(f"These columns are left out: {left_out}. IRLSSuggest says why.")
     if visible.hidden_rows:
         paragraphs.append(f"The report leaves out {_hidden_rows(visible)}.")
     if visible.hidden_columns:
         paragraphs.append("Hidden columns are left out. To use one, unhide it first.")
-    return Reply(model, "\n\n".join(paragraphs))
+    return Reply(
+        f"{suggestion.model}; family {suggestion.family}", "\n\n".join(filter(None, paragraphs))
+    )
 
 
 def report(visible: VisibleTable, model: str) -> Reply:
     """Write the report to a new temporary file, which the host deletes when it has opened it."""
     if "~" not in model:
         raise CellError(VALUE, "a model needs a ~, as in Price ~ Area + Age")
+    name, param = None, None
+    if parts := WITH_FAMILY.fullmatch(model):
+        model, (name, param) = parts[1], read_families(parts[2])[0]
     tokens = tokens_of(model)
     source = visible.source(names_in(tokens))
-    table = read_model(source, parse_model(tokens, source), yes_no=True)
-    analysis = analyse(replace(table, is_anonymous=True), Settings(family_for(table, None)))
+    table = read_model(source, parse_model(tokens, source), yes_no=name in YES_NO_NAMES)
+    settings = Settings(family_for(table, name, param), searches=False)  # the box showed it all
+    analysis = analyse(replace(table, is_anonymous=True), settings)
     without = f", without {_hidden_rows(visible)}" if visible.hidden_rows else ""
     given, new = given_of(visible.address + without, analysis), _rows_without_y(analysis)
     content = report_book(Findings(analysis, table.row_number, new=new), given)

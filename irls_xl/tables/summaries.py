@@ -123,7 +123,8 @@ def _labelled_summaries(
 def _is_level(labelled: Labelled) -> bool:
     """A level of a category often stands on two rows in a row, and a subtotal does not."""
     sizes = np.bincount(labelled.texts)
-    return 1 not in sizes and np.count_nonzero(np.diff(labelled.rows) == 1) > 2 * len(sizes)
+    neighbours = int(np.count_nonzero(np.diff(labelled.rows) == 1))
+    return 1 not in sizes and neighbours > 2 * len(sizes)
 
 
 def _is_total(word: str) -> bool:

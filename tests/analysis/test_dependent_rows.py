@@ -45,18 +45,6 @@ def test_a_clustered_joint_test_is_near_clubsandwichs_hotelling_test(case):
     assert 1 <= test["p-value"] / case["p"] < 1.5
 
 
-def test_a_repeated_id_makes_clusters_without_being_asked():
-    asked = xl.fit(CHILDREN, "Distance ~ Age + Sex + CLUSTER(Child)")
-    table = CHILDREN.rename(columns={"Child": "ChildID"})
-    unasked = xl.fit(table, "Distance ~ Age + Sex")
-    assert unasked.summary.to_numpy() == approx(asked.summary.to_numpy())
-    assert "The intervals allow for rows that share the same ChildID." in unasked.remarks
-    independent = xl.fit(table, "Distance ~ Age + Sex", errors="independent").summary
-    assert independent.to_numpy() == approx(
-        xl.fit(CHILDREN, "Distance ~ Age + Sex").summary.to_numpy()
-    )
-
-
 def test_too_few_clusters_give_no_errors_and_say_why():
     result = xl.fit(CHILDREN, "Distance ~ Age + CLUSTER(Sex)")
     assert result.summary["std err"].isna().all()
@@ -194,8 +182,14 @@ def test_a_forecast_follows_a_long_excursion_but_not_a_last_spike():
     table = dependence.trend(np.random.default_rng(0), 100, 0.9)
     risen = table.assign(y=table.y + np.maximum(table.t - 84, 0) * 1.5)
     spiked = table.assign(y=table.y + 100 * (table.t == 99))
-    first, second = (xl.fit(t, "y ~ x").predict({"x": [100]}).iloc[0] for t in (risen, spiked))
+    first, second = (
+        xl.fit(t, "y ~ x + TIME(x)").predict({"x": [100]}).iloc[0] for t in (risen, spiked)
+    )
     assert (first, second) == approx((risen.y.iloc[-1], table.y.iloc[-2]), abs=2)
+    evenly_spaced = xl.fit(risen, "y ~ x")  # nothing says that x is time
+    assert evenly_spaced.predict({"x": [100]}).iloc[0] == approx(
+        evenly_spaced.coefficients @ [1, 100]
+    )
 
 
 @pytest.mark.parametrize("family", ["lad", "ols"])

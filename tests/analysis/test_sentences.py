@@ -115,12 +115,10 @@ def test_a_wrong_shape_is_not_blamed_on_outliers(case, family):
     assert not any("family mm" in remark for remark in remarks)
 
 
-def test_a_long_tail_is_told_with_how_far_the_total_falls_short():
+def test_a_long_tail_is_told_even_where_the_logarithm_predicts_hardly_better():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"x": random.uniform(0, 10, 2000), "Spend": random.lognormal(3, 1, 2000)})
     result = xl.fit(table, "Spend ~ x")
-    shortfall = 1 - result.predict(table).sum() / table.Spend.sum()
-    assert f"add up to {100 * shortfall:.0f}% less than the total" in result.remarks[0]
     assert "LN(Spend)" in result.remarks[0]
     assert not any("long tail" in remark for remark in xl.fit(table, "LN(Spend) ~ x").remarks)
 
@@ -197,10 +195,12 @@ def test_a_quantile_is_told_by_the_share_of_rows_that_lie_below_it(tau):
 
 
 @pytest.mark.parametrize("curved", ["Age", "Dose", "Size"])
-def test_a_spline_is_advised_for_the_predictor_that_is_most_curved(curved):
+def test_a_spline_is_advised_first_for_the_predictor_that_is_most_curved(curved):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.uniform(-1, 1, (500, 3)), columns=["Age", "Dose", "Size"])
     table["y"] = (table**2).sum(axis=1) + table[curved] ** 2 + random.normal(0, 0.05, 500)
+    assert re.findall(r"SPLINE\((\w+)", said(table, "y ~ Age + Dose + Size", "ols"))[0] == curved
+    table["y"] = table[curved] ** 2 + random.normal(0, 0.05, 500)
     assert re.findall(r"SPLINE\((\w+)", said(table, "y ~ Age + Dose + Size", "ols")) == [curved]
 
 

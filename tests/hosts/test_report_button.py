@@ -13,7 +13,6 @@ from released import table
 
 from irls_xl.hosts import report_button
 from irls_xl.hosts.formats import with_dates
-from irls_xl.hosts.proposal import LONGEST_MODEL, MOST_LEVELS
 
 PRICES = [["Color", "Quality", "Price"], *([*x, *y] for x, y in zip(X, Y, strict=True))]
 
@@ -55,8 +54,11 @@ def noise(seed, count=60):
 
 
 def test_the_selected_column_is_y_and_the_others_explain_it():
-    assert propose(PRICES, 3).result == "Price ~ Color + Quality"
-    assert propose([["Prices in May", None, None], *PRICES], 1).result == "Color ~ Quality + Price"
+    assert propose(PRICES, 3).result == "Price ~ Color + Quality; family huber"
+    assert (
+        propose([["Prices in May", None, None], *PRICES], 1).result
+        == "Color ~ Quality + Price; family huber"
+    )
 
 
 def test_columns_that_cannot_serve_are_left_out_and_named():
@@ -65,30 +67,31 @@ def test_columns_that_cannot_serve_are_left_out_and_named():
         "Name": [f"person {i}" for i in range(60)],
         "Pay": noise(1),
         "Spare": [""] * 60,
-        "Town": [f"town {i % (MOST_LEVELS + 1)}" for i in range(60)],
-        "Team": [f"team {i % MOST_LEVELS}" for i in range(60)],
+        "Town": [f"town {i % 30}" for i in range(60)],
+        "Team": [f"team {i % 4}" for i in range(60)],
         "Notes": ["late", "ill"] * 3 + [None] * 54,
         "Country": ["UK", "uk "] * 30,
         "Age": noise(2),
     }
     model, prompt = propose(as_rows(columns), 3)
-    assert model == "Pay ~ Team + Age"
+    assert model == "Pay ~ Team + Age; family lad"
     assert "left out: Order ID, Name, Spare, Town, Notes, Country." in prompt
     assert report(as_rows(columns), model).result
 
 
-def test_words_among_numbers_rule_a_column_out_but_a_total_or_a_missing_mark_does_not():
+def test_a_word_among_few_numbers_makes_a_category_but_a_total_or_a_missing_mark_does_not():
     cars = table("cars93.csv")  # one car's number of cylinders is "rotary"
     model, prompt = propose(cars, 4)
-    assert ("left out: Make, Cylinders." in prompt, report(cars, model).prompt) == (True, "")
+    assert ("left out: Make." in prompt, report(cars, model).prompt) == (True, "")
+    assert "LUMP(Cylinders, 5)" in model
     cells = [*PRICES, [1.0, "NA", 50.0], ["Total", 47.0, 569.0]]
-    assert propose(cells, 3).result == "Price ~ Color + Quality"
+    assert propose(cells, 3).result.startswith("Price ~ Color + Quality;")
 
 
 def test_columns_that_share_a_heading_or_have_none_are_left_out():
     columns = noise(1), noise(2), noise(3), noise(4), noise(5)
     cells = [["y", "a", "a", None, "b"], *map(list, zip(*columns, strict=True))]
-    assert propose(cells, 1).result == "y ~ b"
+    assert propose(cells, 1).result == "y ~ b; family lad"
 
 
 def test_any_heading_is_quoted_so_that_the_model_means_its_column(written):
@@ -101,7 +104,7 @@ def test_any_heading_is_quoted_so_that_the_model_means_its_column(written):
             continue
         cells = [[*names, "Spare"], *([*row, None] for row in PRICES[1:])]
         model = propose(cells, 3).result
-        assert report(cells, model).prompt == "", model
+        assert report(cells, model.replace("huber", "lad")).prompt == "", model
         analysis, _ = written[-1]
         assert analysis.fit.coefficients == approx(EXACT), model
 
@@ -109,7 +112,7 @@ def test_any_heading_is_quoted_so_that_the_model_means_its_column(written):
 def test_a_wide_table_gets_a_model_that_fits_the_box(written):
     columns = {f"Measurement number {j}": noise(j) for j in range(20)} | {"Flat": [1.0] * 60}
     model = propose(as_rows(columns), 1).result
-    assert (model, len(model) <= LONGEST_MODEL) == ("Measurement number 0 ~ . - Flat", True)
+    assert (model, len(model) <= 254) == ("Measurement number 0 ~ . - Flat; family huber", True)
     report(as_rows(columns), model)
     assert written[0][0].table.names[1:] == list(columns)[1:20]
 
@@ -122,11 +125,22 @@ def test_whatever_the_headings_the_model_fits_the_box_and_uses_what_the_box_says
             heading = f"c{j}" + draw.choice("x\N{HOUSE BUILDING}") * draw.randint(1, 25)
             columns[heading] = draw.choice([noise(j), [1.0] * 60]) if j > 1 else noise(j)
         model, prompt = propose(as_rows(columns), 1)
-        assert len(model.encode("utf-16-le")) <= 2 * LONGEST_MODEL
+        assert len(model.encode("utf-16-le")) <= 2 * 254
         assert report(as_rows(columns), model).prompt == ""
         unused = len(columns) - len(written[-1][0].table.names)
         assert (f"and {unused - 8} more" in prompt) == (unused > 8)
     assert "shorten the headings" in propose([["y" * 260, "a", "b"], *PRICES[1:]], 1).prompt
+
+
+def test_the_box_lets_the_user_change_the_family_and_is_fitted_as_it_stands(written):
+    for text, name in ("", "lad"), ("; family ols", "ols"), (";Family: quantile 0.75", "quantile"):
+        assert report(PRICES, f"Price ~ Color + Quality{text}").prompt == ""
+        assert written[-1][0].family.name == name
+    assert "must be one of" in report(PRICES, "Price ~ Color; family hubert").prompt
+    children = table("children.csv")
+    assert "+ CLUSTER(Child)" in propose(children, children[0].index("Distance") + 1).result
+    report(children, "Distance ~ Age + Sex; family lad")
+    assert written[-1][0].clusters is None
 
 
 def test_what_is_hidden_is_left_out_and_the_rest_keeps_its_place(written):
@@ -136,7 +150,7 @@ def test_what_is_hidden_is_left_out_and_the_rest_keeps_its_place(written):
     cells[3:3] = [[1.0, 2.0, "#N/A", 900.0], [2.0, 3.0, 4.0, 800.0]]
     hidden = {"rows": [0, 4, 5], "columns": [2]}
     model, prompt = propose(cells, 4, **hidden)
-    assert model == "Price ~ Color + Quality"
+    assert model == "Price ~ Color + Quality; family huber"
     assert ("2 hidden or filtered rows" in prompt, "Hidden columns" in prompt) == (True, True)
     report(cells, "Price ~ .", **hidden)
     [(analysis, given)] = written

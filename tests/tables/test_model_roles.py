@@ -10,7 +10,7 @@ import pytest
 from cell_tools import cells_of, changed, fails
 from pytest import approx
 
-from irls_xl.analysis.dependence import find_clusters, find_time
+from irls_xl.analysis.dependence import find_time
 from irls_xl.tables.new_rows import read_new
 from irls_xl.tables.reading import read_table
 
@@ -31,9 +31,9 @@ def frame_of(rows):
 
 
 def found(*arguments):
-    """The table, with the time order and the clusters that an analysis finds in it."""
+    """The table, with the time order that an analysis finds in it."""
     table = read_table(*arguments)
-    return replace(table, time=find_time(table), clusters=find_clusters(table))
+    return replace(table, time=find_time(table))
 
 
 def new_rows(table, cells):
@@ -182,25 +182,6 @@ def test_rows_that_stand_for_several_are_no_series():
     data = [["Year", "n", "y"], [2020, 1, 5], [2021, 1, 3], [2022, 1, 9]]
     assert found(data, "y ~ Year + COUNT(n)").time.name == "Year"
     assert found(changed(data, 1, 1, 2), "y ~ Year + COUNT(n)").time is None
-
-
-def test_an_id_that_repeats_gives_clusters():
-    def clusters(heading, ids, model="y ~ x"):
-        return found([[heading, "x", "y"], *zip(ids, X, Y, strict=True)], model).clusters
-
-    same = clusters("PatientID", ["p", "q", None, "p", None, "q"])
-    assert (same.name, same.codes.tolist(), same.is_asked) == (
-        "PatientID",
-        [0, 1, 2, 0, 3, 1],
-        False,
-    )
-    pairs = [7, 7, 8, 8, 9, 9]
-    assert clusters("id", pairs).count == 3
-    assert clusters("id", pairs, "y ~ x + CAT(id)") is None
-    assert clusters("id", range(6)) is clusters("id", [1] * 6) is clusters("Paid", pairs) is None
-    panel = pd.DataFrame({"id": pairs, "Year": [1, 2] * 3, "x": X, "y": Y})
-    table = found(panel.set_index(["id", "Year"]), "y ~ x")
-    assert (table.clusters.count, table.time) == (3, None)
 
 
 def test_new_rows_bring_their_times_and_exposures():

@@ -104,10 +104,20 @@ def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:
 
     lines = np.vstack([sums @ np.linalg.inv(root).T, np.full(design.m, parts.bias)])
     covariance = sandwich(scores, name, np.full((design.m, design.m), parts.tie_variance), lines)
-    covariance = replace(covariance, df=BellMcCaffrey(count - 1, spectra, design.changes(root)))
-    saturated = spectra.vectors[spectra.values >= FULL_HAT] @ root
-    saturated /= length(saturated)[:, None]
-    return covariance.without(design.moved_by(saturated), Missing.ONE_CLUSTER)
+    to_coefficients, is_saturated = design.changes(root), spectra.values >= FULL_HAT
+    saturated = spectra.vectors[is_saturated]
+    if clusters.is_asked or not len(saturated):
+        covariance = replace(covariance, df=BellMcCaffrey(count - 1, spectra, to_coefficients))
+        steps = saturated @ root
+        return covariance.without(
+            design.moved_by(steps / length(steps)[:, None]), Missing.ONE_CLUSTER
+        )
+    # Clusters that nobody asked for must cost no coefficient its error. So what rests on a single
+    # cluster keeps the variance that it has with independent rows.
+    own = np.linalg.solve(to_coefficients.T, parts.covariance.root.T).T @ saturated.T @ saturated
+    spectra = replace(spectra, values=np.where(is_saturated, 0.0, spectra.values))
+    joined = np.linalg.qr(np.vstack([covariance.root, own @ to_coefficients])).R
+    return replace(covariance, root=joined, df=BellMcCaffrey(count - 1, spectra, to_coefficients))
 
 
 def _spectra(parts: SandwichParts, clusters: Clusters, root: Array) -> Spectra:

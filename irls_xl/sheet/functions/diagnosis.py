@@ -1,6 +1,7 @@
 """The worksheet functions that say what went wrong."""
 
 from ...analysis.dependence import find_clusters, find_time
+from ...core.algebra.design import Design
 from ...core.basics import counted
 from ...tables.cells import Cells, single_cell
 from ...tables.errors import CellError, error_code, latest_messages
@@ -17,10 +18,10 @@ def IRLSCheck(Rx: Cells, Ry: Cells, con: bool = True, Rw: Cells = None) -> str:
     try:
         with cell_errors():
             table = read_table(Rx, Ry, Rw, con, yes_no=True)
-            table.design()
+            design = table.design()
     except CellError as error:
         return f"{error}."
-    return describe(table)
+    return describe(table, design)
 
 
 @worksheet_function(SENTENCE, "")
@@ -31,7 +32,7 @@ def IRLSLastError(cell: Cells = None) -> str:
     return latest_messages.get(code, "No irls_xl function has failed in that way so far.")
 
 
-def describe(table: Table) -> str:
+def describe(table: Table, design: Design) -> str:
     parts = [f"OK: {counted(len(table.y), 'row')} used"]
     if table.source.heading_row is not None:
         names = ", ".join(term.name for term in table.terms.groups[:10])
@@ -43,6 +44,6 @@ def describe(table: Table) -> str:
         parts.append(f"row {row} is fitted, but it is the sum of the others and may be a total")
     if time := find_time(table):
         parts.append(f"the time order is that of {time.name or 'the rows'}")
-    if clusters := find_clusters(table):
+    if clusters := find_clusters(table, design):
         parts.append(f"{clusters.name} makes {counted(clusters.count, 'cluster')}")
     return " ".join(["; ".join(parts) + ".", *table.notes])

@@ -1,6 +1,7 @@
 """The worksheet functions that take their names and arguments from Real Statistics."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -65,8 +66,9 @@ def LADRegCoeffSE(
     nboots: int | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Array:
-    """Standard errors of the LAD coefficients, by IRLSReport's default formula. With nboots:
-    their standard deviation over that many resamples. A recalculation does not change them."""
+    """Standard errors of the LAD coefficients, for independent rows unless a model says
+    otherwise. With nboots: their standard deviation over that many resamples. A recalculation does
+    not change them."""
     return _errors(read_table(Rx, Ry, con=con), Settings(Lad(), iter, nboots, seed))
 
 
@@ -95,8 +97,9 @@ def LpRegCoeffSE(
     nboots: int | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Array:
-    """Standard errors of the Lp coefficients, by IRLSReport's default formula. With nboots:
-    their standard deviation over that many resamples. A recalculation does not change them."""
+    """Standard errors of the Lp coefficients, for independent rows unless a model says
+    otherwise. With nboots: their standard deviation over that many resamples. A recalculation does
+    not change them."""
     settings = Settings(make_family("lp", p), iter, nboots, seed)
     return _errors(read_table(Rx, Ry, con=con), settings)
 
@@ -138,7 +141,7 @@ def _least_squares(table: Table, se: bool) -> Array:
 
 
 def _errors(table: Table, settings: Settings) -> Array:
-    return analysis_of(table, settings).covariance.errors[:, None]
+    return analysis_of(table, replace(settings, searches=False)).covariance.errors[:, None]
 
 
 def _predictions(Rx0: Cells, Rc: Cells, con: bool | None) -> Array | float:

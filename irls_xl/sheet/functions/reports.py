@@ -3,24 +3,26 @@
 import math
 from typing import Any
 
-from ...analysis.advice import on_crossing
+from ...analysis.advice import on_crossing, on_dependence
 from ...analysis.analysis import Analysis, Settings
 from ...analysis.by_group import group_lines
 from ...analysis.cache import analysis_of
-from ...analysis.dependence_remarks import on_dependence
 from ...analysis.findings import Findings
 from ...analysis.predicting import predictions_of, quantile_predictions
 from ...analysis.records import ESTIMATE_COLUMNS
 from ...analysis.remarks import from_top, in_one_cell, on_dragging, on_missing_errors, on_ties
 from ...analysis.report import Lines, family_words, outlier_lines, term_test_lines
+from ...analysis.suggestion import suggest
 from ...core.basics import Array, FitError, mean, median
 from ...core.families import Binomial, Poisson, Quantile
 from ...core.families.family import Family
 from ...core.inference.resampling import DEFAULT_SEED
 from ...core.inference.wald import equal_at_all_quantiles
-from ...tables.cells import Cells
-from ...tables.errors import NUM, CellError, remember
-from ...tables.reading import read_table
+from ...tables.cells import Cells, single_cell
+from ...tables.errors import NUM, VALUE, CellError, remember
+from ...tables.models.tokens import as_typed
+from ...tables.reading import IDS, WEIGHTS, read_model, read_table, read_whole_table
+from ...tables.spelling import is_text
 from ..arguments import (
     family_for,
     make_settings,
@@ -87,6 +89,22 @@ def IRLSSummary(
     table, loss = table_and_family(Rx, Ry, family, param, con, Rw)
     findings = Findings(analysis_of(table, Settings(loss)), from_top)
     return [[sentence] for sentence in findings.summary.sentences]
+
+
+@worksheet_function("one column: the model, the family, and then sentences", 'A3:C14, "Price"')
+def IRLSSuggest(Rx: Cells, Ry: Cells, Rw: Cells = None) -> Lines:
+    """Suggests a model and a family from the evidence in a whole table, and says why. Ry is the
+    heading of the column to explain, or a model whose terms are to stay."""
+    text = single_cell(Ry)
+    if not is_text(text):
+        raise CellError(VALUE, 'Ry must be a heading or a model, such as "Price"')
+    has_terms = "~" in text
+    source, model, weights, _ = read_whole_table(
+        Rx, text if has_terms else f"{as_typed(text.strip())} ~ 1", {WEIGHTS: Rw, IDS: None}
+    )
+    suggestion = suggest(read_model(source, model, weights, yes_no=True), has_terms, weights)
+    lines = [suggestion.model, suggestion.family, *map(in_one_cell, suggestion.sentences)]
+    return [[line] for line in lines]
 
 
 @worksheet_function(
@@ -209,14 +227,9 @@ def _quantile_method(analyses: list[Analysis]) -> str:
 
 def _quantile_remark(analyses: list[Analysis]) -> str:
     """The gravest thing to beware of."""
-    coarse = [analysis.family for analysis in analyses if analysis.fit.is_held_by_ties]
-    return in_one_cell(
-        on_crossing(analyses)
-        or on_dragging(analyses)
-        or on_missing_errors(analyses)
-        or (on_ties(coarse[0]) if coarse else "")
-        or on_dependence(analyses[0])
-    )
+    gravest = on_crossing(analyses) or on_dragging(analyses) or on_missing_errors(analyses)
+    ties = next(filter(None, map(on_ties, analyses)), None)
+    return in_one_cell(str(gravest or ties or on_dependence(analyses[0])))
 
 
 def _heading(family: Family) -> str:

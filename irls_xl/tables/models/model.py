@@ -1,10 +1,11 @@
 """What a model says, once it is parsed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..errors import NUM, CellError
+from .tokens import as_typed
 
 MOST_TERMS = 256
 
@@ -23,6 +24,25 @@ class Factor:
     lump: int = 0  # a level with fewer rows than this becomes Other
     calendar: str = ""  # MONTH, QUARTER or WEEKDAY
     from_dot: bool = field(default=False, compare=False)
+
+    def typed(self, heading: str) -> str:
+        """As a model spells it."""
+        text = f"{self.calendar}({as_typed(heading)})" if self.calendar else as_typed(heading)
+        for step in self.steps:
+            text = f"{step}({text})" if isinstance(step, str) else f"{text}^{step:.15g}"
+        if self.spline:
+            return f"SPLINE({text}, {self.spline})"
+        text = f"EXACT({text})" if self.exact else text
+        text = f"LUMP({text}, {self.lump})" if self.lump else text
+        if self.base is not None:
+            return "CAT({}, '{}')".format(text, self.base.replace("'", "''"))
+        is_bare = not (self.calendar or self.exact or self.lump)
+        return f"CAT({text})" if self.category and is_bare else text
+
+
+def with_step(factor: Factor, step: str | float) -> Factor:
+    name = f"{step}({factor.name})" if isinstance(step, str) else f"{factor.name}^{step:g}"
+    return replace(factor, name=name, steps=(*factor.steps, step))
 
 
 Product = tuple[Factor, ...]  # one term: a factor, or an interaction of several

@@ -23,7 +23,7 @@ from ..dates import CALENDAR
 from ..errors import VALUE, CellError
 from ..headings import columns_named, find_column, listed
 from ..spelling import number
-from .model import MOST_TERMS, Factor, Model, Product, too_many_terms
+from .model import MOST_TERMS, Factor, Model, Product, too_many_terms, with_step
 from .tokens import Token, at_character, text_of
 from .transforms import FUNCTIONS
 
@@ -158,7 +158,7 @@ class Parser:
             if factor is None or times[factor] == 1 or not self.has_powers(factor):
                 merged.append(terms)
             elif lone.index(factor) == place:
-                merged.append([(_with_step(factor, float(times[factor])),)])
+                merged.append([(with_step(factor, float(times[factor])),)])
         return merged
 
     def crossed(self, left: list[Product], right: list[Product]) -> list[Product]:
@@ -171,7 +171,7 @@ class Parser:
             twice = [f for f in a + b if f in a and f in b]
             squared = twice if has_squares and not any(f.from_dot for f in twice) else []
             factors = (
-                _with_step(f, 2.0) if f in squared and self.has_powers(f) else f for f in a + b
+                with_step(f, 2.0) if f in squared and self.has_powers(f) else f for f in a + b
             )
             terms.append(tuple(dict.fromkeys(factors)))
         return _distinct(terms)
@@ -252,12 +252,12 @@ class Parser:
 
     def factor(self) -> Factor:
         if function := self.call(*FUNCTIONS):
-            factor = _with_step(self.factor(), function)
+            factor = with_step(self.factor(), function)
             self.close()
         else:
             factor = self.heading()
         while self.take("^", "**"):
-            factor = _with_step(factor, self.number())
+            factor = with_step(factor, self.number())
         return factor
 
     def heading(self) -> Factor:
@@ -325,11 +325,6 @@ class Parser:
 
     def mistake(self, token: Token, message: str) -> CellError:
         return CellError(VALUE, at_character(token.place) + message)
-
-
-def _with_step(factor: Factor, step: str | float) -> Factor:
-    name = f"{step}({factor.name})" if isinstance(step, str) else f"{factor.name}^{step:g}"
-    return replace(factor, name=name, steps=(*factor.steps, step))
 
 
 def _why_no_function(name: str) -> str:
