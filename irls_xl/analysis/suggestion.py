@@ -18,11 +18,11 @@ from ..tables.table import Table
 from .advice import better_family
 from .analysis import Analysis, Settings
 from .dependence import FEWEST_GROUPS, find_groups
-from .usual_family import usual_family
 from .glm import analyse
 from .numerals import joined, percent
 from .predictors import is_counter, rare_below, usable_factor
 from .shape import changed_model
+from .usual_family import usual_family
 
 LONGEST_MODEL = 235  # characters. With a family, that is all that a cell or Excel's box holds
 ROWS_PER_COEFFICIENT = 2  # with fewer, a fit has no standard errors worth giving
