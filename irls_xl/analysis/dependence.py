@@ -131,7 +131,7 @@ def find_groups(table: Table, design: Design, places: Sequence[int]) -> FoundGro
     shares = {each.column: _share(residuals, each, LEVEL / len(alike)) for each in alike}
     for each in sorted(alike, key=lambda each: (-round(shares[each.column], 2), _plainness(each))):
         partners = filter(None, (grouping_of(c) for c in others if c is not each.column))
-        if shares[each.column] and (each.column.is_category or _is_code(each, partners)):
+        if shares[each.column] and (each.column.is_category or _is_code(each, partners, table.y)):
             return FoundGroups(each.column, "", shares[each.column])
     return None
 
@@ -180,19 +180,23 @@ def _tell_rows_apart(first: Grouping, second: Grouping) -> bool:
     return are_distinct(first.codes * width + second.codes)
 
 
-def _is_code(numbers: Grouping, others: Iterable[Grouping]) -> bool:
+def _is_code(numbers: Grouping, others: Iterable[Grouping], y: Array) -> bool:
     """Whole numbers are names, and no measurement, if they tell the rows apart with another
     column, or if another column never changes within them."""
+    if _is_constant_within(numbers, y):
+        return False  # such as the counts of a frequency table whose rows were written out
     for other in others:
         by_chance = (len(numbers.codes) - len(numbers.sizes)) * (1 - other.sameness)
-        of_group = np.empty(len(numbers.sizes), np.intp)
-        of_group[numbers.codes] = other.codes
-        is_constant = (
-            by_chance >= LEAST_BY_CHANCE and (of_group[numbers.codes] == other.codes).all()
-        )
+        is_constant = by_chance >= LEAST_BY_CHANCE and _is_constant_within(numbers, other.codes)
         if is_constant or _tell_rows_apart(numbers, other):
             return True
     return False
+
+
+def _is_constant_within(grouping: Grouping, values: Array | Indices) -> bool:
+    of_group = np.empty(len(grouping.sizes))
+    of_group[grouping.codes] = values
+    return np.array_equal(of_group[grouping.codes], values)
 
 
 def _residuals_of_ranks(table: Table, design: Design) -> Array:

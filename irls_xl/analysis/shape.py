@@ -30,6 +30,7 @@ FEWEST_ROWS, MOST_ROWS = 15, 3000  # fewer show no shape, and so many show any t
 LEAST_GAIN = 0.03  # of the error. A change must also gain two standard errors
 CAP = 20  # times the median error, so that no wild row decides
 WIDE = 10  # a predictor that spans this factor may take LN together with y
+FAR_OUT = 3  # times the span of the middle 80% of a predictor, from its median
 SPLINE_TERMS = 3
 TOLERANCE = 1e-3  # of the scale, for fits that are only compared
 SHORTEST_SPAN = {"QUARTER": 630, "MONTH": 690, "WEEKDAY": 13}  # days that show each level twice
@@ -139,7 +140,7 @@ def _sample(design: Design) -> Indices:
 def _has_wild_x(x: Array) -> Mask:
     """A mistyped x drags a straight line, so that any curve would seem to do better."""
     low, middle, high = np.sort(x, axis=0)[[len(x) // 10, len(x) // 2, -1 - len(x) // 10]]
-    return np.asarray(((np.abs(x - middle) > WIDE * (high - low)) & (high > low)).any(axis=1))
+    return np.asarray(((np.abs(x - middle) > FAR_OUT * (high - low)) & (high > low)).any(axis=1))
 
 
 def _first_trial(

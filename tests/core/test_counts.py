@@ -68,7 +68,9 @@ def written_out(table):
 
 
 def on_both(function, table, model, *arguments, **named):
-    """With COUNT, and on the repeated rows."""
+    """With COUNT, and on the repeated rows. Left unused, `when` would be found to group those."""
+    if "when" not in model:
+        table = [row[:5] + row[6:] for row in table]
     short = function(table, f"{model} + COUNT(k)", *arguments, **named)
     return short, function(written_out(table), model, *arguments, **named)
 

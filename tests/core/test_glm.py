@@ -240,7 +240,7 @@ def test_a_named_family_and_the_real_statistics_functions_stay_as_they_are():
 
 def test_the_event_is_named_by_its_word():
     table = replace(read_table(PIMA, MODEL), outcomes=("No", "Yes"))
-    assert 'Diabetes is "Yes"' in remarks(analyse(table, Settings(Binomial()))).family
+    assert 'Diabetes is "Yes"' in str(remarks(analyse(table, Settings(Binomial()))).family)
 
 
 def test_a_new_outcome_is_0_or_1_unless_one_of_them_is_nearly_sure():

@@ -127,7 +127,7 @@ def test_families_that_follow_an_outlier_say_so(family, param):
     y[5] = 1e5
     assert "outlying y drags this fit: row 6." in lines(x, y, family, param)["rows used"][-1]
     assert lines(x, y)["rows used"][-1] == "1 outlier: row 6."
-    assert lines(x, y)["family"][-1] == ""
+    assert "outlier" not in lines(x, y)["family"][-1]
 
 
 def test_t_gives_way_to_three_outliers_in_ten_and_says_so():

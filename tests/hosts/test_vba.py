@@ -382,7 +382,10 @@ ACCEPT = object()
 
 def test_the_button_keeps_a_mistaken_model_and_then_opens_the_report(vba, button):
     boxes = button.click("C6", "Price ~ Colour", "Price ~ Color + Quality")
-    assert [default for _, default in boxes] == ["Price ~ Color + Quality", "Price ~ Colour"]
+    assert [default for _, default in boxes] == [
+        "Price ~ Color + Quality; family huber",
+        "Price ~ Colour",
+    ]
     assert 'The nearest heading is "Color"' in boxes[1][0]
     [(path, sheets)] = button.opened
     cells = [cell for rows in sheets.values() for cell in flat(rows)]
@@ -394,7 +397,9 @@ def test_the_button_sends_where_the_table_is_and_which_columns_are_dates(vba, bu
     vba.execute('Range("K20:M20").Value = Array("Day", "Cost", "Sales")')
     vba.execute('Range("K21:M120").Formula = "=45000 + ROW() + MOD(ROW() ^ 2, COLUMN())"')
     vba.execute('Range("K21:K120").NumberFormat = "yyyy-mm-dd": Range("K120").ClearContents')
-    assert [default for _, default in button.click("M30", ACCEPT)] == ["Sales ~ Day + Cost"]
+    assert [default for _, default in button.click("M30", ACCEPT)] == [
+        "Sales ~ Day + Cost; family lad"
+    ]
     _, ((label, dates, cells), *others), _ = vba.server.calls[-1]
     assert (label, dates, cells[0], others[:3]) == (DATED, (1, 0, 0), PACKED, ["Sheet1", 20, 11])
     assert len(button.opened) == 1
@@ -409,12 +414,12 @@ def fitted_rows(button):
 def test_the_button_leaves_out_hidden_rows_and_columns(vba, button):
     vba.execute('Rows("5:6").Hidden = True: Columns("B").Hidden = True')
     [(prompt, model)] = button.click("C8", ACCEPT)
-    assert (model, "2 hidden or filtered rows" in prompt) == ("Price ~ Color", True)
+    assert (model, "2 hidden or filtered rows" in prompt) == ("Price ~ Color; family huber", True)
     assert fitted_rows(button) == ([4, *range(7, 15)], ["Color", "Price"])
 
 
 def test_the_button_takes_a_selection_of_several_rows_as_the_table(button):
-    assert button.click("B3:C10", ACCEPT)[0][1] == "Quality ~ Price"
+    assert button.click("B3:C10", ACCEPT)[0][1] == "Quality ~ Price; family huber"
     assert fitted_rows(button) == ([*range(4, 11)], ["Quality", "Price"])
     assert "one block" in button.click("A3:A9,C3:C9")[0][0]
 
