@@ -73,10 +73,10 @@ def open_prices(desk, tmp_path, changes=()):
 
 def test_a_mistake_is_mended_and_the_report_opens_as_a_new_workbook(desk, tmp_path):
     open_prices(desk, tmp_path)
-    assert "Price  Color + Quality" in choose(desk, labels.REPORT)
+    assert "Price  Color + Quality; family huber" in choose(desk, labels.REPORT)
     accept(desk, typing="x")
     wait_for(lambda: 'The nearest heading is "Quality".' in str(desk.calc.box_texts()))
-    assert "Price  Color + Qualityx" in desk.calc.box_texts()
+    assert "Price  Color + Quality; family huberx" in desk.calc.box_texts()
     accept(desk, "BackSpace")
     wait_for(desk.calc.other_books)
     wait_for(lambda: not list(desk.temporary.glob("*.xlsx")))
@@ -103,9 +103,9 @@ def accepted_rows(desk, tmp_path):
 @pytest.mark.parametrize(
     ("selection", "last", "model"),
     [
-        ("E6", 16, "Price  Color"),
-        ("C5:E14", 14, "Color  Price"),
-        ("C1:E1048576", 16, "Color  Price"),
+        ("E6", 16, "Price  Color; family huber"),
+        ("C5:E14", 14, "Color  Price; family huber"),
+        ("C1:E1048576", 16, "Color  Price; family huber"),
     ],
 )
 def test_only_what_is_selected_and_can_be_seen_is_reported(desk, tmp_path, selection, last, model):

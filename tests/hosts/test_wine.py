@@ -195,7 +195,7 @@ def test_the_button_gets_a_model_a_message_and_a_report(windows, send):
         ("click", ["report", table, "Price ~ Größe"]),
         ("click", ["report", table, model]),
     )
-    assert proposal[0] == model
+    assert proposal[0].startswith(f"{model}; family ")
     assert (mistake[0], 'nearest heading is "Price (€)"' in mistake[1]) == ("", True)
     assert report[1] == ""
     path = windows.folder / "prefix" / report[0].replace("C:", "drive_c").replace("\\", "/")
