@@ -75,7 +75,7 @@ def test_a_mistake_is_mended_and_the_report_opens_as_a_new_workbook(desk, tmp_pa
     open_prices(desk, tmp_path)
     assert "Price  Color + Quality; family huber" in choose(desk, labels.REPORT)
     accept(desk, typing="x")
-    wait_for(lambda: 'The nearest heading is "Quality".' in str(desk.calc.box_texts()))
+    wait_for(lambda: 'not "huberx".' in str(desk.calc.box_texts()))
     assert "Price  Color + Quality; family huberx" in desk.calc.box_texts()
     accept(desk, "BackSpace")
     wait_for(desk.calc.other_books)

@@ -26,6 +26,7 @@ RATIOS = np.concatenate([[1], WIDENINGS, 1 / WIDENINGS])  # of the spreads at th
 CLIP = 3.0  # standard deviations; a row that is further out counts as one that is so far
 KEPT_VARIANCE = 0.973  # of normal noise, without its rows beyond the clip
 CLEARLY_BETTER = 2.0  # in log-likelihood: about a test at 5%
+BEYOND_DOUBT = 5.4  # the same at 0.1%
 MOST_ROWS = 3000  # are enough to choose a line
 
 
@@ -191,6 +192,10 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
             ends, gain = _line(places[rows], np.abs(e[rows]), design.counts.of(rows))
             if gain > 2 * best_gain:
                 best, best_gain = np.interp(places, [0, 1], ends), gain
+    if (
+        best_gain < BEYOND_DOUBT
+    ):  # a fan that may be chance excuses no row beyond those that show it
+        best = np.minimum(best, best[counted].max())
     return best if best_gain >= CLEARLY_BETTER else None
 
 
