@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.algebra.design import Design, build_design
+from ..core.algebra.grouping import large_category_in
 from ..core.basics import Array, DependentPredictor, FitError, Indices
 from ..core.inference.clusters import Clusters
 from .columns import Column, Source
@@ -177,9 +178,17 @@ class Table:
         )
 
     def design(self) -> Design:
+        """Built once, since the search for redundant levels needs it before the fit does."""
+        return self._design
+
+    @cached_property
+    def _design(self) -> Design:
         if not self.intercept and not self.x.shape[1]:
             raise CellError(VALUE, "there is nothing to fit: no predictor and no intercept")
-        categories = categories_among(self.terms.coded or [], self.codes)
+        if self.codes:
+            categories = categories_among(self.terms.coded or [], self.codes)
+        else:
+            categories = large_category_in(self.x, self.intercept)
         try:
             return build_design(
                 self.x, self.y, self.weights, self.intercept, categories, self.counts

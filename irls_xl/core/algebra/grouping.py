@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..basics import EPSILON, Array, DependentPredictor, Indices, Mask
+from ..basics import EPSILON, Array, DependentPredictor, Indices, Mask, thinned
 from .columns import Columns, Coordinates, orthogonalise, ridge_on, solve_gram
 
 FEWEST_DUMMIES = 15  # with fewer, or fewer than other predictors, plain columns are as quick
@@ -124,6 +124,41 @@ class Category(NamedTuple):
         return Category(self.dummies, self.levels[rows])
 
 
+def large_category_in(x: Array, intercept: bool) -> list[Category]:
+    """The category whose dummies stand side by side in x, if it is worth storing as one."""
+    if x.shape[1] < FEWEST_DUMMIES or len(x) < FEWEST_ROWS:
+        return []
+    likely = _longest_run_of_dummies(thinned(x, 100)).dummies
+    if not _is_large(likely, x):
+        return []
+    run, levels = _longest_run_of_dummies(x[:, likely])
+    dummies = slice(likely.start + run.start, likely.start + run.stop)
+    if not _is_large(dummies, x) or not (intercept or levels.all()):
+        return []
+    return [Category(dummies, levels if intercept else levels - 1)]
+
+
+def _longest_run_of_dummies(x: Array) -> Category:
+    """The most neighbouring columns that hold only 0 and 1, and never two 1s in a row."""
+    n, k = x.shape
+    rows, columns = np.divmod(np.flatnonzero(x != 0), k)
+    clashes = np.full(k, -1)  # a run that holds column j must start after column clashes[j]
+    same_row = rows[1:] == rows[:-1]
+    np.maximum.at(clashes, columns[1:][same_row], columns[:-1][same_row])
+    no_dummies = columns[x[rows, columns] != 1]
+    clashes[no_dummies] = no_dummies
+    starts = np.maximum.accumulate(clashes + 1)
+    last = int((np.arange(k) - starts).argmax())
+    first, levels = int(starts[last]), np.zeros(n, np.intp)
+    inside = (first <= columns) & (columns <= last)
+    levels[rows[inside]] = columns[inside] - first + 1
+    return Category(slice(first, last + 1), levels)
+
+
+def _is_large(dummies: slice, x: Array) -> bool:
+    return bool(dummies.stop - dummies.start >= max(FEWEST_DUMMIES, x.shape[1] / 2))
+
+
 def grouped_coordinates(
     x: Array, x_centre: Array, intercept: bool, categories: Sequence[Category]
 ) -> Coordinates | None:
@@ -135,7 +170,7 @@ def grouped_coordinates(
         return None
     dummies, levels = max(categories, key=lambda each: each.dummies.stop - each.dummies.start)
     n, m = len(x), x.shape[1] + intercept
-    if dummies.stop - dummies.start < max(FEWEST_DUMMIES, x.shape[1] / 2):
+    if not _is_large(dummies, x):
         return None
 
     # Each level's indicator, in terms of the intercept and the predictors. Level 0 is the base.
