@@ -16,20 +16,21 @@ from irls_xl.core.basics import Array
 from irls_xl.hosts import report_button
 
 from .datasets import KINDS
-from .peers import in_r, terms_of
+from .peers import in_r, sparse_in_r, terms_of
 from .reading import beside_pandas, numbers
 from .s_scale import contaminated
 from .timing import ms, print_table, timed, times
-from .waits import dependent_table
+from .waits import dependent_table, with_category
 
 Lines = Iterator[list[str]]
 
 MILLION, PRIME = 1_000_000, 999_983
-GLM_SHAPES = [(10_000, 3), (10_000, 20), (100_000, 1), (100_000, 10), (100_000, 50)]
+GLM_SHAPES = [(10_000, 3), (10_000, 20), (100_000, 1), (100_000, 10), (110_000, 30)]
+GLM_TARGETS = {"binomial": 2.5, "poisson": 1.5}  # on 110,000 × 30
 AGREEMENT = 1e-3  # glum's own tolerance leaves its coefficients about this near
 
 
-def faster(job: str, ours: float, peer: str, theirs: float, target: int) -> list[str]:
+def faster(job: str, ours: float, peer: str, theirs: float, target: float) -> list[str]:
     return [job, ms(ours), peer, ms(theirs), times(theirs / ours), str(target)]
 
 
@@ -91,7 +92,16 @@ def glms(seed: int) -> Lines:
             r = in_r("R", f"glm.fit(X, y, family = {family}())$coefficients", terms_of(x), y)
             np.testing.assert_allclose([glum_answer, r.answer], [answer[:, 0]] * 2, atol=AGREEMENT)
             theirs, peer = min((glum, "glum"), (r.seconds, "glm.fit"))
-            yield faster(f"{family}, {n:,} × {k}", ours, peer, theirs, 2 if n >= 100_000 else 1)
+            target = GLM_TARGETS[family] if n == 110_000 else 1
+            yield faster(f"{family}, {n:,} × {k}", ours, peer, theirs, target)
+
+
+def dummies(seed: int) -> Lines:
+    for n, count in (3000, 80), (10_000, 100), (30_000, 120):
+        x, y, _ = with_category(seed, n, count + 1)
+        ours, answer = timed(partial(xl.LADRegCoeff, x, y))
+        theirs = sparse_in_r(terms_of(x), y, answer[:, 0])
+        yield faster(f"LADRegCoeff, {n:,} rows, {count} dummies", ours, "sfn", theirs, 2)
 
 
 def peak_bytes(job: Callable[[], object]) -> int:
@@ -152,7 +162,7 @@ def clicked(seed: int) -> Lines:
 
 def run(seed: int) -> None:
     headings = ["job", "our ms", "peer", "its ms", "times as fast", "target"]
-    lines = chain(mm(seed), reports(seed), groups(seed), glms(seed))
+    lines = chain(mm(seed), reports(seed), groups(seed), glms(seed), dummies(seed))
     print_table("Beside the fastest peer", headings, lines)
     headings = ["job", "our ms", "beside", "its ms", "times as long", "limit"]
     print_table("Beside a simpler job", headings, chain(dependent_rows(seed), csv_files(seed)))

@@ -144,6 +144,14 @@ def in_r(
     return Timing(name, seconds, np.array(answer))
 
 
+def sparse_in_r(terms: Array, y: Array, ours: Array) -> float:
+    """The seconds of quantreg's sfn, with its sparse matrix ready. Also checks our answer."""
+    code = "{if (is.null(kept$S)) kept$S <- as.matrix.csr(X); rq.fit.sfn(kept$S, y)$coefficients}"
+    peer = in_r("sfn", code, terms, y)
+    assert loss(terms, y, ours, 0.5) <= loss(terms, y, peer.answer, 0.5) * (1 + ACCURACY)
+    return peer.seconds
+
+
 def formula_in_r(table: pd.DataFrame, code: str) -> float:
     """The seconds of an R expression in the data frame d, whose factors are ready."""
     with tempfile.TemporaryDirectory() as folder:

@@ -103,7 +103,7 @@ def plot(cases: list[Case]) -> None:
         points = [(case.n * spread, case.ratio()) for case in cases if case.kind == kind]
         rows, ratios = np.array(points).T
         axes.scatter(rows, ratios, s=16, marker=marker, label=kind)
-    for level, style in (1, "-"), (6, "--"):
+    for level, style in (1, "-"), (7, "--"):
         axes.axhline(level, color="grey", linestyle=style, linewidth=1)
     axes.set(xscale="log", yscale="log", xlabel="rows", ylabel="fastest peer's time / ours")
     axes.set_yticks(

@@ -12,7 +12,7 @@ from irls_xl.core.families import FAMILIES, GLM_FAMILIES
 from irls_xl.sheet.declare import DECLARATIONS
 
 from .calls import arguments, ranges_of
-from .peers import ACCURACY, in_r, loss, terms_of
+from .peers import sparse_in_r, terms_of
 from .solvers import draw
 from .timing import ms, print_table, timed, times
 
@@ -89,16 +89,10 @@ def with_category(seed: int, n: int, levels: int) -> tuple[Array, Array, pd.Data
 def categories(seed: int) -> Iterator[list[str]]:
     for n, levels in (2000, 40), (5000, 35), (5000, 200), (20_000, 180):
         x, y, table = with_category(seed, n, levels)
-        terms = terms_of(x)
-        # The sparse matrix is made once, outside the timing.
-        code = (
-            "{if (is.null(kept$S)) kept$S <- as.matrix.csr(X); rq.fit.sfn(kept$S, y)$coefficients}"
-        )
-        peer = in_r("sfn", code, terms, y)
         dummies, ours = timed(partial(xl.LADRegCoeff, x, y))
         column = timed(partial(xl.LADRegCoeff, table, "y ~ ."))[0]
-        assert loss(terms, y, ours[:, 0], 0.5) <= loss(terms, y, peer.answer, 0.5) * (1 + ACCURACY)
-        ratios = peer.seconds / dummies, peer.seconds / column
+        theirs = sparse_in_r(terms_of(x), y, ours[:, 0])
+        ratios = theirs / dummies, theirs / column
         yield [f"{n:,}", str(levels), ms(dummies), *map(times, ratios)]
 
 

@@ -15,10 +15,10 @@ from ...option_names import leave_out
 from ..algebra.design import Design
 from ..algebra.least_squares import fit_variances, weighted_least_squares
 from ..algebra.weighted import inverse_gram_root
-from ..basics import Array, FitError, Mask
+from ..basics import Array, FitError, Mask, fixed_random
 from ..counting import Weights
 from ..families.glm import Glm, Trials
-from .irls import Pass, Regression, StepRule, passes
+from .irls import Pass, Regression, StepRule, after, passes
 
 NO_SCALE = np.ones(())
 SMALL_COUNT = 100  # whole numbers that are all 0 or above this are amounts, such as dollars
@@ -35,6 +35,11 @@ RUNAWAY_PASSES = 50  # long steps after these may hide a separation in rounding 
 MOST_PASSES = 3000
 NO_VARIANCE = 1e-8
 NO_MOVE = 1e-9  # of the greatest move
+
+# With many rows and terms, X'WX is most of the work. These save it, and leave the limit as it is.
+COSTLY_TERMS, COSTLY_ROWS_PER_TERM = 8, 1000
+SAMPLE_ROWS_PER_TERM, SAMPLE_PASSES = 150, 3
+SAME_WEIGHTS = 0.2  # X'WX serves again until some weight has changed by this share
 
 
 @dataclass(frozen=True)
@@ -155,10 +160,18 @@ class GlmRegression(Regression):
 class HalvedSteps(StepRule):
     """Halves a step that overshoots, which is seen from the scores at its end."""
 
+    weights: Array | None = None  # those that `root` was made with, where it is kept
+    root: Array
+
     def step(self, design: Design, residuals: Array, weights: Array) -> Array:
-        root = inverse_gram_root(design.columns, weights)
+        if self.weights is None or (abs(weights - self.weights) > SAME_WEIGHTS * weights).any():
+            self.root = inverse_gram_root(design.columns, weights)
+            self.weights = weights if _is_costly(design) else None
+        return self.solve(design, residuals, weights)
+
+    def solve(self, design: Design, residuals: Array, weights: Array) -> Array:
         # A row with a tiny weight can have a huge working residual. Only their product is safe.
-        return root @ design.columns.project(weights * residuals) @ root
+        return self.root @ design.columns.project(weights * residuals) @ self.root
 
     def adjusted(
         self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
@@ -172,6 +185,26 @@ class HalvedSteps(StepRule):
                 break
             now = regression.pass_to((last.position + now.position) / 2, now.weights)
         return now
+
+
+def _is_costly(design: Design) -> bool:
+    return design.columns.k >= COSTLY_TERMS and design.n >= COSTLY_ROWS_PER_TERM * design.m
+
+
+def _rough_pass(regression: GlmRegression) -> Pass:
+    """A few passes on a sample, and then one on all rows with the sample's X'WX."""
+    design, weights, rule = regression.design, regression.weights.row, HalvedSteps()
+    # Unusual rows are drawn more often, so that no rare dummy or rare event is missed.
+    distances = np.abs(design.y - design.y.mean())
+    shares = design.leverage + distances * (design.m / (distances.sum() or 1.0))
+    chances = np.minimum(SAMPLE_ROWS_PER_TERM / 2 * shares, 1.0)
+    totals = (fixed_random(design.n) < chances) * weights / chances
+    sample = GlmRegression(design.resample(totals), regression.family)
+    sequence = passes(sample, sample.first_pass(), sample.weights.row, rule)
+    last = regression.first_pass(after(SAMPLE_PASSES, sequence).position)
+    step = rule.solve(design, last.residuals, last.next_weights * weights)
+    now = regression.pass_to(last.position + step, last.next_weights)
+    return rule.adjusted(regression, last, now, weights)
 
 
 def _greatest(moves: Array) -> float:
@@ -209,9 +242,12 @@ def _run(
 ) -> tuple[GlmRegression, GlmPass, int]:
     """If the passes prove to have no limit, they start again with the penalty."""
     is_penalised, move = regression.separated is not None, math.inf
-    least_move = max(tolerance, NEWTON_TOLERANCE if regression.is_plain else TOLERANCE)
+    is_newton = regression.is_plain and not _is_costly(regression.design)
+    least_move = max(tolerance, NEWTON_TOLERANCE if is_newton else TOLERANCE)
     row_weights = regression.weights.row_or_none
-    sequence = passes(regression, regression.first_pass(start), row_weights, HalvedSteps())
+    by_sample = start is None and regression.is_plain and _is_costly(regression.design)
+    last = _rough_pass(regression) if by_sample else regression.first_pass(start)
+    sequence = passes(regression, last, row_weights, HalvedSteps())
     last = next(sequence)
     for number in range(1, MOST_PASSES + 1):
         now = next(sequence)
