@@ -185,10 +185,8 @@ class Table:
     def _design(self) -> Design:
         if not self.intercept and not self.x.shape[1]:
             raise CellError(VALUE, "there is nothing to fit: no predictor and no intercept")
-        if self.codes:
-            categories = categories_among(self.terms.coded or [], self.codes)
-        else:
-            categories = large_category_in(self.x, self.intercept)
+        categories = categories_among(self.terms.coded or [], self.codes)
+        categories = categories or large_category_in(self.x, self.intercept)
         try:
             return build_design(
                 self.x, self.y, self.weights, self.intercept, categories, self.counts

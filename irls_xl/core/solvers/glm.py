@@ -37,7 +37,7 @@ NO_VARIANCE = 1e-8
 NO_MOVE = 1e-9  # of the greatest move
 
 # With many rows and terms, X'WX is most of the work. These save it, and leave the limit as it is.
-COSTLY_TERMS, COSTLY_ROWS_PER_TERM = 8, 1000
+COSTLY_TERMS, COSTLY_ROWS_PER_TERM = 8, 500
 SAMPLE_ROWS_PER_TERM, SAMPLE_PASSES = 150, 3
 SAME_WEIGHTS = 0.2  # X'WX serves again until some weight has changed by this share
 
@@ -167,9 +167,6 @@ class HalvedSteps(StepRule):
         if self.weights is None or (abs(weights - self.weights) > SAME_WEIGHTS * weights).any():
             self.root = inverse_gram_root(design.columns, weights)
             self.weights = weights if _is_costly(design) else None
-        return self.solve(design, residuals, weights)
-
-    def solve(self, design: Design, residuals: Array, weights: Array) -> Array:
         # A row with a tiny weight can have a huge working residual. Only their product is safe.
         return self.root @ design.columns.project(weights * residuals) @ self.root
 
@@ -202,9 +199,8 @@ def _rough_pass(regression: GlmRegression) -> Pass:
     sample = GlmRegression(design.resample(totals), regression.family)
     sequence = passes(sample, sample.first_pass(), sample.weights.row, rule)
     last = regression.first_pass(after(SAMPLE_PASSES, sequence).position)
-    step = rule.solve(design, last.residuals, last.next_weights * weights)
-    now = regression.pass_to(last.position + step, last.next_weights)
-    return rule.adjusted(regression, last, now, weights)
+    rule.weights = last.next_weights * weights  # so that its root serves once more
+    return after(1, passes(regression, last, weights, rule))
 
 
 def _greatest(moves: Array) -> float:

@@ -33,10 +33,7 @@ FAR = 1e3  # typical residuals; only the side of a row beyond this matters, not 
 
 def least_band(n: int, m: int, levels: int) -> int:
     """The fewest rows that a band keeps. One level with too few would spoil it for all."""
-    rows = 4 * m + math.isqrt(n * m) // 3 + 20 + 14 * levels
-    if n > 200_000:  # a wider band then costs less than a second look at every row
-        rows += n // 150
-    return rows
+    return 4 * m + math.isqrt(n * m) // 3 + 20 + 14 * levels
 
 
 def worth_a_band(n: int, m: int, band_size: int) -> bool:
