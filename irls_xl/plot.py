@@ -1,4 +1,4 @@
-"""The report's two pictures, drawn by matplotlib."""
+"""The report's pictures, drawn by matplotlib."""
 
 import io
 import textwrap
@@ -10,10 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from .analysis.bars import LABEL_WIDTH, Bars, bars_of
+from .analysis.effects import Effect
 from .analysis.findings import Findings
-from .analysis.pictures import Picture, axis_limits
-from .books.kit.book import BLUE, FAINT, GREY, GROUPS, ORANGE
+from .analysis.pictures import Picture, bars_of, on_the_page
+from .analysis.sentences import subject_of, title_of
+from .books.kit.book import FAINT, GREY, GROUPS, NAVY, ORANGE
+from .books.report.charts import COLOURS
 from .core.basics import Array
 from .tables.spelling import DAY_ZERO
 
@@ -23,22 +25,35 @@ STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "date.converter": "concise",
+    "font.size": 9,
 }
-OUTLIER_NAME: Any = {"color": ORANGE, "fontsize": 8, "ha": "center", "textcoords": "offset points"}
+OUTLIER_NAME: Any = {"color": ORANGE, "fontsize": 8, "va": "center", "textcoords": "offset points"}
+LABEL_WIDTH = 50  # characters in a line; more would leave no room for the bars
 
 
 @mpl.rc_context(STYLE)
 def figure_of(findings: Findings) -> Figure:
-    picture, bars = findings.picture, bars_of(findings)
-    heights = [4.6, 0.9 + (0.12 + 0.16 * bars.lines_each) * len(bars.labels)] if bars else [4.6]
-    figure = Figure(figsize=(8.5, sum(heights)), layout="constrained")
-    figure.suptitle(findings.summary.title, wrap=True)
-    parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
-    if picture:
-        _draw_fit(parts[0].subplots(), picture)
-        parts[0].supxlabel(textwrap.fill(picture.caption, 130), fontsize=8, color="#595959")
-    if bars:
-        _draw_effects(parts[1].subplots(), bars)
+    effects = on_the_page(findings.effects)
+    lines = findings.wording.table(effects)[1:]
+    labels = [textwrap.fill(f"{line[0]}: {line[1]}", LABEL_WIDTH) for line in lines]
+    tallest = max((label.count("\n") + 1 for label in labels), default=0)
+    heights = [4.2, 0.9 + (0.12 + 0.15 * tallest) * len(labels)]
+    figure = Figure(figsize=(9.5, sum(heights)), layout="constrained")
+    figure.suptitle(title_of(findings.analysis), wrap=True, fontsize=12)
+    top, bottom = figure.subfigures(2, 1, height_ratios=heights, squeeze=False)[:, 0]
+    for axes, picture in zip(
+        top.subplots(1, 2, width_ratios=[5, 3]), findings.pictures, strict=False
+    ):
+        _draw_fit(axes, picture)
+    _caption(top, " ".join(picture.caption for picture in findings.pictures))
+    if effects:
+        _draw_effects(
+            bottom.subplots(), effects, labels, [f"{line[2]} ({line[3]})" for line in lines]
+        )
+        _caption(
+            bottom,
+            f"Differences in the {subject_of(findings.analysis)}. {findings.wording.key(effects)}",
+        )
     return figure
 
 
@@ -50,55 +65,48 @@ def picture_bytes(figure: Figure, kind: str) -> bytes:
     return picture.getvalue()
 
 
+def _caption(part: Any, text: str) -> None:
+    part.supxlabel(textwrap.fill(text, 145), fontsize=8, color="#595959")
+
+
 def _draw_fit(axes: Axes, picture: Picture) -> None:
     def across(x: Array) -> np.ndarray:
-        if picture.is_date:
+        if picture.x.kind == "date":
             return np.datetime64(DAY_ZERO, "s") + (86400 * x).astype("timedelta64[s]")
         return x
 
-    def draw(curve: Array, label: str, colour: str, is_line: bool) -> None:
-        x, middle, lower, upper = curve.T
-        if is_line:
-            axes.plot(across(x), middle, color=colour, label=label)
-            axes.plot(across(x), curve[:, 2:], "--", color=colour, linewidth=0.7)
+    for kind, name, place, values in picture.layers:
+        (colour, pale), x, y = COLOURS[place], across(values[:, 0]), values[:, 1]
+        if kind == "dots":
+            axes.scatter(x, y, picture.dot_size**2, pale, clip_on=False)
+        elif kind == "dashes":
+            axes.plot(x, y, "--", color=colour, linewidth=0.7)
         else:
-            axes.vlines(across(x), lower, upper, color=colour)
-            axes.plot(across(x), middle, "D", color=colour, label=label)
+            axes.plot(x, y, "D" if kind == "marks" else "-", color=colour, label=name)
+        if kind == "marks":
+            axes.vlines(x, values[:, 2], values[:, 3], color=colour)
+    for left, up, text, side in picture.labels:
+        offset, edge = (5, "left") if side == "right" else (-5, "right")
+        axes.annotate(text, (across(np.array([left]))[0], up), (offset, 0), ha=edge, **OUTLIER_NAME)
 
-    size = 24 if sum(len(group.points) for group in picture.groups) < 300 else 7
-    for group, (colour, pale) in zip(picture.groups, GROUPS, strict=False):
-        axes.scatter(across(group.points[:, 0]), group.points[:, 1], size, pale)
-        draw(group.curve, group.name or "Fit", colour, not picture.ticks)
-    if len(picture.predictions):
-        label = "Forecast" if picture.is_forecast else "Prediction"
-        draw(picture.predictions, label, BLUE, picture.is_forecast)
-    if len(picture.outliers):
-        x, y = across(picture.outliers[:, 0]), picture.outliers[:, 1]
-        axes.scatter(x, y, 24, ORANGE, label="Outlier")
-        for name, *place in zip(picture.names, x, y, strict=False):
-            axes.annotate(name, (place[0], place[1]), (0, 5), **OUTLIER_NAME)
-
-    x_limits, y_limits = axis_limits(picture)
-    axes.set(xlim=across(np.array(x_limits)), ylim=y_limits)
-    axes.set(xlabel=picture.x_label, ylabel=picture.y_label)
+    axes.set(xlabel=picture.x.title, xlim=across(np.array([picture.x.low, picture.x.high])))
+    axes.set(ylabel=picture.y.title, ylim=(picture.y.low, picture.y.high), axisbelow=True)
     if picture.ticks:
-        turn = 45 if len(picture.ticks) > 8 else 0
-        axes.set_xticks(range(1, len(picture.ticks) + 1), picture.ticks, rotation=turn)
-    if picture.is_share:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.set_xticks(range(1, len(picture.ticks) + 1), picture.ticks)
+    for drawn, wanted in (axes.xaxis, picture.x), (axes.yaxis, picture.y):
+        if wanted.kind == "share":
+            drawn.set_major_formatter(PercentFormatter(1))
     axes.grid(color=FAINT)
-    axes.set_axisbelow(True)
     if len(axes.get_legend_handles_labels()[0]) > 1:
-        axes.legend(frameon=False)
+        axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
-def _draw_effects(axes: Axes, bars: Bars) -> None:
-    sizes, lower, upper = bars.values.T
-    places = np.arange(len(sizes))
-    colours = [GROUPS[0][1] if is_clear else GREY for is_clear in bars.is_clear]
-    axes.barh(places, sizes, 0.6, color=colours)
-    axes.hlines(places, lower, upper, color=GROUPS[0][0])
+def _draw_effects(axes: Axes, effects: list[Effect], labels: list[str], sizes: list[str]) -> None:
+    (limits, ends), places = bars_of(effects), np.arange(len(effects))
+    colours = [GROUPS[0][1] if effect.is_clear else GREY for effect in effects]
+    axes.barh(places, limits[:, 0], 0.6, color=colours)
+    axes.hlines(places, limits[:, 1], limits[:, 2], color=NAVY)
     axes.axvline(0, color="#404040", linewidth=0.8)
-    labels = [textwrap.fill(label, LABEL_WIDTH) for label in bars.labels]
-    axes.set_yticks(places, labels, fontsize=9)
-    axes.set(xlabel=bars.axis, xlim=bars.limits, ylim=(len(sizes) - 0.5, -0.5))
+    axes.set_yticks(places, labels)
+    axes.secondary_yaxis("right").set_yticks(places, sizes)
+    axes.set(xticks=[], xlim=ends, ylim=(len(effects) - 0.5, -0.5))

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.algebra.design import Design, predict
-from ..core.basics import Array, Mask
+from ..core.basics import Array, Indices, Mask
 from ..core.diagnostics.goodness_of_fit import clipped, pseudo_r_squared
 from ..core.diagnostics.influence import influential_outliers
 from ..core.diagnostics.outliers import Verdicts, detect_outliers
@@ -283,16 +283,15 @@ class Analysis:
         return read_new(self.table.terms, cells, self.time)
 
     @cached_property
-    def held_out_errors(self) -> tuple[Array, Array | None]:
-        """How far rows are, in y's own units, from a fit that did not see them; and any weights."""
-        table, in_y_units = self.table, self.table.terms.in_y_units
+    def held_out(self) -> tuple[Indices, Array, Array]:
+        """Rows, what a fit that did not see them predicts in y's own units, and their weights."""
         clusters = self.clusters.codes if self.clusters else None
         # A predictor that is merely evenly spaced, such as a dose, has no future to keep apart.
         times = self.time.times if self.time and self.time.is_dated else None
         rows, residuals, shares = held_out_residuals(self.fit, clusters, times)
-        misses = np.abs(in_y_units(table.y[rows]) - in_y_units(table.y[rows] - residuals))
-        cases, is_known = self.design.weights.row_or_none, np.isfinite(misses)
-        return misses[is_known], None if cases is None else (cases[rows] * shares)[is_known]
+        predicted = self.table.terms.in_y_units(self.table.y[rows] - residuals)
+        cases, is_known = self.design.weights.row[rows] * shares, np.isfinite(predicted)
+        return rows[is_known], predicted[is_known], cases[is_known]
 
     @cached_property
     def conformal_model(self) -> ConformalModel:

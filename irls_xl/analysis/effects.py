@@ -1,216 +1,231 @@
-"""What each predictor goes with: the difference between two made-up rows, and its interval."""
+"""What each predictor goes with: the fit at a high value of it against a low one.
+
+The other predictors stay as they are in the table, and the result is averaged over the rows. These
+are the average comparisons of R's marginaleffects (Arel-Bundock, Greifer and Heiss, 2024).
+"""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import pairwise
+from functools import cached_property
 
 import numpy as np
 
-from ..core.algebra.design import predict
-from ..core.basics import Array, length
+from ..core.basics import Array, Mask, length, mean, thinned
 from ..core.families import Binomial, Poisson
+from ..core.families.glm import Glm
 from ..core.inference.wald import t_cutoff
 from .analysis import Analysis
-from .numerals import as_given
-from .variables import Variable, made_up_rows
+from .variables import Values, Variable, made_up_rows
 
 MOST_LEVELS = 6  # of a category that is described level by level
 MOST_PARTNER_LEVELS = 4
+MOST_PREDICTIONS = 2_500_000  # at once. Only a chart needs so many that the rows are thinned
 YEAR = 365.25
+
+Held = dict[Variable, float]  # the values of the predictors that another one interacts with
 
 
 class Scale(Enum):
-    DIFFERENCE = "a difference in y's own units"
-    RATIO = "a ratio of y"
-    ODDS = "an odds ratio"
-    LOCAL = "a difference in y's own units, that holds only for the two rows that are compared"
-
-    @property
-    def is_ratio(self) -> bool:
-        return self in (Scale.RATIO, Scale.ODDS)
-
-
-@dataclass(frozen=True)
-class Change:
-    """From one value of a predictor to another."""
-
-    start: float
-    end: float
-    name: str  # ends "the effect of ..."
-    phrase: str  # ends "y is higher ..."
-    label: str  # for a chart
-    alpha_share: float = 1.0  # below 1 where the pair was picked from many (Bonferroni)
+    DIFFERENCE = "y's own units"
+    RATIO = "the logarithm of y, whose differences are told in percent"
+    AVERAGED = "y's own units or a chance, where an effect is not the same in every row"
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
     variable: Variable
-    change: Change
-    where: str  # the values of the predictors that it interacts with, as in "Sex is Male"
-    size: float  # on the scale that `scale_of` gives
-    lower: float  # NaN where there is no standard error
-    upper: float
-    is_clear: bool
+    ends: tuple[float, float]  # its two values
+    held: Held
+    fitted: Array  # at the two ends. This, like the rest, is on the fit's Scale
+    gradient: Array  # of their difference, in the coefficients
+    limits: Array  # the difference and the two ends of its interval, which may be NaN
+    alpha: float
+    is_extreme: bool = False  # the ends are the lowest and the highest of several levels
+
+    @property
+    def has_interval(self) -> bool:
+        return not math.isnan(self.limits[1])
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.limits[1] > 0 or self.limits[2] < 0)
 
 
-def scale_of(analysis: Analysis) -> Scale:
-    """The scale on which a straight line has the same effect everywhere, if there is one."""
-    steps = list(analysis.table.terms.y_steps)
-    if isinstance(analysis.family, Binomial):
-        return Scale.ODDS
-    if isinstance(analysis.family, Poisson):
-        return Scale.RATIO if steps in ([], ["SQRT"]) else Scale.LOCAL
-    if steps in (["LN"], ["LOG10"]):
-        return Scale.RATIO
-    return Scale.LOCAL if steps else Scale.DIFFERENCE
+@dataclass(frozen=True)
+class Margins:
+    """A fit's predictive margins: what it predicts on average, were all rows given some values."""
+
+    analysis: Analysis
+
+    @cached_property
+    def scale(self) -> Scale:
+        """That on which a straight line has the same effect everywhere, if there is one."""
+        family, steps = self.analysis.family, list(self.analysis.table.terms.y_steps)
+        if isinstance(family, Poisson):
+            return Scale.RATIO if steps in ([], ["SQRT"]) else Scale.AVERAGED
+        if steps in (["LN"], ["LOG10"]):
+            return Scale.RATIO
+        return Scale.AVERAGED if steps or isinstance(family, Binomial) else Scale.DIFFERENCE
+
+    @property
+    def unit(self) -> float:
+        """What turns the model's own scale into that one, as from LOG10 to LN."""
+        return math.log(self._response(np.ones(1))[0]) if self.scale is Scale.RATIO else 1.0
+
+    def at(self, given: Values) -> tuple[Array, Array]:
+        """The margins for these values, and a line of the gradient of each."""
+        coefficients, (rows, is_set) = self.analysis.fit.coefficients, self.made_up(given)
+        if self.scale is not Scale.AVERAGED:
+            gradients = self.unit * np.where(is_set, rows, self._average_row)
+            return gradients @ coefficients, gradients
+        x, weights = (
+            thinned(values, MOST_PREDICTIONS // len(rows))
+            for values in (self._x, self.analysis.design.weights.row)
+        )
+        eta = (rows @ (coefficients * is_set))[:, None] + x @ (coefficients * ~is_set)
+        step = 1e-6 * max(np.abs(np.nan_to_num(eta)).max(), 1e-100)
+        slopes = (self._response(eta + step) - self._response(eta - step)) / (2 * step)
+        slopes *= weights / weights.sum()
+        gradients = np.where(is_set, rows * slopes.sum(axis=1)[:, None], slopes @ x)
+        return mean(self._response(eta), weights), gradients
+
+    def compare(
+        self,
+        variable: Variable,
+        ends: tuple[float, float],
+        held: Held,
+        alpha: float,
+    ) -> Effect:
+        given: Values = {**held, variable: np.array(ends)}
+        fitted, (first, second) = self.at(given)
+        # Another predictor's rare level, which has no standard error, need not spoil this one's.
+        differs = np.ptp(self.made_up(given)[0], axis=0) > 0
+        gradient = np.where(differs | self.analysis.covariance.known, second - first, 0.0)
+        [limits] = with_limits(self.analysis, np.diff(fitted), gradient[None], alpha)
+        if isinstance(self.analysis.family, Binomial):
+            limits = limits.clip(-1, 1)
+        return Effect(variable, ends, held, fitted, gradient, limits, alpha)
+
+    def made_up(self, given: Values) -> tuple[Array, Mask]:
+        """Rows with these values, and which of their columns are set by them."""
+        table, variables = self.analysis.table, self.analysis.variables
+        rows = self._with_intercept(made_up_rows(table, variables, given))
+        is_set = np.zeros(rows.shape[1], bool)
+        interacts = any(variable.partners for variable in given)
+        for variable in variables:
+            if variable in given or (interacts and variable.partners):
+                is_set[[table.intercept + j for j in variable.x_columns]] = True
+        return rows, is_set
+
+    def _with_intercept(self, x: Array) -> Array:
+        return np.column_stack([np.ones((len(x), int(self.analysis.table.intercept))), x])
+
+    @cached_property
+    def _x(self) -> Array:
+        return self._with_intercept(self.analysis.table.x)
+
+    @cached_property
+    def _average_row(self) -> Array:
+        return mean(self._x.T, self.analysis.design.weights.row)
+
+    def _response(self, eta: Array) -> Array:
+        """In y's own units: the family's link is undone, and then the model's function of y."""
+        family = self.analysis.family
+        means = family.mean(eta) if isinstance(family, Glm) else eta
+        return self.analysis.table.terms.in_y_units(means)
 
 
-def effects_of(analysis: Analysis, alpha: float) -> list[Effect]:
+def with_limits(analysis: Analysis, values: Array, gradients: Array, alpha: float) -> Array:
+    """Each value with its interval by the delta method, which is NaN without standard errors."""
+    covariance, margins = analysis.covariance, np.full(len(values), np.nan)
+    has_error = np.isfinite(gradients).all(axis=1) & gradients.any(axis=1)
+    has_error &= ~gradients[:, ~covariance.known].any(axis=1)
+    if has_error.any():
+        cutoffs = t_cutoff(covariance.df.each(gradients[has_error]), alpha)
+        margins[has_error] = cutoffs * length(gradients[has_error] @ covariance.root.T)
+    return np.column_stack([values, values - margins, values + margins])
+
+
+@np.errstate(all="ignore")  # a made-up row may have no prediction, or one that overflows
+def effects_of(margins: Margins, alpha: float) -> list[Effect]:
+    """A predictor's effects stand together. The clear ones come first, from the largest down."""
     effects = []
-    for variable in analysis.variables:
+    for variable in margins.analysis.variables:
+        effects_at = _of_category if variable.levels else _of_number
         for held in _settings_of_partners(variable):
-            where = " and ".join(f"{v.name} is {value_of(v, held[v])}" for v in held)
-            for change in _changes(analysis, variable, held):
-                ends = np.array([change.start, change.end])
-                x = made_up_rows(
-                    analysis.table, analysis.variables, {**held, variable: ends}, to_compare=True
-                )
-                if np.isfinite(x).all():
-                    numbers = _compare(analysis, x, alpha * change.alpha_share)
-                    effects.append(Effect(variable, change, where, *numbers))
-    return [effect for effect in effects if not math.isnan(effect.size)]
+            effects += effects_at(margins, variable, held, alpha)
+    effects = [effect for effect in effects if math.isfinite(effect.limits[0])]
+    largest = {effect.variable: importance(effect) for effect in sorted(effects, key=importance)}
+    return sorted(effects, key=lambda effect: largest[effect.variable], reverse=True)
 
 
-def value_of(variable: Variable, value: float) -> str:
-    if variable.levels:
-        return variable.levels[int(value)]
-    return as_given(value, variable.is_date)
+def importance(effect: Effect) -> tuple[bool, bool, float]:
+    return effect.is_clear, effect.has_interval, abs(effect.limits[0])
 
 
-def _settings_of_partners(variable: Variable) -> Iterator[dict[Variable, float]]:
-    """Each level of a small category that it interacts with. The other partners are typical."""
+def _settings_of_partners(variable: Variable) -> Iterator[Held]:
+    """Each level of a small category that it interacts with, or both ends of a number."""
     typical = {partner: partner.typical for partner in variable.partners[:2]}
-    small = next((p for p in typical if 0 < len(p.levels) <= MOST_PARTNER_LEVELS), None)
-    if small is None:
+    varied = next((p for p in typical if len(p.levels) <= MOST_PARTNER_LEVELS), None)
+    if varied is None:
         yield typical
     else:
-        yield from (typical | {small: float(level)} for level in range(len(small.levels)))
+        values = range(len(varied.levels)) or varied.low_and_high
+        yield from (typical | {varied: float(value)} for value in values)
 
 
-def _changes(analysis: Analysis, variable: Variable, held: dict[Variable, float]) -> list[Change]:
+def _of_number(margins: Margins, variable: Variable, held: Held, alpha: float) -> list[Effect]:
+    """From low to high. A curve that turns is told in two halves."""
+    (low, high), middle = variable.low_and_high, variable.typical
+    if variable.is_curved and low < middle < high:
+        halves = [
+            margins.compare(variable, ends, held, alpha) for ends in [(low, middle), (middle, high)]
+        ]
+        if (halves[0].limits[0] > 0) != (halves[1].limits[0] > 0):
+            return halves
+    return [margins.compare(variable, (low, high), held, alpha)]
+
+
+def _of_category(margins: Margins, variable: Variable, held: Held, alpha: float) -> list[Effect]:
+    """Each level against the base, or only the extremes where they are many or do not differ."""
     count = len(variable.levels)
-    if count > MOST_LEVELS:
-        return _extremes(analysis, variable, held)
-    if count:
-        return [_between(variable, 0, level) for level in range(1, count)]
-    least, low, middle, high, greatest = variable.quantiles(0, 0.1, 0.5, 0.9, 1)
-    if np.isin(variable.values, [least, greatest]).all():
-        return [_between(variable, least, greatest)]
-    is_steady = not variable.is_curved and scale_of(analysis) is not Scale.LOCAL
-    if is_steady and not variable.steps:
-        return [_per_step(variable, middle, (high - low) or (greatest - least))]
-    if is_steady and variable.steps in (("LN",), ("LOG10",)):
-        factor, rise = (2, "doubling of") if high > 4 * low else (1.1, "rise of 10% in")
-        phrase, label = f"for each {rise} {variable.name}", f"{variable.name} × {factor}"
-        return [Change(middle, factor * middle, variable.name, phrase, label)]
-    stops = sorted({low, middle, high} if low < high else {least, greatest})
-    return [_between(variable, start, end) for start, end in pairwise(stops)]
-
-
-def _between(variable: Variable, start: float, end: float) -> Change:
-    name, first, second = variable.name, value_of(variable, start), value_of(variable, end)
-    if first == second and not variable.levels:  # as with latitudes, which share their first digits
-        first, second = f"{start:.15g}", f"{end:.15g}"
-    being = f"{name} being {second} rather than {first}"
-    label = f"{variable.title}: {second} against {first}"
-    return Change(start, end, being, f"where {name} is {second} than where it is {first}", label)
-
-
-def _per_step(variable: Variable, middle: float, spread: float) -> Change:
-    """The step is a year for dates, and otherwise the power of ten that is well within the data."""
-    name = variable.name
-    if variable.is_date:
-        days, period = (YEAR, "year") if spread > 90 else (1.0, "day")
-        return Change(middle, middle + days, name, f"with each {period}", f"A {period} later")
-    if variable.name.casefold() == "year":
-        return Change(middle, middle + 1, name, "with each year", "A year later")
-    step = 10.0 ** math.floor(math.log10(spread / 3))
-    if step < 1 and (variable.values == variable.values.round()).all():
-        step = 1.0
-    size = f"{step:,.0f}" if 1 <= step < 1e15 else f"{step:g}"
-    return Change(
-        middle, middle + step, name, f"for each rise of {size} in {name}", f"{name} + {size}"
-    )
-
-
-def _extremes(analysis: Analysis, variable: Variable, held: dict[Variable, float]) -> list[Change]:
-    """The highest level against the lowest, among those that have a standard error."""
-    count = len(variable.levels)
-    levels = np.arange(count, dtype=float)
-    x = made_up_rows(
-        analysis.table, analysis.variables, {**held, variable: levels}, to_compare=True
-    )
-    fitted = predict(x, analysis.fit.coefficients)
-    unknown = ~analysis.covariance.known[analysis.table.intercept :]
-    is_known = ~(x != x[int(variable.typical)])[:, unknown].any(axis=1) & np.isfinite(fitted)
-    if np.count_nonzero(is_known) > 1:
-        fitted[~is_known] = np.nan
-    ranked = [
-        level for level in fitted.argsort(kind="stable").tolist() if np.isfinite(fitted[level])
-    ]
+    if count == 2:
+        return [margins.compare(variable, (0, 1), held, alpha)]
+    analysis = margins.analysis
+    rows = margins.made_up({**held, variable: np.arange(float(count))})[0]
+    is_unknown = (rows != rows[int(variable.typical)])[:, ~analysis.covariance.known].any(axis=1)
+    fitted = rows @ analysis.fit.coefficients
+    ranked = [level for level in fitted.argsort(kind="stable") if np.isfinite(fitted[level])]
+    if len(with_errors := [level for level in ranked if not is_unknown[level]]) > 1:
+        ranked = with_errors
     if len(ranked) < 2:
         return []
-    lowest, highest = ranked[0], ranked[-1]
-    name = variable.name
-    top, bottom = value_of(variable, highest), value_of(variable, lowest)
-    phrase = f"where {name} is {top}, the highest of {count}, than where it is {bottom}, the lowest"
-    label = _between(variable, lowest, highest).label
-    pair = f"{name} being {top}, the highest of {count}, rather than {bottom}, the lowest"
-    return [Change(lowest, highest, pair, phrase, label, 2 / (count * (count - 1)))]
+    pairs = count * (count - 1) / 2  # that the extremes were picked from (Bonferroni)
+    extremes = margins.compare(variable, (ranked[0], ranked[-1]), held, alpha / pairs)
+    if count <= MOST_LEVELS and extremes.is_clear:
+        effects = [margins.compare(variable, (0, level), held, alpha) for level in range(1, count)]
+        if any(effect.is_clear for effect in effects):
+            return sorted(effects, key=importance, reverse=True)
+    return [replace(extremes, is_extreme=True)]
 
 
-def _compare(analysis: Analysis, x: Array, alpha: float) -> tuple[float, float, float, bool]:
-    """The second row against the first: the size, its limits, and whether they leave out "none"."""
-    scale, coefficients = scale_of(analysis), analysis.fit.coefficients
-    rows = np.column_stack([np.ones((2, int(analysis.table.intercept))), x])
-    with np.errstate(over="ignore", invalid="ignore"):  # with separation, a ratio can overflow
-        if scale is Scale.LOCAL:
-            difference, gradient = _delta_method(analysis, rows)
-        else:
-            gradient = rows[1] - rows[0]
-            difference = float(gradient @ coefficients)
-        margin = _margin(analysis, gradient, alpha)
-        sizes = difference + np.array([0.0, -margin, margin])
-        if scale is Scale.ODDS:
-            sizes = np.exp(sizes)
-        elif scale is Scale.RATIO:
-            sizes = _predicted(analysis, sizes)  # against the prediction at 0, which is 1
-    size, lower, upper = sizes.tolist()
-    return size, lower, upper, abs(difference) > margin
-
-
-def _margin(analysis: Analysis, gradient: Array, alpha: float) -> float:
-    """Half of the interval for a function of the coefficients. NaN without standard errors."""
-    covariance = analysis.covariance
-    if not gradient.any() or gradient[~covariance.known].any():
-        return math.nan
-    [df] = covariance.df.each(gradient[None])
-    return float(t_cutoff(df, alpha) * length(covariance.root @ gradient))
-
-
-def _delta_method(analysis: Analysis, rows: Array) -> tuple[float, Array]:
-    """The second prediction less the first, and the gradient of that in the coefficients."""
-    eta = rows @ analysis.fit.coefficients
-    step = 1e-6 * (np.abs(eta).max() or 1.0)
-    first, second = _predicted(analysis, eta)
-    slopes = (_predicted(analysis, eta + step) - _predicted(analysis, eta - step)) / (2 * step)
-    return float(second - first), slopes[1] * rows[1] - slopes[0] * rows[0]
-
-
-def _predicted(analysis: Analysis, linear_predictors: Array) -> Array:
-    """In y's own units: first the family's link is undone, and then the model's function of y."""
-    is_log_link = isinstance(analysis.family, Poisson)
-    means = np.exp(linear_predictors) if is_log_link else linear_predictors
-    return analysis.table.terms.in_y_units(means)
+def step_of(effect: Effect, scale: Scale) -> tuple[str, float] | None:
+    """A step that has the same effect everywhere: its words, and its share of the whole effect."""
+    variable, (low, high) = effect.variable, effect.ends
+    if variable.levels or variable.is_curved or variable.is_binary or scale is Scale.AVERAGED:
+        return None
+    if variable.steps in (("LN",), ("LOG10",)):
+        words, factor = ("doubling", 2) if high > 4 * low else ("rise of 10%", 1.1)
+        return words, math.log(factor) / math.log(high / low)
+    if variable.steps:
+        return None
+    if variable.is_date:
+        return ("year", YEAR / (high - low)) if high - low > 90 else ("day", 1 / (high - low))
+    if variable.name.casefold() == "year":
+        return "year", 1 / (high - low)
+    step = 10.0 ** math.floor(math.log10((high - low) / 2))  # well within the data
+    if step < 1 and (variable.values == variable.values.round()).all():
+        step = 1.0
+    return f"rise of {step:,.0f}" if 1 <= step < 1e15 else f"rise of {step:g}", step / (high - low)

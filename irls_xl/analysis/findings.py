@@ -1,19 +1,43 @@
 """All that there is to say about a fit, for the terminal, the report and the plot to show."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ..core.basics import Indices
+from ..core.families import Binomial
+from . import sentences
+from .advice import Caution
 from .analysis import Analysis
-from .effects import Effect, effects_of
-from .pictures import Picture, picture_of
+from .effects import Effect, Margins, effects_of
+from .pictures import Picture, Pictures
 from .predicting import Predictions
-from .records import PREDICTION_COLUMNS
+from .records import LONGEST_CELL, PREDICTION_COLUMNS
 from .remarks import Remarks, RowName, remarks
 from .report import Fact, Lines, estimate_lines, facts, family_words
-from .sentences import Summary, summary_of
 from .shown_columns import Shown
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A text is empty where there is nothing to say."""
+
+    accuracy: str
+    outlook: str  # on a forecast
+    effects: list[str]
+    on_effects: list[str]  # where they could mislead
+    basis: str
+    cautions: list[Caution]  # the outliers, and what to beware of
+
+    @property
+    def sentences(self) -> list[str]:
+        """Each fits a cell."""
+        texts = [self.accuracy, self.outlook, *self.effects, *self.on_effects, self.basis]
+        texts += map(str, self.cautions)
+        return [part for text in texts for part in textwrap.wrap(text, LONGEST_CELL)]
 
 
 @dataclass(frozen=True)
@@ -68,24 +92,39 @@ class Findings:
     @property
     def term_lines(self) -> Lines:
         lines = estimate_lines(self.analysis, self.alpha)
-        if not self.least_squares:
-            return lines
-        beside = ["least squares", *self.least_squares]
+        beside: list[str | float] = ["least squares", *self.least_squares]
+        if self.analysis.family.has_link:
+            name = "odds ratio" if isinstance(self.analysis.family, Binomial) else "ratio"
+            with np.errstate(over="ignore"):
+                beside = [name, *np.exp(self.analysis.fit.coefficients).tolist()]
         return [[*line, cell] for line, cell in zip(lines, beside, strict=True)]
 
     @cached_property
+    def wording(self) -> sentences.Wording:
+        margins = Margins(self.analysis)
+        return sentences.Wording(margins, effects_of(margins, self.alpha), self.alpha)
+
+    @property
     def effects(self) -> list[Effect]:
-        return effects_of(self.analysis, self.alpha)
+        return self.wording.effects
 
     @cached_property
     def summary(self) -> Summary:
-        found = self.effects, self.remarks, self.row_name, self._predictions
-        return summary_of(self.analysis, self.alpha, *found)
+        analysis, wording = self.analysis, self.wording
+        return Summary(
+            sentences.accuracy(analysis),
+            sentences.outlook(analysis, self.new.predictions) if self.new else "",
+            [wording.sentence(effect) for effect in self.effects],
+            [*wording.on_average(), sentences.on_overlap(analysis, self.effects, self.alpha)],
+            sentences.basis(analysis, self.alpha),
+            [Caution(sentences.on_outliers(analysis, self.row_name)), *self.remarks.cautions],
+        )
 
     @cached_property
-    def picture(self) -> Picture | None:
-        return picture_of(self.analysis, self.row_name, self._predictions)
-
-    @property
-    def _predictions(self) -> Predictions | None:
-        return self.new.predictions if self.new else None
+    def pictures(self) -> list[Picture]:
+        """There are none without a predictor."""
+        if not self.effects:
+            return []
+        pictures, new = Pictures(self.wording.margins, self.effects), self.new
+        main = pictures.against_main(self.row_name, new.predictions if new else None)
+        return [main, pictures.actual_against_fitted()]

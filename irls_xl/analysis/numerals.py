@@ -41,14 +41,6 @@ def percent(share: float) -> str:
     return f"{size:,.0f}%" if size >= 9.95 else f"{rounded(size, max(size, 0.01))}%"
 
 
-def ratio(value: float, precision: float) -> str:
-    if value > LARGEST_RATIO:
-        return f"over {LARGEST_RATIO:,}"
-    if value < 1 / LARGEST_RATIO:
-        return f"under {1 / LARGEST_RATIO:f}"
-    return rounded(value, min(value, precision))
-
-
 def joined(names: list[str]) -> str:
     """Such as "Age, Sex and Region"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

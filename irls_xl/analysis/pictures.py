@@ -1,236 +1,314 @@
-"""What the chart of a fit shows: y against its main predictor, in their own units.
+"""What the charts show: y against its main predictor, actual against fitted, and the effects.
 
 The workbook and the plot both draw this, and differ only in their tools.
 """
 
+import math
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..core.algebra.design import predict
 from ..core.basics import Array, Indices, Mask, fixed_random, thinned
 from ..core.families import Binomial
 from ..tables.dates import calendar_places
 from ..tables.headings import shortened
 from .analysis import Analysis
-from .effects import value_of
-from .numerals import joined
+from .effects import Effect, Margins, Scale, importance, with_limits
 from .predicting import Predictions
 from .remarks import RowName
-from .sentences import subject_of
-from .variables import Variable, made_up_rows
+from .sentences import name_of_y, subject_of
+from .variables import Values, Variable
 
+MOST_BARS = 12
 MOST_POINTS = 2000  # more would only be a blot. Outliers have as many again
 MOST_NAMED = 4  # outliers
-MOST_GROUPS = 3  # curves, one for each level of a category
-MOST_ACROSS = 25  # levels of a category along the x axis
-CURVE_POINTS = 80
-FEWEST_JOINED = 10  # distinct values of x, that make a smooth enough curve when they are joined
-MOST_DATES = 400  # in a curve that follows the seasons
-SHARE_BINS = 8  # into which yes/no rows are gathered, since 0 and 1 show nothing
-LEVEL = 0.95
+MOST_GROUPS = 3  # lines, one for each level of a category
+PREDICTION, OUTLIER = MOST_GROUPS, MOST_GROUPS + 1  # their colours follow those of the groups
+MOST_ACROSS = 8  # levels of a category along the x axis
+LETTERS_ACROSS, LINES_UP = 64, 14  # about how much text fits a chart
+CURVE_POINTS = 60
+BINS = 10  # into which rows are gathered where single rows, being mostly 0 or 1, show nothing
 LARGEST_DRAWN = 1e300  # an axis that went further could overflow
-LONGEST_AXIS_TITLE = 60
-LETTERS_ACROSS = 100  # that the names of the levels share
+LONGEST_AXIS_TITLE = 45
 
 
-@dataclass(frozen=True)
-class Group:
-    name: str  # empty where there is only one
-    points: Array  # a line of x and y for each
-    curve: Array  # a line of x, the fit, and the lower and upper edge of its band
+class Layer(NamedTuple):
+    kind: Literal["dots", "line", "dashes", "marks"]
+    name: str
+    colour: int
+    values: Array  # a line of x and y for each point. A mark also has the two ends of its bar
+
+
+class Axis(NamedTuple):
+    title: str
+    low: float
+    high: float
+    step: float
+    kind: str  # number, share or date
 
 
 @dataclass(frozen=True)
 class Picture:
     caption: str
-    x_label: str
-    y_label: str
-    is_date: bool  # x holds serial dates
-    is_share: bool  # y runs from 0 to 1
-    ticks: list[str]  # the names of x = 1, 2 and so on, if x is a category
-    groups: list[Group]
-    outliers: Array  # x and y, worst first
-    names: list[str]  # of the first outliers
-    predictions: Array  # as a curve
-    is_forecast: bool  # the predictions continue the data, so they are joined up
+    x: Axis
+    y: Axis
+    layers: list[Layer]
+    ticks: Sequence[str] = ()  # the names of x = 1, 2 and so on, if it has any
+    labels: Sequence[tuple[float, float, str, str]] = ()  # x, y, a text, and left or right
+
+    @property
+    def dot_size(self) -> int:
+        count = sum(len(layer.values) for layer in self.layers if layer.kind == "dots")
+        return 6 if count < 60 else 4 if count < 300 else 3 if count < 1000 else 2
 
 
-def picture_of(analysis: Analysis, row_name: RowName, new: Predictions | None) -> Picture | None:
-    """None if there is no predictor."""
-    if not analysis.variables:
-        return None
-    main, table = _main_variable(analysis), analysis.table
-    by = _grouping(analysis, main)
-    seasons = [v for v in analysis.variables if v.is_season and v.column == main.column]
-    hidden = [v for v in analysis.variables if v not in [main, by, *seasons]]
-    is_share = isinstance(analysis.family, Binomial)
-    is_alone = not hidden and by is None and not is_share and table.exposures is None
-    band = "new" if is_alone else "fit"
-
-    x, y = main.values, table.terms.in_y_units(table.y)
-    y = y if table.exposures is None else y / table.exposures
-    is_shown, ticks = np.ones(len(x), bool), _ticks(main)
-    if ticks:
-        is_shown, x = x < MOST_ACROSS, x + 1 + 0.3 * (fixed_random(len(x)) - 0.5) * (not is_share)
-    flagged = analysis.verdicts.flagged & is_shown & (not analysis.is_yes_no)
-
-    groups = []
-    names = shortened([f"{by.title}: {level}" for level in by.levels], 50) if by else [""]
-    for level, name in enumerate(names):
-        members = is_shown & (by.values == level) if by else is_shown
-        held = {by: float(level)} if by else {}
-        curve = _curve(analysis, main, members, held, seasons, band)
-        groups.append(Group(name, _points(analysis, x, y, members & ~flagged), curve))
-
-    worst = analysis.verdicts.worst_first(flagged)[:MOST_POINTS]
-    predictions = _predictions(main, new)
-    subject = subject_of(analysis)
-    subject = f"Chance that {subject}" if analysis.is_yes_no else subject
-    x_label, y_label = shortened([main.title, subject], LONGEST_AXIS_TITLE)
-    return Picture(
-        caption=_caption(analysis, hidden, band, bool(ticks)),
-        x_label=x_label,
-        y_label=y_label,
-        is_date=main.is_date,
-        is_share=is_share,
-        ticks=ticks,
-        groups=groups,
-        outliers=np.column_stack([x[worst], y[worst]]),
-        names=_names(analysis, worst[:MOST_NAMED], row_name),
-        predictions=predictions,
-        is_forecast=bool(len(predictions) > 1 and predictions[0, 0] > x.max()),
-    )
-
-
-def axis_limits(picture: Picture) -> tuple[tuple[float, float], tuple[float, float]]:
-    """For x and for y: round numbers that hold all that is drawn."""
-    curves = np.vstack([picture.predictions, *(group.curve for group in picture.groups)])
-    points = np.vstack([picture.outliers, *(group.points for group in picture.groups)])
-    x = np.concatenate([points[:, 0], curves[:, 0]])
-    y = np.concatenate([points[:, 1], curves[:, 1:].ravel()])
-    across = (0.5, len(picture.ticks) + 0.5) if picture.ticks else round_limits(x)
-    if picture.is_date:
-        across = float(x.min() - np.ptp(x) / 50), float(x.max() + np.ptp(x) / 50)
-    if picture.is_share:
-        return across, (0.0, min(round_limits(y)[1], 1.0))
-    return across, round_limits(y, room=bool(picture.names or picture.ticks))
-
-
-def round_limits(values: Array, room: bool = False) -> tuple[float, float]:
-    """With `room` for a label beside the furthest value."""
+def axis_for(title: str, parts: list[Array], kind: str, most_steps: int = 8) -> Axis:
+    """Round numbers that hold all these values."""
+    values = np.concatenate([part.ravel() for part in parts])
     low, high = (float(end(values[np.abs(values) < LARGEST_DRAWN])) for end in (np.min, np.max))
-    span = (high - low) or abs(high) or 1.0
-    power = 10.0 ** np.floor(np.log10(span / 4))
-    step = power * next(k for k in (1, 2, 5, 10) if span / (power * k) <= 8)
-    margin = span / 20 if room or low == high else 0.0
-    low = max(low - margin, 0.0) if low >= 0 else low - margin
-    return float(np.floor(low / step) * step), float(np.ceil((high + margin) / step) * step)
+    if low == high:
+        low, high = low - (abs(low) or 1) / 2, high + (abs(low) or 1) / 2
+    power = 10.0 ** math.floor(math.log10((high - low) / most_steps))
+    step = power * next(k for k in (1, 2, 5, 10) if (high - low) / (power * k) <= most_steps)
+    if kind != "date":
+        low, high = math.floor(low / step) * step, math.ceil(high / step) * step
+    return Axis(shortened([title], LONGEST_AXIS_TITLE)[0], low, high, step, kind)
 
 
-def _main_variable(analysis: Analysis) -> Variable:
-    """Time if it is a predictor, or else the number across which the fit changes most."""
-    table, variables = analysis.table, analysis.variables
-    numbers = [v for v in variables if not v.levels]
-    if dates := [v for v in numbers if v.is_date]:
-        return dates[0]
+def on_the_page(effects: list[Effect]) -> list[Effect]:
+    """Where there are too many, each predictor's largest clear effect goes before a second one."""
+    largest = {effect.variable: effect for effect in sorted(effects, key=importance)}.values()
+    ranked = sorted(effects, key=lambda e: (e.is_clear, e in largest, importance(e)), reverse=True)
+    return [effect for effect in effects if effect in ranked[:MOST_BARS]]
 
-    def change(variable: Variable) -> float:
-        values = (
-            np.arange(len(variable.levels))
-            if variable.levels
-            else variable.quantiles(0.1, 0.5, 0.9)
+
+def bars_of(effects: list[Effect]) -> tuple[Array, tuple[float, float]]:
+    """Each bar with its interval, and the ends of their axis. There is no bar without an interval.
+
+    One that is far wider than the rest is cut off, or it would flatten them.
+    """
+    bars = np.array([effect.limits for effect in effects])
+    bars[~(np.abs(bars) < LARGEST_DRAWN).all(axis=1)] = 0.0
+    reach = 2 * max(np.abs(bars[:, 0]).max(), np.median(np.abs(bars).max(axis=1))) or 1.0
+    bars = bars.clip(-reach, reach)
+    return bars, (min(bars.min(), 0) - reach / 50, max(bars.max(), 0) + reach / 50)
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """The two scatter charts of a fit that has some effects."""
+
+    margins: Margins
+    effects: list[Effect]
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.margins.analysis
+
+    def actual_against_fitted(self) -> Picture:
+        fitted, everyone = self._rows[:, 2], np.ones(len(self._rows), bool)
+        usual, outliers = self._usual(fitted, everyone), self._rows[self._worst(everyone)]
+        x = axis_for("Fitted", [usual[:, 2], outliers[:, 2]], self._y_kind, most_steps=4)
+        layers = [
+            Layer("dots", "Rows", 0, usual[:, [2, 1]]),
+            Layer("dashes", "Equal", 0, np.array([[x.low, x.low], [x.high, x.high]])),
+            Layer("dots", "Outlier", OUTLIER, outliers[:, [2, 1]]),
+        ]
+        y = axis_for("Actual", [layer.values[:, 1] for layer in layers], self._y_kind)
+        return Picture("Right: the nearer to the diagonal, the better the fit.", x, y, layers)
+
+    @np.errstate(all="ignore")
+    def against_main(self, row_name: RowName, new: Predictions | None) -> Picture:
+        analysis, main, by, stops = self.analysis, self._main, self._by, self._stops
+        is_shown = np.isin(main.values, stops) | (not len(stops))
+        layers = []
+        names = shortened([f"{by.title}: {level}" for level in by.levels], 50) if by else ["Fit"]
+        for level, name in enumerate(names):
+            if (members := is_shown & (by.values == level) if by else is_shown).any():
+                dots = self._adjusted(self._usual(main.values, members), level)
+                layers += [Layer("dots", "Rows", level, dots), *self._fit(name, level, members)]
+        if new and not self._is_adjusted and not len(stops):
+            layers += self._predictions(new)
+        worst = self._worst(is_shown)
+        outliers = self._adjusted(self._rows[worst], by.values[worst] if by else 0)
+        layers.append(Layer("dots", "Outlier", OUTLIER, outliers))
+
+        x_kind = "date" if main.is_date and not len(stops) else "number"
+        x = axis_for(main.title, [layer.values[:, 0] for layer in layers], x_kind)
+        x = x._replace(low=0.5, high=len(stops) + 0.5) if len(stops) else x
+        title = "Chance" if analysis.is_yes_no else name_of_y(analysis)
+        title += ", adjusted" if self._is_adjusted else ""
+        y = axis_for(title, [layer.values[:, 1:] for layer in layers], self._y_kind)
+        ticks = shortened(main.names_of(stops))
+        ticks = [textwrap.fill(name, LETTERS_ACROSS // len(ticks)) for name in ticks]
+        rows = analysis.table.rows.indices.take(worst[:MOST_NAMED]).tolist()
+        texts = [
+            analysis.label_of(i) or f"row {row_name(row)}"
+            for i, row in zip(worst, rows, strict=False)
+        ]
+        return Picture(
+            self._caption, x, y, layers, ticks, _labels(outliers, shortened(texts), x, y)
         )
-        x = made_up_rows(table, variables, {variable: np.array(values)})
-        return float(np.ptp(np.nan_to_num(predict(x - x[0], analysis.fit.coefficients))))
 
-    many_valued = [v for v in numbers if len(np.unique(thinned(v.values, 500))) > 5]
-    return max(many_valued or numbers or variables, key=change)
+    # What is drawn
 
+    @cached_property
+    def _main(self) -> Variable:
+        """Time if it is a predictor, or else the largest effect whose levels fit the chart."""
+        ranked = [effect.variable for effect in self.effects]
+        return min(ranked, key=lambda v: (not v.is_date, len(v.levels) > MOST_ACROSS))
 
-def _ticks(main: Variable) -> list[str]:
-    """A long name takes several lines, so that it keeps clear of its neighbours."""
-    names = shortened(main.levels[:MOST_ACROSS])
-    return [textwrap.fill(name, max(LETTERS_ACROSS // len(names), 12)) for name in names]
+    @cached_property
+    def _by(self) -> Variable | None:
+        """A small category that interacts with the main predictor, or is one of the two largest."""
+        clear = dict.fromkeys(effect.variable for effect in self.effects if effect.is_clear)
+        wanted = [*self._main.partners, *list(clear)[:2]]
+        small = (v for v in wanted if 1 < len(v.levels) <= MOST_GROUPS and not v.is_season)
+        return next((v for v in small if v is not self._main), None)
 
+    @cached_property
+    def _seasons(self) -> list[Variable]:
+        """Those that a line over time follows."""
+        if not self._main.is_date or self._is_binned:
+            return []
+        return [v for v in self.analysis.variables if v.is_season and v.column == self._main.column]
 
-def _grouping(analysis: Analysis, main: Variable) -> Variable | None:
-    """The model's first small category."""
-    if main.levels:
-        return None
-    small = (v for v in analysis.variables if 1 < len(v.levels) <= MOST_GROUPS and not v.is_season)
-    return next(small, None)
+    @cached_property
+    def _stops(self) -> Array:
+        """The values that stand side by side. A number has none, unless it has only two values."""
+        if not self._main.levels and not self._main.is_binary:
+            return np.empty(0)
+        values, counts = np.unique(self._main.values, return_counts=True)
+        return np.sort(values[np.argsort(-counts, kind="stable")[:MOST_ACROSS]])
 
+    @property
+    def _is_adjusted(self) -> bool:
+        return bool(set(self.analysis.variables) - {self._main, self._by, *self._seasons})
 
-def _curve(
-    analysis: Analysis,
-    main: Variable,
-    members: Mask,
-    held: dict[Variable, float],
-    seasons: list[Variable],
-    band: str,
-) -> Array:
-    """Only as far as the group's own rows reach."""
-    given: dict[Variable, Array | float] = dict(held)
-    own = main.values[members]
-    across = np.linspace(own.min(), own.max(), CURVE_POINTS)
-    distinct = np.unique(own)
-    if main.levels or (FEWEST_JOINED <= len(distinct) <= CURVE_POINTS and not seasons):
-        across = distinct
-    elif seasons:
-        across = thinned(distinct, MOST_DATES)
-        given |= {
-            s: calendar_places(s.codings[0].factor.calendar, across, s.levels) for s in seasons
+    @property
+    def _is_binned(self) -> bool:
+        analysis = self.analysis
+        is_sparse = analysis.family.has_link and bool(np.mean(analysis.table.y == 0) >= 0.5)
+        return analysis.is_yes_no or is_sparse
+
+    @property
+    def _y_kind(self) -> str:
+        return "share" if isinstance(self.analysis.family, Binomial) else "number"
+
+    @property
+    def _caption(self) -> str:
+        fit, count = "marks show" if len(self._stops) else "line shows", len(self._main.levels)
+        said = f"Left: the {fit} the {subject_of(self.analysis)}"
+        said += " (95% intervals)." if len(self._stops) or not (self._by or self._seasons) else "."
+        if count > MOST_ACROSS:
+            said += f" These are the {MOST_ACROSS} most common of {count} levels."
+        said += f" Each dot is {'the average of similar rows' if self._is_binned else 'a row'}"
+        return said + (", adjusted for the other predictors." if self._is_adjusted else ".")
+
+    # The dots
+
+    @cached_property
+    def _rows(self) -> Array:
+        """For each row: the main predictor, y and the fit, in y's own units and per exposure."""
+        table = self.analysis.table
+        both = table.terms.in_y_units(np.array([table.y, table.y - self.analysis.fit.residuals]))
+        both = both if table.exposures is None else both / table.exposures
+        return np.column_stack([self._main.values, *both])
+
+    def _worst(self, members: Mask) -> Indices:
+        verdicts = self.analysis.verdicts
+        return verdicts.worst_first(verdicts.flagged & members & (not self._is_binned))[
+            :MOST_POINTS
+        ]
+
+    def _usual(self, x: Array, members: Mask) -> Array:
+        """Those of `_rows` that are no outliers, or else their means in bins of x."""
+        if not self._is_binned:
+            return thinned(self._rows[members & ~self.analysis.verdicts.flagged], MOST_POINTS)
+        exposures = self.analysis.table.exposures
+        weights = (self.analysis.design.weights.row * (1 if exposures is None else exposures))[
+            members
+        ]
+        edges = np.unique(x[members])
+        if len(edges) > BINS:
+            edges = np.quantile(x[members], np.arange(BINS) / BINS)
+        bins = edges.searchsorted(x[members], "right")
+        totals, *sums = (np.bincount(bins, weights * each) for each in (1, *self._rows[members].T))
+        is_full = totals > totals.mean() / BINS  # the mean of a few rows would only distract
+        return np.asarray(np.column_stack(sums)[is_full] / totals[is_full, None])
+
+    def _adjusted(self, rows: Array, level: Array | int) -> Array:
+        """Partial residuals: each dot lies as far from the line as its row lies from its fit."""
+        x, y, fitted = rows.T
+        if self._is_adjusted and len(x):
+            line = self._in_units(self.margins.at(self._given(x, level))[0])
+            y = line * y / fitted if self.margins.scale is Scale.RATIO else line + y - fitted
+        beside = 0.15 + 0.3 * fixed_random(len(x)) * (not self._is_binned)  # clear of the marks
+        y = y.clip(0, 1) if self._y_kind == "share" else y
+        return np.column_stack([self._across(x, level - beside), y])
+
+    # The fit
+
+    def _fit(self, name: str, level: int, members: Mask) -> list[Layer]:
+        """Only as far as the group's own rows reach."""
+        x = thinned(np.unique(self._main.values[members]), MOST_POINTS)
+        if not len(self._stops) and not self._seasons:
+            x = np.linspace(x[0], self._main.values[members].max(), CURVE_POINTS)
+        fit = with_limits(self.analysis, *self.margins.at(self._given(x, level)), 0.05)
+        curve = np.column_stack([self._across(x, level), self._in_units(fit)])
+        if len(self._stops):
+            return [Layer("marks", name, level, curve)]
+        layers = _with_band(name, level, curve)
+        return layers[-1:] if self._by or self._seasons else layers  # bands would cross each other
+
+    def _predictions(self, predictions: Predictions) -> list[Layer]:
+        new = predictions.new
+        values = predictions.values[:, :3] / (
+            1 if new.exposures is None else new.exposures[:, None]
+        )
+        curve = np.column_stack([new.inputs[:, self._main.column], values])
+        curve = thinned(curve[curve[:, 0].argsort()], MOST_POINTS)
+        if len(curve) > 1 and not self._by and curve[0, 0] > self._main.values.max():
+            return _with_band("Forecast", PREDICTION, curve)
+        return [Layer("marks", "Prediction", PREDICTION, curve)]
+
+    def _given(self, x: Array, level: Array | int) -> Values:
+        x = x.round() if self._main.levels else x  # the mean of a bin has rounding error
+        given = {
+            s: calendar_places(s.codings[0].factor.calendar, x, s.levels) for s in self._seasons
         }
-    x = made_up_rows(analysis.table, analysis.variables, given | {main: across})
-    valid = np.isfinite(x).all(axis=1)
-    values = analysis.fitted_with_limits(x[valid], LEVEL, band)
-    return np.column_stack([across[valid] + bool(main.levels), values])
+        return {self._main: x, **given, **({self._by: level} if self._by else {})}
+
+    def _in_units(self, values: Array) -> Array:
+        values = np.exp(values) if self.margins.scale is Scale.RATIO else values
+        return values.clip(0, 1) if self._y_kind == "share" else values
+
+    def _across(self, x: Array, level: Array | int) -> Array:
+        """Levels stand at 1, 2 and so on, with their groups side by side."""
+        if not len(self._stops):
+            return x
+        shift = (level + 0.5) / (len(self._by.levels) if self._by else 1) - 0.5
+        return np.asarray(np.abs(x[:, None] - self._stops).argmin(axis=1) + 1 + 0.7 * shift)
 
 
-def _points(analysis: Analysis, x: Array, y: Array, members: Mask) -> Array:
-    rows = np.flatnonzero(members)
-    if not analysis.is_yes_no or not len(rows):
-        rows = thinned(rows, MOST_POINTS)
-        return np.column_stack([x[rows], y[rows]])
-    x, y, weights = x[rows], y[rows], analysis.design.weights.row[rows]
-    edges = np.unique(x)
-    if len(edges) > MOST_ACROSS:
-        edges = np.unique(np.quantile(x, np.arange(SHARE_BINS) / SHARE_BINS))
-    bins = np.unique(edges.searchsorted(x, "right"), return_inverse=True)[1]
-    sums = [np.bincount(bins, weights * values) for values in (x, y)]
-    return np.column_stack(sums) / np.bincount(bins, weights)[:, None]
+def _with_band(name: str, colour: int, curve: Array) -> list[Layer]:
+    return [
+        Layer("dashes", "Lower", colour, curve[:, [0, 2]]),
+        Layer("dashes", "Upper", colour, curve[:, [0, 3]]),
+        Layer("line", name, colour, curve[:, :2]),
+    ]
 
 
-def _predictions(main: Variable, predictions: Predictions | None) -> Array:
-    if predictions is None or main.levels:
-        return np.empty((0, 4))
-    new = predictions.new
-    values = predictions.values[:, :3] / (1 if new.exposures is None else new.exposures[:, None])
-    lines = np.column_stack([new.inputs[:, main.column], values])
-    return thinned(lines[lines[:, 0].argsort()], MOST_DATES)
-
-
-def _names(analysis: Analysis, used_rows: Indices, row_name: RowName) -> list[str]:
-    rows = analysis.table.rows.indices[used_rows].tolist()
-    labels = [analysis.label_of(row) for row in used_rows.tolist()]
-    names = [label or f"row {row_name(row)}" for label, row in zip(labels, rows, strict=True)]
-    return shortened(names)
-
-
-def _caption(analysis: Analysis, hidden: list[Variable], band: str, is_category: bool) -> str:
-    fit, edges = ("mark", "bars") if is_category else ("line", "dashed lines")
-    sentences = ["Each dot is the share among similar rows."] if analysis.is_yes_no else []
-    if band == "new":
-        sentences.append(f"About 95% of new rows should fall within the {edges}.")
-        if analysis.assumes_normal_noise(LEVEL):
-            sentences.append("With so few rows, that assumes normal noise.")
-    else:
-        sentences.append(f"The {edges} show how well the fit itself is known (95%).")
-    if 0 < len(hidden) <= 2:
-        values = [f"{v.name} is {value_of(v, v.typical)}" for v in hidden]
-        sentences.append(f"The {fit} is for rows where {joined(values)}.")
-    elif hidden:
-        sentences.append(f"The {fit} holds the other predictors at typical values.")
-    return " ".join(sentences)
+def _labels(
+    points: Array, texts: list[str], x: Axis, y: Axis
+) -> list[tuple[float, float, str, str]]:
+    """Each points into the chart. One on the same line of text as an earlier one is left out."""
+    labels: list[tuple[float, float, str, str]] = []
+    for (across, up), text in zip(points.tolist(), texts, strict=False):
+        if all(abs(up - label[1]) > (y.high - y.low) / LINES_UP for label in labels):
+            labels.append((across, up, text, "right" if across < (x.low + x.high) / 2 else "left"))
+    return labels

@@ -1,65 +1,272 @@
-"""An analysis in plain sentences, in y's own units. They never claim a cause."""
+"""An analysis in plain sentences, in y's own units. They never claim a cause.
+
+No word depends on the grammar of a heading: the subject is always "the median of Sales".
+"""
 
 import math
-import re
-import textwrap
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..core.basics import counted
-from ..core.families import Binomial, Normal, Poisson
+from ..core.basics import Array, counted
+from ..core.families import Binomial
+from ..core.inference.wald import all_zero
 from .analysis import Analysis
-from .effects import Effect, Scale, scale_of
-from .numerals import as_given, joined, percent, ratio, rounded
+from .cross_checks import chances_given, misses, overlapping, unlike_the_average
+from .effects import Effect, Margins, Scale, importance, step_of
+from .numerals import LARGEST_RATIO, as_given, joined, percent, rounded
 from .predicting import Predictions
-from .records import LONGEST_CELL
-from .remarks import Remarks, RowName, skipped_words
+from .remarks import RowName, skipped_words
 
-MOST_NAMED = 4  # predictors in one sentence
-MOST_OUTLIERS = 3
-PLURAL = re.compile(r"[^aiosu\W\d]s$")  # Sales and Claims, but not Mass or Bonus
+MOST_NAMED = 3  # predictors in a title, and outliers or disagreements in a caution
 
 
-@dataclass(frozen=True)
-class Summary:
-    title: str
-    opening: list[str]
-    effects: list[str]
-    outlook: str  # on a forecast, if there is one
-    cautions: list[str]  # the outliers, and what to beware of
-
-    @property
-    def sentences(self) -> list[str]:
-        """Each fits a cell."""
-        sentences = [*self.opening, *self.effects, self.outlook, *self.cautions]
-        return [part for text in sentences for part in textwrap.wrap(text, LONGEST_CELL)]
-
-
-def summary_of(
-    analysis: Analysis,
-    alpha: float,
-    effects: list[Effect],
-    said: Remarks,
-    row_name: RowName,
-    predictions: Predictions | None = None,
-) -> Summary:
+def title_of(analysis: Analysis) -> str:
     title, names = analysis.table.y_heading, [variable.name for variable in analysis.variables]
     others = [variable for variable in analysis.variables if not variable.is_season]
     if others and all(variable.is_date for variable in others):
         title += " over time"
     elif names:
-        title += f" by {joined(names)}" if len(names) <= 3 else ", and what goes with it"
-    return Summary(
-        title[:1].upper() + title[1:] if analysis.table.y_heading.islower() else title,
-        _opening(analysis, alpha),
-        [sentence(analysis, effect) for effect in effects],
-        _outlook(analysis, predictions) if predictions else "",
-        [*_on_outliers(analysis, row_name), *map(str, said.cautions)],
+        title += f" by {joined(names)}" if len(names) <= MOST_NAMED else ", and what goes with it"
+    return title[:1].upper() + title[1:] if analysis.table.y_heading.islower() else title
+
+
+def name_of_y(analysis: Analysis) -> str:
+    """Such as "Price" or "Claims per unit of Holders"."""
+    table = analysis.table
+    exposure = table.terms.exposure
+    return f"{table.y_heading} per unit of {exposure.heading}" if exposure else table.y_heading
+
+
+def subject_of(analysis: Analysis) -> str:
+    """What the fit predicts, such as "median of Price" or "chance that Churn is Yes"."""
+    table, family, name = analysis.table, analysis.family, name_of_y(analysis)
+    if analysis.is_yes_no:
+        return f"chance that {name} is {table.outcomes[1] if table.outcomes else 1}"
+    if family.tau:
+        return (
+            f"median of {name}"
+            if family.tau == 0.5
+            else f"{100 * family.tau:g}% quantile of {name}"
+        )
+    if family.withstands_y or not family.fits_mean:
+        return f"robust average of {name}"
+    if list(table.terms.y_steps) in (["LN"], ["LOG10"]) and not family.has_link:
+        return f"geometric average of {name}"
+    return f"back-transformed average of {name}" if table.terms.y_steps else f"average of {name}"
+
+
+def accuracy(analysis: Analysis) -> str:
+    """How well the model predicts, beside knowing nothing."""
+    name = analysis.table.y_heading
+    if not analysis.variables or not analysis.design.has_enough_df or not len(analysis.held_out[0]):
+        return ""
+    if analysis.is_yes_no:
+        chances = chances_given(analysis)
+        if not np.isfinite(chances).all():
+            return ""
+        yes, no, anyone = map(percent, chances.tolist())
+        return (
+            f"On rows that it had not seen, the model put the {subject_of(analysis)} at {yes} on "
+            f"average where it was so, and at {no} where it was not. Knowing nothing, one would "
+            f"say {anyone} for both."
+        )
+    own, blind = misses(analysis)
+    kind = "a median" if analysis.family.withstands_y else "an average"
+    precision = max(min(own, blind), blind / 100)
+    return (
+        f"On rows that it had not seen, the model missed {name} by {kind} of "
+        f"{rounded(own, precision)}. Knowing nothing, one would miss by "
+        f"{rounded(blind, precision)}{'' if own < blind else ', so the model predicts no better'}."
     )
 
 
-def _outlook(analysis: Analysis, predictions: Predictions) -> str:
+def basis(analysis: Analysis, alpha: float) -> str:
+    """What the effects rest on, and how to read them."""
+    table, family, subject = analysis.table, analysis.family, subject_of(analysis)
+    rows = counted(len(table.y), "row")
+    if table.counts is not None:
+        rows = f"{counted(table.observations, 'observation')} in {rows}"
+    if skipped := skipped_words(table):
+        rows += f" ({skipped})"
+    said = [f"This describes the {subject}, from {rows}."]
+    if family.tau not in (None, 0.5):
+        said.append(f"That is the level that {100 * family.param:g}% of such rows stay below.")
+    if subject.startswith("robust"):
+        said.append("A robust average gives outliers less weight.")
+    if len(analysis.variables) > 1:
+        said.append(
+            "Each comparison holds the other predictors equal, and is averaged over the rows."
+        )
+    if analysis.variables:
+        said.append(f"The intervals have {100 * (1 - alpha):g}% confidence.")
+        said.append("These are patterns in the data, and do not show what causes what.")
+    return " ".join(said)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A fit's effects as sentences and as lines of a table. All are rounded alike."""
+
+    margins: Margins
+    effects: list[Effect]
+    alpha: float
+
+    def sentence(self, effect: Effect, subject: str = "") -> str:
+        variable, step = effect.variable, step_of(effect, self.margins.scale)
+        start, end = variable.names_of(effect.ends)
+        if effect.is_extreme:
+            start, end = f"{start}, the lowest", f"{end}, the highest of {len(variable.levels)},"
+        opening = f"Where {_where(effect)}, the" if effect.held else "The"
+        size, interval = self._in_words(effect.limits, self._precision)
+        text = f"{opening} {subject or subject_of(self.margins.analysis)} is {size} "
+        text += f"where {variable.name} is {end} than where it is {start} ({interval})."
+        if self.margins.scale is Scale.AVERAGED:
+            text += f" It goes {self._from_and_to(effect)}."
+        if step:
+            size, interval = self._in_words(step[1] * effect.limits)
+            text += f" That is {size} for each {step[0]} ({interval})."
+        is_unclear = effect.has_interval and not effect.is_clear
+        return f"{text} This is no clear difference." if is_unclear else text
+
+    @property
+    def headline(self) -> str:
+        largest = max(self.effects, key=importance)
+        if len(self.margins.analysis.variables) == 1:
+            return self.sentence(largest)
+        if not largest.is_clear:
+            return "No predictor goes with a clear difference by itself."
+        name = largest.variable.name
+        return f"The largest clear difference goes with {name}. {self.sentence(largest)}"
+
+    def table(self, effects: list[Effect]) -> list[list[str]]:
+        interval = f"{100 * (1 - self.alpha):g}% interval"
+        return [
+            ["Predictor", "From → to", "Difference", interval, "In other words"],
+            *map(self._line, effects),
+        ]
+
+    def key(self, effects: list[Effect]) -> str:
+        """How to read the table and the bars of these effects."""
+        said = []
+        if any(
+            not (e.variable.levels or e.variable.is_binary or e.variable.is_date) for e in effects
+        ):
+            said.append("A number goes from low to high: a tenth of the rows lie beyond each end.")
+        if any(effect.is_extreme for effect in effects):
+            said.append("Where levels are counted, the lowest is compared with the highest.")
+        if not all(effect.is_clear for effect in effects):
+            said.append("Grey marks a difference that is not clear: it may be none at all.")
+        if self.margins.scale is Scale.RATIO:
+            said.append("A halving has as long a bar as a doubling.")
+        return " ".join(said)
+
+    def _line(self, effect: Effect) -> list[str]:
+        variable, step = effect.variable, step_of(effect, self.margins.scale)
+        compared = " → ".join(variable.names_of(effect.ends))
+        compared += f", where {_where(effect)}" if effect.held else ""
+        size, lower, upper = (self._signed(value, self._precision) for value in effect.limits)
+        note = "along a curve" if variable.is_curved else ""
+        if self.margins.scale is Scale.AVERAGED:
+            note = self._from_and_to(effect)
+        elif step:
+            each = step[1] * effect.limits
+            note = f"{self._signed(each[0], self._precision_for([each]))} per {step[0]}"
+        interval = f"{lower} to {upper}" if effect.has_interval else "none"
+        name = (
+            f"{variable.title} ({len(variable.levels)} levels)"
+            if effect.is_extreme
+            else variable.title
+        )
+        return [name, compared, size + self._points, interval, note]
+
+    def on_average(self) -> list[str]:
+        analysis, others = self.margins.analysis, unlike_the_average(self.margins, self.effects)
+        subject = f"average of {name_of_y(analysis)}"
+        names = joined(list(dict.fromkeys(effect.variable.name for effect in others)))
+        first = f"For {names}, the plain average, which counts for totals, tells another story."
+        said = [self.sentence(effect, subject) for effect in others[:MOST_NAMED]]
+        return [f"{first} {said[0]}", *said[1:]] if said else []
+
+    @cached_property
+    def _precision(self) -> float:
+        return self._precision_for(
+            [e.limits for e in self.effects if e.has_interval] or [self.effects[0].limits]
+        )
+
+    def _precision_for(self, limits: list[Array]) -> float:
+        """For two digits of the usual margin of error, and at least one digit of each."""
+        sizes, lower, upper = self._shown(np.array(limits)).T
+        margins = np.where(upper > lower, (upper - lower) / 2, np.abs(sizes))
+        precision = max(min(np.median(margins), 10 * margins.min()), np.abs(sizes).max() / 100)
+        return float(min(precision, 10) if self._is_percent else precision)
+
+    @property
+    def _is_percent(self) -> bool:
+        return self.margins.scale is Scale.RATIO or bool(self._points)
+
+    @property
+    def _points(self) -> str:
+        return " points" if isinstance(self.margins.analysis.family, Binomial) else ""
+
+    def _shown(self, differences: Array) -> Array:
+        if self.margins.scale is Scale.RATIO:
+            return 100 * np.expm1(np.minimum(differences, math.log(2 * LARGEST_RATIO)))
+        return 100 * differences if self._points else differences
+
+    def _amount(self, difference: float, precision: float) -> str:
+        shown = float(self._shown(np.array(difference)))
+        if self.margins.scale is not Scale.RATIO:
+            return rounded(abs(shown), precision)
+        is_extreme = not -99.5 < shown < 100
+        return percent(shown / 100) if is_extreme else f"{rounded(abs(shown), precision)}%"
+
+    def _signed(self, difference: float, precision: float) -> str:
+        amount = self._amount(difference, precision)
+        sign = "\N{MINUS SIGN}" if difference < 0 else "+"
+        return sign + amount if amount.strip("0.%") else amount
+
+    def _in_words(self, limits: Array, precision: float = 0.0) -> tuple[str, str]:
+        """Such as "25% lower" and "18% to 31% lower"."""
+        amounts = [
+            self._amount(value, precision or self._precision_for([limits])) for value in limits
+        ]
+        ways = [f"{self._points} {'lower' if value < 0 else 'higher'}" for value in limits]
+        size, lower, upper = (amount + way for amount, way in zip(amounts, ways, strict=True))
+        if math.isnan(limits[1]):
+            return size, "there is no interval for this"
+        if ways[1] != ways[2]:
+            return size, f"{lower} to {upper}"
+        return size, f"{amounts[2]} to {lower}" if limits[0] < 0 else f"{amounts[1]} to {upper}"
+
+    def _from_and_to(self, effect: Effect) -> str:
+        start, end = (rounded(value, self._precision) for value in self._shown(effect.fitted))
+        return f"from {start}% to {end}%" if self._points else f"from {start} to {end}"
+
+
+def _where(effect: Effect) -> str:
+    held = effect.held.items()
+    return " and ".join(f"{other.name} is {other.names_of([value])[0]}" for other, value in held)
+
+
+def on_overlap(analysis: Analysis, effects: list[Effect], alpha: float) -> str:
+    """Where predictors that overlap leave an effect unclear, or hide it altogether."""
+    told = {effect.variable for effect in effects}
+    if hidden := [variable.name for variable in analysis.variables if variable not in told]:
+        return f"The data cannot tell the effect of {joined(hidden)} from the other predictors."
+    unclear = told - {effect.variable for effect in effects if effect.is_clear}
+    found = overlapping(analysis) if unclear else []
+    if unclear.isdisjoint(found):
+        return ""
+    names = joined([variable.name for variable in found])
+    said = f"The predictors overlap, which blurs the separate effect of {names}."
+    places = [1 + j for variable in found for j in variable.x_columns]
+    is_clear = len(found) > 1 and all_zero(analysis.fit, analysis.covariance, places).p < alpha
+    return f"{said} Taken together, these do go with a clear difference." if is_clear else said
+
+
+def outlook(analysis: Analysis, predictions: Predictions) -> str:
     """The first and the last of the predictions that lie past the end of a series."""
     times, time = predictions.new.times, analysis.time
     if times is None or time is None or not (times > time.times.max()).any():
@@ -81,107 +288,16 @@ def _outlook(analysis: Analysis, predictions: Predictions) -> str:
     return f"The forecast of {subject}, with its {level} range, is {joined(parts)}."
 
 
-def subject_of(analysis: Analysis) -> str:
-    """What the model predicts, such as "Price" or "Churn is Yes"."""
-    table, name = analysis.table, analysis.table.y_heading
-    if analysis.is_yes_no:
-        return f"{name} is {table.outcomes[1] if table.outcomes else 1}"
-    if table.terms.exposure:
-        return f"{name} per unit of {table.terms.exposure.heading}"
-    return name
-
-
-def _opening(analysis: Analysis, alpha: float) -> list[str]:
-    table, names = analysis.table, [variable.name for variable in analysis.variables]
-    rows = counted(len(table.y), "row")
-    if table.counts is not None:
-        rows = f"{counted(int(table.counts.sum()), 'observation')} in {rows}"
-    if skipped := skipped_words(table):
-        rows += f" ({skipped})"
-    if not names:
-        return [f"This describes {_what_is_fitted(analysis)}, from {rows}."]
-    predictors = joined(names) if len(names) <= MOST_NAMED else f"{len(names)} predictors"
-    held = "at typical values" if scale_of(analysis) is Scale.LOCAL else "equal"
-    equal = f" Each comparison holds the other predictors {held}." if len(names) > 1 else ""
-    return [
-        f"This shows how {_what_is_fitted(analysis)} varies with {predictors}, in {rows}.",
-        f"The brackets hold {100 * (1 - alpha):g}% confidence intervals.{equal} "
-        "These are patterns in the data, and do not show what causes what.",
-    ]
-
-
-def _what_is_fitted(analysis: Analysis) -> str:
-    family, subject = analysis.family, subject_of(analysis)
-    if analysis.is_yes_no:
-        return f"the chance that {subject}"
-    if family.tau not in (None, 0.5):
-        return f"the level that {100 * family.param:g}% of {subject} stays below"
-    is_mean = isinstance(family, Normal | Poisson | Binomial) and not analysis.table.terms.y_steps
-    return f"the {'average' if is_mean else 'typical'} {subject}"
-
-
-def sentence(analysis: Analysis, effect: Effect) -> str:
-    scale, subject, change = scale_of(analysis), subject_of(analysis), effect.change
-    verb = "are" if PLURAL.search(analysis.table.y_heading) else "is"
-    if scale is Scale.ODDS:
-        subject, verb = f"the odds {'that' if analysis.is_yes_no else 'of'} {subject}", "are"
-    size, lower, upper = _sizes(effect, scale)
-    text = f"{subject} {verb} {size} {change.phrase}"
-    if math.isnan(effect.lower):
-        text += ", but there is no interval for this"
-    elif scale is Scale.ODDS and effect.is_clear:
-        text += f" ({_odds_ratio(effect)})"
-    elif effect.is_clear:
-        near, far = (upper, lower) if lower.endswith("lower") else (lower, upper)
-        text += f" ({near.rpartition(' ')[0]} to {far})"
-    else:
-        text = f"{_unclear(analysis, change.name)}: {subject} may be {lower} to {upper}"
-        text += "" if change.phrase.startswith("where") else f" {change.phrase}"
-        text += f" ({_odds_ratio(effect)})" if scale is Scale.ODDS else ""
-    if effect.where:
-        return f"Where {effect.where}, {text}."
-    # A heading keeps its own spelling, such as pH.
-    return f"{text}." if text.startswith(f"{subject_of(analysis)} {verb}") else f"T{text[1:]}."
-
-
-def _unclear(analysis: Analysis, name: str) -> str:
-    """With separation, even a predictor that tells every outcome has a very wide interval."""
-    if analysis.fit.separated is not None:
-        return f"the data cannot measure the effect of {name} well"
-    return f"there is no clear effect of {name}"
-
-
-def _sizes(effect: Effect, scale: Scale) -> list[str]:
-    """The size and its two limits, each such as "25% lower"."""
-    values = effect.size, effect.lower, effect.upper
-    if scale.is_ratio:
-        return [f"{percent(value - 1)} {_direction(value - 1)}" for value in values]
-    width = (effect.upper - effect.lower) / 2
-    precision = width if width > 0 else abs(effect.size)
-    return [f"{rounded(abs(value), precision)} {_direction(value)}" for value in values]
-
-
-def _direction(difference: float) -> str:
-    return "lower" if difference < 0 else "higher"
-
-
-def _odds_ratio(effect: Effect) -> str:
-    precision = (effect.upper - effect.lower) * 5
-    values = effect.size, effect.lower, effect.upper
-    size, lower, upper = (ratio(value, precision) for value in values)
-    return f"odds ratio {size}, from {lower} to {upper}"
-
-
-def _on_outliers(analysis: Analysis, row_name: RowName) -> list[str]:
+def on_outliers(analysis: Analysis, row_name: RowName) -> str:
     worst = analysis.verdicts.worst_first(analysis.verdicts.flagged).tolist()
     if not worst:
-        return ["No row is an outlier."]
-    named = "; ".join(_described(analysis, row, row_name) for row in worst[:MOST_OUTLIERS])
+        return "No row is an outlier."
+    named = "; ".join(_described(analysis, row, row_name) for row in worst[:MOST_NAMED])
     if len(worst) == 1:
-        return [f"One row is an outlier: {named}."]
-    if len(worst) <= MOST_OUTLIERS:
-        return [f"{len(worst)} rows are outliers: {named}."]
-    return [f"{len(worst):,} rows are outliers. The furthest are {named}."]
+        return f"One row is an outlier: {named}."
+    if len(worst) <= MOST_NAMED:
+        return f"{len(worst)} rows are outliers: {named}."
+    return f"{len(worst):,} rows are outliers. The furthest are {named}."
 
 
 def _described(analysis: Analysis, used_row: int, row_name: RowName) -> str:

@@ -79,20 +79,15 @@ def columns_as_given(
 
 
 def _cells(column: Column, is_name: bool) -> list[Shown]:
-    cells: list[Shown] = []
-    for row, value in enumerate(column.numbers.tolist()):
-        cell = column.cells.cell(row) if is_name or not math.isfinite(value) else value
-        if (
-            column.is_date
-            and value > 0
-            and can_be_date(value)
-            and not (is_name and isinstance(cell, str))
-        ):
-            cells.append(as_date(value))
-        elif isinstance(cell, str | bool):
-            cells.append(cell.strip() if isinstance(cell, str) else cell)
-        elif math.isinf(value):
-            cells.append(error_code(cell) or str(cell))
-        else:
-            cells.append("" if math.isnan(value) else value)
+    cells: list[Shown] = column.numbers.tolist()
+    is_plain = np.isfinite(column.numbers) & (not is_name and not column.is_date)
+    for row in np.flatnonzero(~is_plain).tolist():
+        value, cell = column.numbers.item(row), column.cells.cell(row)
+        is_level = is_name and isinstance(cell, str)
+        if column.is_date and value > 0 and can_be_date(value) and not is_level:
+            cells[row] = as_date(value)
+        elif isinstance(cell, str | bool) and (is_name or not math.isfinite(value)):
+            cells[row] = cell.strip() if isinstance(cell, str) else cell
+        elif not math.isfinite(value):
+            cells[row] = "" if math.isnan(value) else error_code(cell) or str(cell)
     return cells

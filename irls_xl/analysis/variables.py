@@ -3,21 +3,20 @@
 With them, a report can make up rows that differ in one predictor and are typical in the others.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from ..core.basics import Array, Indices, median
-from ..core.counting import Counts
+from ..core.basics import Array, median
 from ..tables.cells import CellColumn
 from ..tables.columns import Column
 from ..tables.errors import CellError
 from ..tables.models.coding import Coding, Entries, columns_of
 from ..tables.models.model import Factor
-from ..tables.models.transforms import transformed
 from ..tables.table import Table
+from .numerals import as_given
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +27,7 @@ class Variable:
     counts: Array | None
     codings: list[Coding] = field(default_factory=list)  # each way in which the model uses it
     partners: list["Variable"] = field(default_factory=list)  # those that it interacts with
+    x_columns: list[int] = field(default_factory=list)  # those of every term that it is in
 
     @property
     def levels(self) -> list[str]:
@@ -62,15 +62,28 @@ class Variable:
             return float(np.bincount(self.values.astype(np.intp), self.counts).argmax())
         return float(median(self.values, self.counts))
 
-    def as_fitted(self, rows: Indices) -> Array:
-        """These rows' numbers, after any function such as LN."""
-        return transformed(Column(self.name, CellColumn(self.values)), rows, self.steps)
+    @cached_property
+    def is_binary(self) -> bool:
+        return bool(np.isin(self.values, [self.values.min(), self.values.max()]).all())
 
-    def quantiles(self, *shares: float) -> list[float]:
-        """Values that occur in the table."""
-        n = len(self.values) if self.counts is None else self.counts.sum()
-        ranks = np.maximum(np.ceil(n * np.array(shares)) - 1, 0)
-        return list(Counts(self.counts).order_statistics(self.values, ranks).tolist())
+    @cached_property
+    def low_and_high(self) -> tuple[float, float]:
+        """The 10th and 90th percentiles, of its distinct values if need be; or a date's ends."""
+        shares = [0, 1] if self.is_date else [0.1, 0.9]
+        low, high = np.quantile(self.values, shares, method="inverted_cdf", weights=self.counts)
+        if low == high:
+            low, high = np.quantile(np.unique(self.values), shares, method="inverted_cdf")
+        return float(low), float(high)
+
+    def names_of(self, values: Sequence[float] | Array) -> list[str]:
+        if self.levels:
+            return [self.levels[int(value)] for value in values]
+        names = [as_given(value, self.is_date) for value in values]
+        is_distinct = len(set(names)) == len(names)  # latitudes share their first digits
+        return names if is_distinct else [f"{value:.15g}" for value in values]
+
+
+Values = Mapping[Variable, Array | float]
 
 
 def variables_of(table: Table) -> list[Variable]:
@@ -85,7 +98,8 @@ def variables_of(table: Table) -> list[Variable]:
             if all(coding.factor != known.factor for known in found[key].codings):
                 found[key].codings.append(coding)
             members.append(found[key])
-        for member in members:
+        for member in dict.fromkeys(members):
+            member.x_columns.extend(term.columns)
             member.partners.extend(m for m in members if m not in [member, *member.partners])
     return list(found.values())
 
@@ -99,15 +113,10 @@ def _variable(table: Table, coding: Coding) -> Variable:
     return Variable(name, factor.column, table.codes[factor].astype(float), table.counts)
 
 
-def made_up_rows(
-    table: Table,
-    variables: list[Variable],
-    given: Mapping[Variable, Array | float],
-    to_compare: bool = False,
-) -> Array:
+def made_up_rows(table: Table, variables: list[Variable], given: Values) -> Array:
     """The columns of x for rows with these values and typical ones otherwise.
 
-    A row is NaN if it cannot be predicted, or `to_compare`, if it cannot be compared.
+    A row is NaN if it cannot be compared with the others.
     """
     count = max(np.size(values) for values in given.values())
     inputs = np.zeros((count, len(table.terms.headings)))
@@ -122,7 +131,7 @@ def made_up_rows(
     problems: dict[int, CellError] = {}
     terms = table.terms.whole or table.terms.groups
     x = columns_of(terms, columns, np.arange(count), known, problems.setdefault)
-    x = table.terms.reduced(x, to_compare)
+    x = table.terms.reduced(x)
     x[list(problems)] = np.nan
     return x
 

@@ -116,7 +116,7 @@ def _write(options: Namespace, findings: Findings, loaded: Loaded) -> None:
     if options.plot:
         from ..plot import figure_of, picture_bytes
 
-        if findings.picture is None:
+        if not findings.pictures:
             raise UserError("the model has no predictor to draw y against, so leave out --plot")
         save(options.plot, picture_bytes(figure_of(findings), options.plot.suffix[1:].lower()))
     if options.out:

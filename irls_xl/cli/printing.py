@@ -17,9 +17,10 @@ WIDTH = 100
 
 def print_text(findings: Findings, workbook: Path | None) -> None:
     analysis, summary = findings.analysis, findings.summary
-    _print_sentences([" ".join(summary.opening)])
-    _print_sentences([*summary.effects, summary.outlook])
-    _print_sentences([*summary.cautions, str(findings.remarks.family), *findings.notes])
+    _print_sentences([summary.accuracy, summary.outlook])
+    _print_sentences([*summary.effects, *summary.on_effects])
+    cautions = [*summary.cautions, findings.remarks.family]
+    _print_sentences([summary.basis, *map(str, cautions), *findings.notes])
     print(findings.what_was_fitted)
     print_table(findings.term_lines)
     print()

@@ -29,7 +29,9 @@ from ..tables.errors import VALUE, CellError
 from ..tables.headings import listed
 from ..tables.models.parser import parse_model
 from ..tables.models.tokens import as_typed, names_in, tokens_of
+from ..tables.new_rows import read_new
 from ..tables.reading import read_model
+from ..tables.table import Table
 from .visible import VisibleTable, visible_table
 
 NO_TABLE = (
@@ -109,9 +111,9 @@ def report(visible: VisibleTable, model: str) -> Reply:
     source = visible.source(names_in(tokens))
     table = read_model(source, parse_model(tokens, source), yes_no=name in YES_NO_NAMES)
     settings = Settings(family_for(table, name, param), searches=False)  # the box showed it all
-    analysis = analyse(replace(table, is_anonymous=True), settings)
     without = f", without {_hidden_rows(visible)}" if visible.hidden_rows else ""
-    given, new = given_of(visible.address + without, analysis), _rows_without_y(analysis)
+    analysis, new = _with_predictions(replace(table, is_anonymous=True), settings)
+    given = given_of(visible.address + without, analysis)
     content = report_book(Findings(analysis, table.row_number, new=new), given)
     path = Path(tempfile.gettempdir(), f"Report {uuid.uuid4().hex[:8]}.xlsx")
     path.touch(mode=0o600, exist_ok=False)  # the folder may be shared with other users
@@ -128,16 +130,18 @@ def _hidden_rows(visible: VisibleTable) -> str:
     return f"{count:,} hidden or filtered {'row' if count == 1 else 'rows'}"
 
 
-def _rows_without_y(analysis: Analysis) -> NewTable | None:
+def _with_predictions(table: Table, settings: Settings) -> tuple[Analysis, NewTable | None]:
     """A row that has its predictors but no y, such as next month's, asks for a prediction."""
-    table, source = analysis.table, analysis.table.source
+    source = table.source
     is_wanted = ~source.columns[table.model.y.column].cells.is_filled
     is_wanted[[*range(source.start), *table.rows.summary]] = False
     if not is_wanted.any() or not table.terms.inputs:
-        return None
+        return analyse(table, settings), None
     wanted = source.of_rows(np.flatnonzero(is_wanted))
-    new = analysis.read_new(wanted)
+    new = read_new(table.terms, wanted, table.time)
+    rows = replace(table.rows, predicted=np.flatnonzero(is_wanted)[new.rows.indices].tolist())
+    analysis = analyse(replace(table, rows=rows), settings)
     if not len(new.x) or wanted.row_numbers is None:
-        return None
+        return analysis, None
     columns = columns_as_given(wanted, {*table.model.columns, *table.model.role_columns})
-    return NewTable(predictions_of(analysis, new, 0.95), wanted.row_numbers, columns)
+    return analysis, NewTable(predictions_of(analysis, new, 0.95), wanted.row_numbers, columns)

@@ -34,6 +34,11 @@ class WithTexts(Generic[Result]):
     texts: Mapping[int, Sequence[str]]  # by row
 
 
+def heading_line(row: int | None, names: Sequence[str]) -> dict[int, Sequence[str]]:
+    """The names of a result's columns, for the line that stands beside the input's headings."""
+    return {} if row is None else {row: names}
+
+
 @dataclass(frozen=True)
 class Parameter:
     name: str

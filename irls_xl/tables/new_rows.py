@@ -31,12 +31,14 @@ class NewRows:
     times: Array | None  # None without the fit's time column; NaN where a row has no time
     exposures: Array | None  # None unless the fit has EXPOSURE
     problems: dict[int, CellError]  # by input row, which counts from 0
+    heading_row: int | None
 
     def keeping(self, is_kept: Mask, problems: dict[int, CellError]) -> "NewRows":
         """With only these of the used rows."""
         times, exposures = among(self.times, is_kept), among(self.exposures, is_kept)
         rows, problems = self.rows.keeping(is_kept), dict(sorted(problems.items()))
-        return NewRows(self.x[is_kept], self.inputs[is_kept], rows, times, exposures, problems)
+        x, inputs = self.x[is_kept], self.inputs[is_kept]
+        return NewRows(x, inputs, rows, times, exposures, problems, self.heading_row)
 
 
 def read_new(terms: Terms, Rx0: Cells, time: Times | None = None) -> NewRows:
@@ -61,7 +63,7 @@ def read_new(terms: Terms, Rx0: Cells, time: Times | None = None) -> NewRows:
         exposures = columns[terms.exposure.place].numbers[rows.indices]
     times = _times(source, find, time, rows.indices, problems.setdefault)
 
-    new = NewRows(values, inputs, rows, times, exposures, {})
+    new = NewRows(values, inputs, rows, times, exposures, {}, source.heading_row)
     return new.keeping(~np.isin(rows.indices, list(problems)), problems)
 
 

@@ -28,12 +28,13 @@ class Rows:
     summary: Sequence[int] = ()  # totals and the like, which are among the skipped rows
     possible_total: int | None = None  # a used row that is the sum of too few others to be skipped
     gaps: str = ""  # a sentence, where one column's blanks remove many rows
+    predicted: Sequence[int] = ()  # they have no y and get a prediction, so they are not skipped
 
     @property
     def skipped(self) -> Indices:
         """The unused rows among the data. Headings and empty rows at either end do not count."""
         is_skipped = np.ones(self.count, bool)
-        is_skipped[self.indices] = False
+        is_skipped[self.indices] = is_skipped[list(self.predicted)] = False
         return self.span.start + np.flatnonzero(is_skipped[self.span.start : self.span.stop])
 
     def keeping(self, is_kept: Mask | Indices) -> "Rows":

@@ -57,6 +57,9 @@ STYLES: dict[str, dict[str, Any]] = {
 }
 STYLES["page section"] = STYLES["section"] | {"bottom": 1, "bottom_color": NAVY}
 STYLES["page small"] = STYLES["page text"] | {"font_size": 9, "font_color": "#595959"}
+STYLES["page clear"] = {"font_size": 10, "text_wrap": True, "valign": "vcenter"}
+STYLES["page unclear"] = STYLES["page clear"] | {"font_color": "#767676", "italic": True}
+STYLES["page heading"] = STYLES["page clear"] | {"bold": True, "font_color": NAVY}
 STYLES["result"] = STYLES["number"] | {"bold": True, "bg_color": PALE_GREEN}
 STYLES["answer"] = STYLES["result"] | {"valign": "top"}
 STYLES["term"] = STYLES["heading"] | {"text_wrap": False, "shrink": True}

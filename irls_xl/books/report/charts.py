@@ -1,4 +1,4 @@
-"""The report's two native charts, and the sheet that holds their numbers."""
+"""The report's native charts, and the sheet that holds their numbers."""
 
 import math
 from collections.abc import Sequence
@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.bars import Bars
-from ...analysis.effects import YEAR
-from ...analysis.pictures import Picture, axis_limits
+from ...analysis.effects import YEAR, Effect
+from ...analysis.pictures import OUTLIER, Axis, Layer, Picture, bars_of
 from ...core.basics import Array
 from ..kit.area import Area
-from ..kit.book import BLUE, GREY, GROUPS, ORANGE, Book
+from ..kit.book import BLUE, GREY, GROUPS, NAVY, ORANGE, Book
 from ..kit.charts import FONT, Options, Series, axis, line, points, reference, scatter_chart
 
 NAME = "Chart data"
+COLOURS = [*GROUPS, (BLUE, BLUE), (ORANGE, ORANGE)]  # of a layer's lines, and of its dots
 
 
 class ChartData:
@@ -53,90 +53,89 @@ class ChartData:
 
 
 def fit_chart(data: ChartData, picture: Picture) -> Any:
-    drawn: list[Series] = []
-    count = sum(len(group.points) for group in picture.groups)
-    size = 6 if count < 60 else 4 if count < 300 else 3 if count < 1000 else 2
-    for group, (colour, pale) in zip(picture.groups, GROUPS, strict=False):
-        if len(group.points):
-            drawn.append(points(*data.xy("Rows", *group.points.T), pale, size).unlisted())
-        if picture.ticks:
-            drawn.append(_with_error_bars(data, "Fit", group.curve, colour, 9, "diamond"))
-        else:
-            drawn += _with_band(data, group.name or "Fit", group.curve, colour)
-    if len(picture.predictions) and picture.is_forecast:
-        drawn += _with_band(data, "Forecast", picture.predictions, BLUE)
-    elif len(picture.predictions):
-        drawn.append(_with_error_bars(data, "Prediction", picture.predictions, BLUE, 7, "square"))
-    if len(picture.outliers):
-        drawn.append(points(*data.xy("Outlier", *picture.outliers.T), ORANGE, max(size, 5)))
-        named = data.xy("Named", *picture.outliers[: len(picture.names)].T)
-        drawn.append(Series(*named, _labels(picture.names, "right", ORANGE), in_legend=False))
-
-    (left, right), (bottom, top) = axis_limits(picture)
-    x_axis = axis(data.text(picture.x_label), (left, right))
-    y_axis = axis(data.text(picture.y_label), (bottom, top))
-    if picture.is_date:
-        x_axis |= _date_axis(left, right)
-    if picture.is_share:
-        y_axis["num_format"] = "0%"
-    elif max(abs(bottom), abs(top)) >= 1e4:
-        y_axis["num_format"] = "#,##0"
+    drawn = [
+        _series(data, layer, picture.dot_size) for layer in picture.layers if len(layer.values)
+    ]
+    x_axis, y_axis = _axis(data, picture.x), _axis(data, picture.y)
+    for x, y, text, side in picture.labels:
+        named = data.xy("Named", np.array([x]), np.array([y]))
+        drawn.append(Series(*named, _labels([text], side, ORANGE), in_legend=False))
     if picture.ticks:  # a scatter chart has only numbers on its axes
-        x_axis |= {"label_position": "none", "major_gridlines": {}, "major_tick_mark": "none"}
+        lines = max(tick.count("\n") for tick in picture.ticks) + 1
+        # Blank labels keep the room below the axis free for the names.
+        x_axis |= {"num_format": '" "', "num_font": {"size": 11 * lines}}
+        x_axis |= {"major_gridlines": {}, "major_tick_mark": "none"}
         places = np.arange(1.0, len(picture.ticks) + 1)
-        levels = data.xy("Levels", places, np.full(len(places), bottom))
-        drawn.append(Series(*levels, _labels(picture.ticks, "above", "#404040"), in_legend=False))
-    drawn.sort(key=lambda series: series.in_legend)  # Excel draws the last on top
-    return scatter_chart(data.book, drawn, x_axis, y_axis)
+        levels = data.xy("Levels", places, np.full(len(places), picture.y.low))
+        drawn.append(Series(*levels, _labels(picture.ticks, "below", "#404040"), in_legend=False))
+    return scatter_chart(data.book, drawn, x_axis, y_axis, legend="top")
 
 
-def effects_chart(data: ChartData, bars: Bars) -> Any:
-    sizes, lower, upper = bars.values.T
-    chart = data.book.writer.add_chart({"type": "bar"})
-    colours = [GROUPS[0][1] if is_clear else GREY for is_clear in bars.is_clear]
+def _series(data: ChartData, layer: Layer, dot_size: int) -> Series:
+    (colour, pale), (x, y, *ends) = COLOURS[layer.colour], layer.values.T
+    cells = data.xy(layer.name, x, y)
+    if layer.kind == "dots":
+        return points(*cells, pale, max(dot_size, 4 * (layer.colour == OUTLIER))).unlisted()
+    if layer.kind == "marks":
+        bars = data.error_bars(y, ends[0], ends[1], colour)
+        return points(*cells, colour, 8, "diamond").styled(y_error_bars=bars)
+    return (
+        line(*cells, colour)
+        if layer.kind == "line"
+        else line(*cells, colour, "dash", 0.75).unlisted()
+    )
+
+
+def effects_chart(data: ChartData, effects: list[Effect], labels: list[str]) -> Any:
+    """Bare bars that fill the chart, so that each stands beside its line of the table."""
+    bars, (least, most) = bars_of(effects)
+    chart, (sizes, lower, upper) = data.book.writer.add_chart({"type": "bar"}), bars.T
     chart.add_series(
         {
-            "categories": reference(data.column("Comparison", bars.labels)),
+            "categories": reference(data.column("Comparison", labels)),
             "values": reference(data.column("Effect", sizes)),
-            "points": [{"fill": {"color": colour}} for colour in colours],
-            "x_error_bars": data.error_bars(sizes, lower, upper, GROUPS[0][0]),
-            "gap": 70,
+            "points": [{"fill": {"color": GROUPS[0][1] if e.is_clear else GREY}} for e in effects],
+            "x_error_bars": data.error_bars(sizes, lower, upper, NAVY),
+            "gap": 60,
         }
     )
-    chart.set_x_axis(axis(data.text(bars.axis), bars.limits) | {"label_position": "high"})
-    chart.set_y_axis(
-        {"reverse": True, "label_position": "low", "num_font": FONT, "major_tick_mark": "none"}
+    chart.set_x_axis(
+        {"visible": False, "min": least, "max": most, "major_gridlines": {"visible": False}}
+    )
+    chart.set_y_axis({"reverse": True, "label_position": "none", "major_tick_mark": "none"})
+    chart.set_plotarea(
+        {
+            "layout": {"x": 0.001, "y": 0.001, "width": 0.998, "height": 0.998},
+            "fill": {"none": True},
+        }
     )
     chart.set_title({"none": True})
     chart.set_legend({"none": True})
     return chart
 
 
+def _axis(data: ChartData, wanted: Axis) -> Options:
+    title, low, high, step, kind = wanted
+    options = axis(data.text(title), (low, high))
+    if kind == "date":
+        return options | _date_axis(low, high)
+    digits = "#,##0" if max(-low, high) >= 1e4 and step >= 1 else "General"
+    share = "0%" if step >= 0.01 else "0.00%"
+    return options | {"major_unit": step, "num_format": share if kind == "share" else digits}
+
+
 def _date_axis(first: float, last: float) -> Options:
     """Over several years, a line at the start of each, or of every few."""
     if last - first < 3 * YEAR:
         return {"num_format": "mmm yyyy" if last - first > 200 else "d mmm yyyy"}
-    years = math.ceil((last - first) / YEAR / 12)
+    years = math.ceil((last - first) / YEAR / 8)
     # Serial 2 is New Year of 1900, and whole years after it fall on the 1st or 2nd of January.
-    start = 2 + YEAR * math.floor((first + (last - first) / 40) / YEAR)
+    start = 2 + YEAR * math.floor(first / YEAR)
     return {"num_format": "yyyy", "min": start, "major_unit": years * YEAR}
 
 
-def _with_band(data: ChartData, name: str, curve: Array, colour: str) -> list[Series]:
-    x, fitted, lower, upper = curve.T
-    edges = [data.xy("Lower", x, lower), data.xy("Upper", x, upper)]
-    band = [line(*edge, colour, "dash", 0.75).unlisted() for edge in edges]
-    return [*band, line(*data.xy(name, x, fitted), colour)]
-
-
-def _with_error_bars(data: ChartData, name: str, curve: Array, colour: str, *marker: Any) -> Series:
-    x, fitted, lower, upper = curve.T
-    bars = data.error_bars(fitted, lower, upper, colour)
-    return points(*data.xy(name, x, fitted), colour, *marker).styled(y_error_bars=bars)
-
-
-def _labels(texts: list[str], position: str, colour: str) -> Options:
+def _labels(texts: Sequence[str], position: str, colour: str) -> Options:
     # XlsxWriter takes a label such as Sheet1!A1 for a formula, so its mark becomes a look-alike.
     custom = [{"value": text.replace("!", "\u01c3")} for text in texts]
-    font = FONT | {"color": colour}
-    return {"data_labels": {"value": True, "position": position, "custom": custom, "font": font}}
+    look = {"font": FONT | {"color": colour}, "fill": {"color": "white", "transparency": 25}}
+    return {"data_labels": {"value": True, "position": position, "custom": custom} | look}

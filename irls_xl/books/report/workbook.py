@@ -4,6 +4,8 @@ import datetime as dt
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from typing import Any
 
 import numpy as np
 from xlsxwriter.utility import xl_range
@@ -24,6 +26,7 @@ from . import charts, page
 ROWS, FORMULA = "Rows", "Formula"
 WIDEST = 45
 WIDEST_TEXT = 100
+LONG = 200  # lines, that are enough to choose a column's width and format
 LIST_TOP = 2  # the row of a list's headings, from 0
 
 
@@ -47,7 +50,7 @@ def report_book(findings: Findings, given: Given) -> bytes:
         write_list(book, "Predictions", new.predictions.caption, _prediction_lines(new, shown))
     _write_formulas(book, findings, given, len(lines))
     book.reserve([charts.NAME])
-    page.write_page(book, findings, charts.ChartData(book), given.source)
+    page.write_page(book, findings, charts.ChartData(book), given)
     return book.to_bytes()
 
 
@@ -68,6 +71,8 @@ def _write_statistics(book: Book, findings: Findings) -> None:
     lower_part: Lines = [["About the fit", "", ""]]
     lower_part += [[fact.label, *fact.parts] for fact in findings.facts]
     tables = [findings.term_lines, term_test_lines(analysis), lower_part]
+    if findings.effects:
+        tables.append(findings.wording.table(findings.effects))
     write_tables(book, "Statistics", findings.what_was_fitted, notes, tables)
 
 
@@ -80,6 +85,7 @@ def _row_lines(findings: Findings, given: Given) -> Lines:
     states = np.full(table.rows.count, "skipped", object)
     for reason, rows in table.why_skipped().items():
         states[rows] = f"skipped {reason}"
+    states[list(table.rows.predicted)] = "predicted"
     states[table.rows.indices] = np.where(flags, "outlier", "")
     lines: Lines = [["row", *given.columns, "fitted", "residual", "standardised", "remark"]]
     for row, cells in enumerate(zip(*given.columns.values(), strict=True)):
@@ -87,7 +93,7 @@ def _row_lines(findings: Findings, given: Given) -> Lines:
             blanks = [""] * (len(cells) + 3)
             lines.append([findings.row_name(row), *blanks, states[row]])
         elif any(cell != "" for cell in cells):
-            results = ["", "", ""] if states[row].startswith("skipped") else numbers[row]
+            results = numbers[row] if states[row] in ("", "outlier") else ["", "", ""]
             lines.append([findings.row_name(row), *cells, *results, states[row]])
     return lines
 
@@ -109,14 +115,14 @@ def _write_formulas(book: Book, findings: Findings, given: Given, height: int) -
         "" if findings.alpha == 0.05 else f"{findings.alpha:.15g}",
         str(settings.resamples or ""),
         "" if settings.seed == DEFAULT_SEED else str(settings.seed),
-        f'"{settings.errors}"' if settings.errors else "",
     ]
+    errors = f'"{settings.errors}"' if settings.errors else ""
     lines: Lines = [
         ["what", "text"],
         ["The model", given.model],
         ["The weights", given.weights or "none"],
-        ["The statistics", f"=IRLSReport({','.join(shared + more).rstrip(',')})"],
-        ["The sentences", f"=IRLSSummary({','.join(shared).rstrip(',')})"],
+        ["The statistics", f"=IRLSReport({','.join([*shared, *more, errors]).rstrip(',')})"],
+        ["The sentences", f"=IRLSSummary({','.join([*shared, errors]).rstrip(',')})"],
     ]
     notes = [
         "With the irls_xl add-in, these formulas give the same numbers from the sheet Rows, and "
@@ -157,7 +163,7 @@ def write_tables(
 def write_list(book: Book, name: str, title: str, table: Lines) -> None:
     """A long table, whose headings stay in view and which can be filtered."""
     sheet = Sheet(book, name, title, frozen=(LIST_TOP + 1, 0))
-    _widen(sheet, table[:200], WIDEST)
+    _widen(sheet, table[:LONG], WIDEST)
     _write(sheet, LIST_TOP, table, "general")
     sheet.writer.autofilter(LIST_TOP, 0, LIST_TOP + len(table) - 1, len(table[0]) - 1)
     sheet.writer.repeat_rows(LIST_TOP)
@@ -174,25 +180,31 @@ def _write(sheet: Sheet, top: int, table: Lines, style: str) -> None:
     """Straight to the writer, since there may be a million lines. Text stays text."""
     book, writer = sheet.book, sheet.writer
     headings, *lines = table
-    sheet.put(
-        Area(top, 0, 1, len(headings)),
-        headings,
-        "heading" if style == "general" else "left heading",
-    )
-    plain, date = book.look(style), book.writer.add_format({"num_format": "yyyy-mm-dd"})
+    heading_style = "heading" if style == "general" else "left heading"
+    sheet.put(Area(top, 0, 1, len(headings)), headings, heading_style)
+    date, text_look = book.writer.add_format({"num_format": "yyyy-mm-dd"}), cache(book.text_look)
+    # A long table's numbers are rounded alike within a column, which also saves much time.
+    alike = [_look_of(book, cells) for cells in zip(*lines[:LONG], strict=False)]
+    is_long = len(lines) > LONG
     for row, cells in enumerate(lines, top + 1):
         for column, cell in enumerate(cells):
             if isinstance(cell, str):
                 if cell:
-                    writer.write_string(row, column, cell, book.text_look(style, cell))
+                    writer.write_string(row, column, cell, text_look(style, cell))
             elif isinstance(cell, bool):
-                writer.write_boolean(row, column, cell, plain)
+                writer.write_boolean(row, column, cell)
             elif isinstance(cell, dt.datetime):
                 writer.write_datetime(row, column, cell, date)
-            elif not math.isfinite(cell):
-                writer.write_string(row, column, "n/a", plain)
-            else:  # a number that was typed has few digits, and is shown with just those
-                is_short = cell == round(cell, 6)
-                writer.write_number(
-                    row, column, cell, plain if is_short else book.look("number", cell)
-                )
+            elif math.isfinite(cell):
+                look = alike[column] if is_long else _look_of(book, [cell])
+                writer.write_number(row, column, cell, look)
+            else:
+                writer.write_string(row, column, "n/a", book.look(style))
+
+
+def _look_of(book: Book, cells: Sequence[Any]) -> Any:
+    """Numbers that were typed have few digits, and need no format to show just those."""
+    sizes = [abs(cell) for cell in cells if isinstance(cell, float) and math.isfinite(cell)]
+    if all(size == round(size, 6) for size in sizes):
+        return None
+    return book.look("number", np.median(sizes))

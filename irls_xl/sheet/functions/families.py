@@ -7,6 +7,7 @@ import numpy as np
 from ...analysis.analysis import Settings
 from ...analysis.cache import analysis_of
 from ...analysis.glm import analyse
+from ...analysis.records import RESIDUAL_COLUMNS
 from ...analysis.report import Lines, report_lines
 from ...core.basics import Array, median
 from ...core.families import GLM_FAMILIES, Quantile
@@ -16,7 +17,7 @@ from ...tables.cells import Cells, check_size, read_grid
 from ...tables.errors import VALUE, CellError
 from ...tables.reading import read_table, read_values
 from ..arguments import make_family, make_settings, read_taus, table_and_family
-from ..declare import worksheet_function
+from ..declare import WithTexts, heading_line, worksheet_function
 from .real_statistics import XY, coefficient_column, single_or_array
 
 
@@ -73,12 +74,14 @@ def IRLSResiduals(
     param: float | None = None,
     con: bool = True,
     Rw: Cells = None,
-) -> Array:
-    """For each row: the fitted value, the residual, how many standard deviations the row lies
-    from a fit that no outlier drags, and 1 if that makes it an outlier, else 0."""
+) -> WithTexts[Array] | Array:
+    """For each row: the fitted value, the residual, how many standard deviations it lies from a
+    fit that no outlier drags, and 1 for an outlier, else 0. For a model of LN(y), the first two
+    are logarithms. Headings get a line of names."""
     table, loss = table_and_family(Rx, Ry, family, param, con, Rw)
     analysis = analysis_of(table, Settings(loss))
-    return table.rows.spread(analysis.residual_columns)
+    names = heading_line(table.source.heading_row, RESIDUAL_COLUMNS)
+    return WithTexts(table.rows.spread(analysis.residual_columns), names)
 
 
 @worksheet_function("a labelled table, n + m + 2 rows by iter + 2", f'{XY}, "lad", , , , 3')

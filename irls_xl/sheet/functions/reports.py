@@ -9,7 +9,7 @@ from ...analysis.by_group import group_lines
 from ...analysis.cache import analysis_of
 from ...analysis.findings import Findings
 from ...analysis.predicting import predictions_of, quantile_predictions
-from ...analysis.records import ESTIMATE_COLUMNS
+from ...analysis.records import ESTIMATE_COLUMNS, PREDICTION_COLUMNS
 from ...analysis.remarks import from_top, in_one_cell, on_dragging, on_missing_errors, on_ties
 from ...analysis.report import Lines, family_words, outlier_lines, term_test_lines
 from ...analysis.suggestion import suggest
@@ -31,7 +31,7 @@ from ..arguments import (
     read_taus,
     table_and_family,
 )
-from ..declare import WithTexts, worksheet_function
+from ..declare import WithTexts, heading_line, worksheet_function
 
 MODEL = 'A3:C14, "Price ~ Color + Quality"'
 USUAL_FAMILIES = "ols, lad, huber, mm"
@@ -59,8 +59,8 @@ def IRLSPredict(
     errors: str | None = None,
 ) -> WithTexts[Array] | Array:
     """For each row of Rx0: the prediction, the two ends of its range, and 1 if the row lies
-    outside the data. With headings, columns are matched by name. With the family quantile and
-    several values of param, it gives a column for each."""
+    outside the data. Headings match columns by name, and get a line of names. With the family
+    quantile and several values of param, it gives a column for each."""
     params = read_params(param, family)
     table, loss = table_and_family(Rx, Ry, family, params[0], con, Rw)
     analysis = analysis_of(table, make_settings(loss, errors))
@@ -72,7 +72,8 @@ def IRLSPredict(
         values = predictions_of(analysis, new, level, interval).lines
     skipped = set(range(len(values))).difference(new.rows.indices.tolist(), new.problems)
     blanks = dict.fromkeys(skipped, ("",) * values.shape[1])
-    return WithTexts(values, blanks) if blanks else values
+    names = [f"quantile {tau:g}" for tau in params] if len(params) > 1 else PREDICTION_COLUMNS
+    return WithTexts(values, blanks | heading_line(new.heading_row, names))
 
 
 @worksheet_function("one column of sentences", MODEL)
@@ -83,11 +84,12 @@ def IRLSSummary(
     param: float | None = None,
     con: bool = True,
     Rw: Cells = None,
+    errors: str | None = None,
 ) -> Lines:
-    """The fit in plain sentences: each predictor's effect in y's own units with its interval, the
-    outliers by name, and what to beware of."""
+    """The fit in plain sentences: how well it predicts, each predictor's effect with its interval
+    from the largest down, the outliers by name, and what to beware of."""
     table, loss = table_and_family(Rx, Ry, family, param, con, Rw)
-    findings = Findings(analysis_of(table, Settings(loss)), from_top)
+    findings = Findings(analysis_of(table, make_settings(loss, errors)), from_top)
     return [[sentence] for sentence in findings.summary.sentences]
 
 
@@ -248,7 +250,8 @@ def _compared(analysis: Analysis) -> list[Any]:
     if not design.has_enough_df:
         remember(CellError(NUM, "there are too few rows to hold any out"))
         return [*coefficients, math.nan, math.nan]
-    errors, cases = analysis.held_out_errors
+    rows, predicted, cases = analysis.held_out
+    errors = abs(analysis.table.terms.in_y_units(design.y[rows]) - predicted)
     if not len(errors):
         remember(CellError(NUM, "there are too few clusters or times to hold any out"))
         return [*coefficients, math.nan, math.nan]

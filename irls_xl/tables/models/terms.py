@@ -80,10 +80,10 @@ class Terms:
             report(row, CellError(VALUE, NOT_ESTIMABLE))
         return np.delete(values, self.aliases.columns, axis=1)
 
-    def reduced(self, values: Array, to_compare: bool) -> Array:
-        """From the `whole` terms' columns, with NaN for a row that depends on what was dropped.
+    def reduced(self, values: Array) -> Array:
+        """From the `whole` terms' columns; NaN if the rows' differences depend on what was dropped.
 
-        `to_compare` rows, only their differences count. A term that is all gone plays no part.
+        A term that is all gone plays no part.
         """
         if self.aliases is None:
             return values
@@ -92,10 +92,7 @@ class Terms:
         columns, constants, null_space = self.aliases
         gaps = (values @ null_space + constants)[:, np.isin(columns, remaining)]
         values = np.delete(values, columns, axis=1)
-        if to_compare:
-            return values * np.nan if (np.ptp(gaps, axis=0) > SAME).any() else values
-        values[(np.abs(gaps) > SAME).any(axis=1)] = np.nan
-        return values
+        return values * np.nan if (np.ptp(gaps, axis=0) > SAME).any() else values
 
     def without(self, aliases: Aliases) -> "Terms":
         """Those columns then count as 0, as a base level does."""
