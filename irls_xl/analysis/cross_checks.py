@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.basics import Array, FitError, mean, median
-from ..core.families import Normal, Poisson
+from ..core.families import Family, Normal, Poisson
+from ..tables.table import Table
 from .analysis import Analysis, Settings
 from .effects import Effect, Margins, Scale, with_limits
 from .glm import analyse
@@ -14,21 +15,19 @@ from .variables import Variable
 MOST_INFLATION = 5  # of a variance. The other predictors then explain over 80% of a predictor
 
 
-def misses(analysis: Analysis) -> tuple[float, float]:
-    """On held-out rows: the miss of the fit, and that of one guess for all rows.
+def misses(analysis: Analysis) -> list[float]:
+    """On held-out rows: the miss of the fit, and that of a fit without predictors.
 
     A fit that withstands outliers is judged by the median miss, and any other by the average.
     """
-    table, family, weights = analysis.table, analysis.family, analysis.design.weights.row
-    rows, predicted, cases = analysis.held_out
-    y = table.terms.in_y_units(table.y)
-    exposures = np.ones(len(y)) if table.exposures is None else table.exposures
-    centre = median if family.withstands_y else mean
-    guess = centre(y / exposures, weights * exposures)
-    if family.tau:
-        guess = np.quantile(y, [family.tau], method="inverted_cdf", weights=weights)
-    own, blind = centre(np.abs(y[rows] - [predicted, guess * exposures[rows]]), cases)
-    return float(own), float(blind)
+    table, found = analysis.table, []
+    terms, model = replace(table.terms, inputs=[], coded=None), replace(table.model, intercept=True)
+    alone = replace(table, x=table.x[:, :0], codes={}, terms=terms, model=model)
+    for each in analysis, _refitted(analysis, alone, analysis.family):
+        rows, predicted, cases = each.held_out
+        centre = median if analysis.family.withstands_y else mean
+        found.append(float(centre(np.abs(terms.in_y_units(table.y[rows]) - predicted), cases)))
+    return found
 
 
 def chances_given(analysis: Analysis) -> Array:
@@ -68,10 +67,8 @@ def unlike_the_average(margins: Margins, effects: list[Effect]) -> list[Effect]:
     if not effects or not is_middle or margins.scale is Scale.AVERAGED:
         return []
     terms, y = replace(table.terms, y_steps=()), table.terms.in_y_units(table.y)
-    plain = replace(table, y=y, terms=terms, clusters=analysis.clusters, time=analysis.time)
-    errors = "independent" if analysis.settings.errors == "independent" else None
     family = Poisson() if margins.scale is Scale.RATIO else Normal()
-    average = analyse(plain, Settings(family, errors=errors, searches=False))
+    average = _refitted(analysis, replace(table, y=y, terms=terms), family)
     try:
         _ = average.covariance
     except FitError:
@@ -86,6 +83,13 @@ def unlike_the_average(margins: Margins, effects: list[Effect]) -> list[Effect]:
         if _contradicts(effect, other) or _contradicts(other, effect):
             found.append(other)
     return found
+
+
+def _refitted(analysis: Analysis, table: Table, family: Family) -> Analysis:
+    """Another model of the same rows, with the same clusters and time order."""
+    errors = "independent" if analysis.settings.errors == "independent" else None
+    table = replace(table, clusters=analysis.clusters, time=analysis.time)
+    return analyse(table, Settings(family, errors=errors, searches=False))
 
 
 def _contradicts(first: Effect, second: Effect) -> bool:

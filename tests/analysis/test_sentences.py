@@ -29,11 +29,10 @@ def test_a_log_model_speaks_in_percent_and_names_the_base_level():
         f"{size} lower where Type is Small than where it is Compact ({near} to {far} lower)."
         in text
     )
-    assert (
-        f"{100 * np.expm1(10 * theirs.params.Horsepower):.1f}% higher for each rise of 10 in"
-        in text
-    )
-    assert "There is no clear effect of Type being Van rather than Compact: Price may be" in text
+    step = 100 * np.expm1(10 * theirs.params.Horsepower)
+    assert f"That is {step:.1f}% higher for each rise of 10 (" in text
+    van = f"{100 * np.expm1(theirs.params['Type[T.Van]']):.0f}% higher where Type is Van"
+    assert re.search(rf"{van}[^.]*\. This is no clear difference", text)
     assert "do not show what causes what" in text
 
 
@@ -44,37 +43,24 @@ def test_a_date_has_its_slope_for_a_year():
         {"Date": pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D"), "Sales": 2 * days + noise}
     )
     slope = 365.25 * smf.ols("Sales ~ days", table).fit().params["days"]
-    assert f"Sales are {slope:.2f} higher with each year" in said(table, "Sales ~ Date", "ols")
-
-
-def test_a_yes_no_outcome_has_odds_ratios():
-    table = CARS.assign(
-        Import=np.where(CARS.Origin == "USA", "No", "Yes"), y=1 * (CARS.Origin != "USA")
-    )
-    theirs = smf.logit("y ~ Weight", table).fit(disp=False)
-    ratio, (lower, upper) = (
-        np.exp(100 * theirs.params.Weight),
-        np.exp(100 * theirs.conf_int().loc["Weight"]),
-    )
-    text = said(table, "Import ~ Weight", errors="classical")
-    assert "how the chance that Import is Yes varies with Weight" in text
-    assert (
-        f"for each rise of 100 in Weight (odds ratio {ratio:.2f}, from {lower:.2f} to {upper:.2f})"
-        in text
-    )
+    assert f"That is {slope:.1f} higher for each year" in said(table, "Sales ~ Date", "ols")
 
 
 def test_an_interaction_is_told_for_each_level():
     theirs = smf.ols("Price ~ Horsepower * Origin", CARS).fit()
     slope = 10 * (theirs.params.Horsepower + theirs.params["Horsepower:Origin[T.non-USA]"])
-    text = said(CARS, "Price ~ Horsepower * Origin", "ols")
-    assert f"Where Origin is non-USA, Price is {slope:.2f} higher for each rise of 10" in text
+    sentences = xl.fit(CARS, "Price ~ Horsepower * Origin", "ols").sentences
+    [text] = [text for text in sentences if text.startswith("Where Origin is non-USA, the average")]
+    assert f"That is {slope:.2f} higher for each rise of 10" in text
 
 
 def test_the_highest_of_many_levels_is_seldom_clear_by_chance():
     random, levels = np.random.default_rng(0), np.resize(list("abcdefghijkl"), 120)
     tables = (pd.DataFrame({"g": levels, "y": random.normal(size=120)}) for _ in range(60))
-    assert np.mean(["no clear effect" not in said(table, "y ~ g", "ols") for table in tables]) < 0.1
+    assert (
+        np.mean(["no clear difference" not in said(table, "y ~ g", "ols") for table in tables])
+        < 0.1
+    )
 
 
 @pytest.mark.parametrize(
@@ -131,10 +117,10 @@ def test_no_point_between_the_standards_is_outside(model):
 
 
 COMPARISON = re.compile(
-    r"Price is (?P<size>[\d.]+)(?P<percent>%?) (?P<way>higher|lower) (?:"
-    r"where (?P<name>\w+) is (?P<end>\S+) than where it is (?P<start>\S+)|"
-    r"for each rise of (?P<step>\d+) in Weight)"
+    r"The [\w -]+ of Price is (?P<size>[\d.]+)(?P<percent>%?) (?P<way>higher|lower) "
+    r"where (?P<name>\w+) is (?P<end>\S+) than where it is (?P<start>\S+)"
 )
+STEP = re.compile(r"(?P<size>[\d.]+)(?P<percent>%?) (?P<way>\w+) for each rise of (?P<step>[\d,]+)")
 
 
 @pytest.mark.parametrize("family", ["lad", "ols", "huber", "mm", "t", "poisson"])
@@ -143,24 +129,24 @@ COMPARISON = re.compile(
 )
 def test_every_sentence_is_what_the_fit_predicts_for_the_rows_that_it_speaks_of(y, family):
     fit = xl.fit(CARS, f"{y} ~ Weight + Origin", family)
-    typical = {"Weight": CARS.Weight.median(), "Origin": "USA"}
-    told = [COMPARISON.match(text) for text in fit.sentences if text.startswith("Price is")]
-    assert told
+
+    def check(found, name, ends):
+        first, second = (fit.predict(CARS.assign(**{name: end})) for end in ends)
+        changes = 100 * (second / first - 1) if found["percent"] else second - first
+        if "It goes from" in found.string:  # otherwise it is a claim about every row
+            changes = [changes.mean()]
+        decimals = len(found["size"].partition(".")[2])
+        assert {f"{abs(change):.{decimals}f}" for change in changes} == {found["size"]}, found[0]
+        assert found["way"] == ("higher" if changes[0] > 0 else "lower")
+
+    told = list(filter(None, map(COMPARISON.match, fit.sentences)))
+    assert {found["name"] for found in told} == {"Weight", "Origin"}
     for found in told:
-        if found["step"]:  # a claim about every weight
-            pairs = [{"Weight": [start, start + int(found["step"])]} for start in (1800, 4000)]
-        else:
-            pairs = [{found["name"]: [found["start"], found["end"]]}]
-        if "holds the other predictors equal" in fit.sentences[1]:  # at any values
-            others = [typical, {"Weight": 1800, "Origin": "non-USA"}]
-        else:
-            others = [typical]
-        for rows in (other | pair for other in others for pair in pairs):
-            first, second = fit.predict(pd.DataFrame(rows).astype({"Weight": float}))
-            change = 100 * (second / first - 1) if found["percent"] else second - first
-            decimals = len(found["size"].partition(".")[2])
-            assert found["size"] == f"{abs(change):.{decimals}f}", found[0]
-            assert found["way"] == ("higher" if change > 0 else "lower")
+        kind = float if found["name"] == "Weight" else str
+        check(found, found["name"], [kind(found["start"]), kind(found["end"])])
+        if step := STEP.search(found.string):
+            for start in 1800, 4000:
+                check(step, "Weight", [start, start + int(step["step"].replace(",", ""))])
 
 
 @pytest.mark.parametrize("roots", [(10, 2), (2, 10)])
@@ -189,8 +175,8 @@ def test_a_function_of_y_is_refused_where_it_leaves_no_odds_or_rate(model, famil
 @pytest.mark.parametrize("tau", [0.1, 0.8])
 def test_a_quantile_is_told_by_the_share_of_rows_that_lie_below_it(tau):
     fit = xl.fit(CARS, "Price ~ Weight", "quantile", tau)
-    [share] = re.findall(r"(\d+)% of Price", fit.sentences[0])
-    assert "below" in fit.sentences[0]
+    [share] = re.findall(r"(\d+)% of such rows stay below", " ".join(fit.sentences))
+    assert fit.sentences[1].startswith(f"The {share}% quantile of Price is")
     assert int(share) / 100 == tau == approx((CARS.Price < fit.predict(CARS)).mean(), abs=0.03)
 
 

@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from pytest import approx
-from report_tools import report, table_of
+from report_tools import page_of, report, table_of
 from tools import DOCS, PROJECT
 
 import irls_xl as xl
@@ -57,8 +57,8 @@ def test_the_report_is_one_page_of_sentences_and_charts_with_no_formula(tmp_path
     assert book.sheetnames == ["Report", "Statistics", "Outliers", "Rows", "Formula", "Chart data"]
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
     page, cars = book["Report"], pd.read_csv(DOCS / "cars93.csv")
-    assert (len(page._charts), page.sheet_properties.pageSetUpPr.fitToPage) == (2, True)
-    text = " ".join(filter(None, (row[0] for row in page.values)))
+    assert (len(page._charts), page.sheet_properties.pageSetUpPr.fitToPage) == (3, True)
+    text = page_of(book)
     assert "Mercedes-Benz 300E (row 60), with 61.9" in text
     assert not re.search("objective|seed|unique minimum|LN", text)
 
@@ -69,10 +69,18 @@ def test_the_report_is_one_page_of_sentences_and_charts_with_no_formula(tmp_path
         "outlier",
     ]
     assert rows.fitted.tolist() == approx(xl.fit(cars, JOBS["cars"][2]).predict(cars).tolist())
-    drawn = [
-        column for column in book["Chart data"].iter_cols(values_only=True) if column[0] == "Rows"
-    ]
-    assert sorted(y for column in drawn for y in column[1:] if y) == approx(sorted(cars.Price)[:-1])
+
+
+def test_the_page_names_what_was_left_out_and_keeps_advice_for_another_sheet(tmp_path):
+    x = np.random.default_rng(0).uniform(-1, 1, 200)
+    table = pd.DataFrame({"x": x, "Note": "a", "y": x**2 + np.resize([0, 0.05, -0.05], 200)})
+    table.to_csv(tmp_path / "in.csv", index=False)
+    book = report(tmp_path, tmp_path / "in.csv", "--model", "y ~ x")
+    assert "The rows follow a curve in x" in page_of(book)
+    assert "not in the model: Note." in page_of(book)
+    assert "SPLINE" not in page_of(book)
+    assert "SPLINE(x, 3)" in str([*book["Statistics"].values])
+    assert "SPLINE(x, 3)" in str(xl.IRLSSummary(table, "y ~ x"))
 
 
 def test_predictions_keep_their_ids_and_a_bad_row_says_why(tmp_path):
@@ -113,7 +121,8 @@ def test_a_large_table_is_thinned_but_keeps_its_outliers():
     axes = xl.fit(pd.DataFrame({"Age": x, "Size": y}), "Size ~ Age").plot().axes[0]
     usual, outliers = (len(points.get_offsets()) for points in axes.collections)
     assert (usual <= 2000, outliers) == (True, 30)
-    assert (axes.get_xlabel(), axes.get_ylabel(), len(axes.texts)) == ("Age", "Size", 4)
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("Age", "Size")
+    assert 1 <= len(axes.texts) <= 4
 
 
 def test_the_click_forecasts_the_rows_that_have_no_y():
@@ -123,7 +132,7 @@ def test_the_click_forecasts_the_rows_that_have_no_y():
         ["When", "Sales"],
         *map(list, zip(serials, [*sales.Sales[:96], *[None] * 12], strict=True)),
     ]
-    model = "Sales ~ When + MONTH(When)"
+    model = "Sales ~ When + MONTH(When) + TIME(When)"
     path = report_button.answer(
         "report", [with_dates(cells, [1]), "Data", 5, 2, [], [], 0], model
     ).result
@@ -138,4 +147,6 @@ def test_the_click_forecasts_the_rows_that_have_no_y():
     assert lines.predicted.tolist() == approx(
         xl.fit(table[:96], model).predict(table[96:]).tolist()
     )
-    assert any("The forecast of Sales" in str(row[0]) for row in book["Report"].values)
+    assert "The forecast of Sales" in page_of(book)
+    assert "skipped" not in page_of(book)
+    assert table_of(book["Rows"], "row").remark.loc[102:].tolist() == ["predicted"] * 12

@@ -10,7 +10,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from pytest import approx
-from report_tools import report, table_of
+from report_tools import page_of, report, table_of
 from tools import DOCS
 
 import irls_xl as xl
@@ -48,9 +48,9 @@ def bars_in(book):
     return labels, with_ends(book, cells(book, bars.val.numRef.f), bars.errBars)
 
 
-def series_in(book, name):
-    """x and y of the scatter chart's series of this name, and the ends of any error bars."""
-    [chart] = charts_of(book, "scatterChart")
+def series_in(book, name, place=0):
+    """x and y of a scatter chart's series of this name, and the ends of any error bars."""
+    chart = charts_of(book, "scatterChart")[place]
     [series] = [each for each in chart.series if cells(book, each.tx.strRef.f)[0] == name]
     x, y = cells(book, series.xVal.numRef.f), cells(book, series.yVal.numRef.f)
     return x, with_ends(book, y, series.errBars) if series.errBars else y
@@ -61,31 +61,47 @@ def estimates(theirs, steps):
     return lines.loc[list(steps)].to_numpy() * np.c_[list(steps.values())]
 
 
+def low_to_high(column):
+    return np.ptp(np.quantile(column, [0.1, 0.9], method="inverted_cdf"))
+
+
 @pytest.mark.parametrize(
-    ("y", "theirs", "as_drawn"),
-    [("Price", "Price", np.array), ("LN(Price)", "np.log(Price)", lambda v: 100 * np.expm1(v))],
+    ("y", "theirs"),
+    [("Price", "Price"), ("LN(Price)", "np.log(Price)"), ("LOG10(Price)", "np.log(Price)")],
 )
-def test_the_bars_are_the_effects_with_their_intervals(tmp_path, y, theirs, as_drawn):
-    labels, bars = bars_in(report_on(tmp_path, CARS, f"{y} ~ Weight + Origin", *CLASSICAL))
+def test_the_bars_are_the_effects_with_their_intervals_and_the_largest_is_first(
+    tmp_path, y, theirs
+):
+    labels, bars = bars_in(report_on(tmp_path, CARS, f"{y} ~ Origin + Weight", *CLASSICAL))
     theirs = smf.ols(f"{theirs} ~ Weight + I(1 * (Origin == 'USA'))", CARS).fit()
-    assert ["Weight" in labels[0], "USA against non-USA" in labels[1]] == [True, True]
-    assert bars == approx(as_drawn(estimates(theirs, {"Weight": 100, theirs.params.index[2]: 1})))
+    assert ["Weight" in labels[0], "non-USA → USA" in labels[1]] == [True, True]
+    steps = {"Weight": low_to_high(CARS.Weight), theirs.params.index[2]: 1}
+    assert bars == approx(estimates(theirs, steps))
 
 
-def test_the_bars_of_a_yes_no_outcome_are_changes_of_the_odds(tmp_path):
+def test_a_yes_no_outcome_has_chances_on_the_page_and_odds_ratios_behind_it(tmp_path):
     pima = pd.read_csv(DOCS / "pima.csv")
-    _, bars = bars_in(
-        report_on(tmp_path, pima, "Diabetes ~ Glucose + BMI", "--errors", "classical")
-    )
+    book = report_on(tmp_path, pima, "Diabetes ~ Glucose + BMI")
     theirs = smf.glm("Diabetes ~ Glucose + BMI", pima, family=sm.families.Binomial()).fit()
-    assert bars == approx(100 * np.expm1(estimates(theirs, {"Glucose": 10, "BMI": 1})), rel=1e-4)
+
+    def chance(**values):
+        return theirs.predict(pima.assign(**values)).mean()
+
+    low, high = np.quantile(pima.Glucose, [0.1, 0.9], method="inverted_cdf")
+    assert bars_in(book)[1][0, 0] == approx(chance(Glucose=high) - chance(Glucose=low))
+    x, line = series_in(book, "Fit")
+    assert line == approx([chance(Glucose=value) for value in x])
+    assert f"from {chance(Glucose=low):.0%} to {chance(Glucose=high):.0%}" in page_of(book)
+    assert "odds" not in page_of(book)
+    ratios = table_of(book["Statistics"], "term")["odds ratio"]
+    assert ratios.tolist() == approx(np.exp(theirs.params).tolist())
 
 
 @pytest.mark.parametrize(("y", "family"), [("y", "ols"), ("LN(y)", "ols"), ("y", "poisson")])
 def test_no_effect_is_a_bar_of_no_length(tmp_path, y, family):
     table = pd.DataFrame({"g": np.repeat(["a", "b", "c"], 20), "y": np.tile(np.arange(1, 21), 3)})
     _, bars = bars_in(report_on(tmp_path, table, f"{y} ~ g", "--family", family))
-    assert bars[:, 0] == approx([0, 0], abs=1e-6)
+    assert bars[:, 0] == approx([0], abs=1e-6)
     assert (bars[:, 1] < 0).all()
     assert (bars[:, 2] > 0).all()
 
@@ -94,7 +110,7 @@ def test_the_line_and_its_band_are_the_fit_with_its_interval(tmp_path):
     book = report_on(tmp_path, CARS, "LN(Price) ~ Weight + Horsepower", *CLASSICAL)
     theirs = smf.ols("np.log(Price) ~ Weight + Horsepower", CARS).fit()
     x, line = series_in(book, "Fit")
-    rows = pd.DataFrame({"Horsepower": x, "Weight": CARS.Weight.median()})
+    rows = pd.DataFrame({"Horsepower": x, "Weight": CARS.Weight.mean()})
     expected = np.exp(theirs.get_prediction(rows).summary_frame())
     assert (x.min(), x.max()) == (CARS.Horsepower.min(), CARS.Horsepower.max())
     assert line == approx(expected["mean"].to_numpy())
@@ -103,10 +119,44 @@ def test_the_line_and_its_band_are_the_fit_with_its_interval(tmp_path):
 
 
 def test_the_marks_of_levels_have_the_ranges_of_the_fit(tmp_path):
-    x, marks = series_in(report_on(tmp_path, CARS, "LN(Price) ~ Type"), "Fit")
-    theirs = xl.fit(CARS, "LN(Price) ~ Type").predict({"Type": sorted(set(CARS.Type))}, 0.95)
+    x, marks = series_in(report_on(tmp_path, CARS, "LN(Price) ~ Type", *CLASSICAL), "Fit")
+    fit = smf.ols("np.log(Price) ~ Type", CARS).fit()
+    theirs = fit.get_prediction({"Type": sorted(set(CARS.Type))}).summary_frame()
     assert x.tolist() == [1, 2, 3, 4, 5, 6]
-    assert marks == approx(theirs[["predicted", "lower", "upper"]].to_numpy())
+    assert marks == approx(np.exp(theirs[["mean", "mean_ci_lower", "mean_ci_upper"]].to_numpy()))
+
+
+@pytest.mark.parametrize(
+    ("y", "apply", "undo"), [("Price", np.array, np.array), ("LN(Price)", np.log, np.exp)]
+)
+def test_the_dots_are_partial_residuals_beside_actual_against_fitted(tmp_path, y, apply, undo):
+    model = f"{y} ~ Weight + Horsepower"
+    book = report_on(tmp_path, CARS, model, *CLASSICAL)
+    theirs = sm.OLS(apply(CARS.Price), sm.add_constant(CARS[["Weight", "Horsepower"]])).fit()
+    adjusted = undo(apply(CARS.Price) - theirs.params.Weight * (CARS.Weight - CARS.Weight.mean()))
+    usual = CARS.index.drop(xl.fit(CARS, model).outliers.index)
+    assert np.array(series_in(book, "Rows")) == approx(
+        np.array([CARS.Horsepower, adjusted])[:, usual]
+    )
+    expected = np.array([undo(theirs.fittedvalues), CARS.Price])[:, usual]
+    assert np.array(series_in(book, "Rows", place=1)) == approx(expected)
+
+
+def test_the_dots_of_a_yes_no_outcome_are_the_shares_of_their_levels(tmp_path):
+    book = report_on(tmp_path, CARS, "Origin ~ DriveTrain")
+    shares = (CARS.Origin == "USA").groupby(CARS.DriveTrain).mean()
+    assert series_in(book, "Rows")[1] == approx(shares.to_numpy())
+
+
+def test_the_names_of_outliers_do_not_print_over_each_other():
+    x = np.arange(60.0)
+    y = x + np.random.default_rng(0).normal(size=60)
+    y[[10, 11, 12, 58]] = 200, 201, 202, -100
+    figure = xl.fit({"x": x, "y": y}, "y ~ x").plot()
+    figure.draw_without_rendering()
+    first, second = (text.get_window_extent() for text in figure.axes[0].texts)
+    assert not first.overlaps(second)
+    assert max(first.x1, second.x1) < figure.axes[0].get_window_extent().x1
 
 
 def test_the_dots_are_the_rows_and_the_predictions_have_their_ranges(tmp_path):
@@ -145,7 +195,7 @@ def test_the_sheets_hold_the_fit_and_each_row_less_its_fitted_value(tmp_path, y,
 
 def test_the_plot_has_the_bars_of_the_workbook(tmp_path):
     _, bars = bars_in(report_on(tmp_path, CARS, "LN(Price) ~ Weight + Origin"))
-    axes = xl.fit(CARS, "LN(Price) ~ Weight + Origin").plot().axes[1]
+    axes = xl.fit(CARS, "LN(Price) ~ Weight + Origin").plot().axes[2]
     assert [bar.get_width() for bar in axes.patches] == approx(bars[:, 0].tolist())
     assert np.array(axes.collections[0].get_segments())[:, :, 0] == approx(bars[:, 1:])
 
@@ -161,15 +211,14 @@ def test_long_levels_can_be_told_apart_everywhere(tmp_path, model, end):
     table = pd.DataFrame({"Unit": np.resize(levels, 60), "x": random.normal(size=60)})
     table["y"] = np.resize([0, 5, 9], 60) + random.normal(size=60)
     book = report_on(tmp_path, table, model)
-    page = " ".join(str(row[0]) for row in book["Report"].values)
-    assert all(level in page for level in levels)
+    assert all(level in page_of(book) for level in levels)
 
-    fit_axes, bar_axes = xl.fit(table, model).plot().axes
-    names = fit_axes.get_legend().get_texts() if "x" in model else fit_axes.get_xticklabels()
+    fit_axes, _, bar_axes = xl.fit(table, model).plot().axes
+    names = fit_axes.get_xticklabels()
     assert len({name.get_text() for name in names[:3]}) == 3
     for labels in bars_in(book)[0], [label.get_text() for label in bar_axes.get_yticklabels()]:
-        words = [re.findall("One|Six|Ten", label) for label in labels[-2:]]
-        assert words == [["Six", "One"], ["Ten", "One"]]
+        words = [re.findall("One|Six|Ten", label) for label in labels[:2]]
+        assert words == [["One", "Ten"], ["One", "Six"]]
 
 
 def test_a_remark_tells_long_levels_apart():

@@ -1,6 +1,7 @@
 """Faults that showed only where two features met."""
 
 import datetime as dt
+import re
 from pathlib import Path
 
 import numpy as np
@@ -82,8 +83,8 @@ def test_counts_given_as_the_weights_of_a_yes_or_no_get_a_remark():
 def test_a_predictor_that_tells_every_outcome_is_not_said_to_have_no_effect():
     x = np.linspace(5, 15, 60)
     said = " ".join(xl.fit({"x": x, "y": x > 10}, "y ~ x").sentences)
-    assert "cannot measure the effect of x well" in said
-    assert "no clear effect" not in said
+    assert re.search(r"It goes from 0(\.\d+)?% to (99\.\d+|100(\.0+)?)%", said)
+    assert "no clear difference" not in said
 
 
 def test_a_mistyped_x_of_a_logistic_fit_is_not_called_a_curve():

@@ -16,3 +16,7 @@ def table_of(sheet, first):
     top = next(place for place, row in enumerate(rows) if row[0] == first)
     end = next((i for i in range(top, len(rows)) if rows[i][0] is None), len(rows))
     return pd.DataFrame(rows[top + 1 : end], columns=rows[top]).set_index(first)
+
+
+def page_of(book):
+    return " ".join(cell for row in book["Report"].values for cell in row if cell)
