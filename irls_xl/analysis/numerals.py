@@ -2,7 +2,7 @@
 
 import math
 
-from ..tables.spelling import as_date
+from ..tables.spelling import as_date, can_be_date
 
 LARGEST_RATIO = 1_000_000  # beyond it, as with separation, the digits tell a reader nothing
 MINUTES_A_DAY = 24 * 60
@@ -24,7 +24,7 @@ def rounded(value: float, precision: float | None = None) -> str:
 
 def as_given(value: float, is_date: bool = False) -> str:
     """A value of the table itself. A year such as 2024 gets no comma."""
-    if is_date:
+    if is_date and can_be_date(value):
         moment = as_date(round(value * MINUTES_A_DAY) / MINUTES_A_DAY)
         return moment.isoformat(" ", "minutes").removesuffix(" 00:00")
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"

@@ -16,6 +16,7 @@ from ..core.basics import Array, Indices, Mask, fixed_random, thinned
 from ..core.families import Binomial
 from ..tables.dates import calendar_places
 from ..tables.headings import shortened
+from ..tables.spelling import can_be_date
 from .analysis import Analysis
 from .effects import Effect, Margins, Scale, importance, with_limits
 from .predicting import Predictions
@@ -118,7 +119,7 @@ class Pictures:
             Layer("dashes", "Equal", 0, np.array([[x.low, x.low], [x.high, x.high]])),
             Layer("dots", "Outlier", OUTLIER, outliers[:, [2, 1]]),
         ]
-        y = axis_for("Actual", [layer.values[:, 1] for layer in layers], self._y_kind)
+        y = axis_for("Actual", [usual[:, 1:], outliers[:, 1:]], self._y_kind)
         return Picture("Right: the nearer to the diagonal, the better the fit.", x, y, layers)
 
     @np.errstate(all="ignore")
@@ -137,12 +138,16 @@ class Pictures:
         outliers = self._adjusted(self._rows[worst], by.values[worst] if by else 0)
         layers.append(Layer("dots", "Outlier", OUTLIER, outliers))
 
-        x_kind = "date" if main.is_date and not len(stops) else "number"
-        x = axis_for(main.title, [layer.values[:, 0] for layer in layers], x_kind)
+        is_date = main.is_date and can_be_date(main.values.max()) and not len(stops)
+        x = axis_for(
+            main.title, [layer.values[:, 0] for layer in layers], "date" if is_date else "number"
+        )
         x = x._replace(low=0.5, high=len(stops) + 0.5) if len(stops) else x
         title = "Chance" if analysis.is_yes_no else name_of_y(analysis)
         title += ", adjusted" if self._is_adjusted else ""
-        y = axis_for(title, [layer.values[:, 1:] for layer in layers], self._y_kind)
+        # The fit's band may run off the chart, since a wide one would flatten the dots.
+        held = [each for each in layers if each.kind != "dashes" or each.colour == PREDICTION]
+        y = axis_for(title, [layer.values[:, 1:] for layer in held], self._y_kind)
         ticks = shortened(main.names_of(stops))
         ticks = [textwrap.fill(name, LETTERS_ACROSS // len(ticks)) for name in ticks]
         rows = analysis.table.rows.indices.take(worst[:MOST_NAMED]).tolist()

@@ -62,13 +62,15 @@ def accuracy(analysis: Analysis) -> str:
     name = analysis.table.y_heading
     if not analysis.variables or not analysis.design.has_enough_df or not len(analysis.held_out[0]):
         return ""
+    is_series = analysis.time is not None and analysis.time.is_dated
+    test = "Carried far beyond the rows it had seen" if is_series else "On rows it had not seen"
     if analysis.is_yes_no:
         chances = chances_given(analysis)
         if not np.isfinite(chances).all():
             return ""
         yes, no, anyone = map(percent, chances.tolist())
         return (
-            f"On rows that it had not seen, the model put the {subject_of(analysis)} at {yes} on "
+            f"{test}, the model put the {subject_of(analysis)} at {yes} on "
             f"average where it was so, and at {no} where it was not. Knowing nothing, one would "
             f"say {anyone} for both."
         )
@@ -76,7 +78,7 @@ def accuracy(analysis: Analysis) -> str:
     kind = "a median" if analysis.family.withstands_y else "an average"
     precision = max(min(own, blind), blind / 100)
     return (
-        f"On rows that it had not seen, the model missed {name} by {kind} of "
+        f"{test}, the model missed {name} by {kind} of "
         f"{rounded(own, precision)}. Knowing nothing, one would miss by "
         f"{rounded(blind, precision)}{'' if own < blind else ', so the model predicts no better'}."
     )
@@ -91,6 +93,8 @@ def basis(analysis: Analysis, alpha: float) -> str:
     if skipped := skipped_words(table):
         rows += f" ({skipped})"
     said = [f"This describes the {subject}, from {rows}."]
+    if table.rows.predicted:
+        said.append(f"It gives a prediction for {counted(len(table.rows.predicted), 'other row')}.")
     if family.tau not in (None, 0.5):
         said.append(f"That is the level that {100 * family.param:g}% of such rows stay below.")
     if subject.startswith("robust"):
@@ -136,7 +140,7 @@ class Wording:
         if len(self.margins.analysis.variables) == 1:
             return self.sentence(largest)
         if not largest.is_clear:
-            return "No predictor goes with a clear difference by itself."
+            return "With the others held equal, no predictor goes with a clear difference."
         name = largest.variable.name
         return f"The largest clear difference goes with {name}. {self.sentence(largest)}"
 
@@ -153,7 +157,9 @@ class Wording:
         if any(
             not (e.variable.levels or e.variable.is_binary or e.variable.is_date) for e in effects
         ):
-            said.append("A number goes from low to high: a tenth of the rows lie beyond each end.")
+            said.append(
+                "A number goes from low to high, with up to a tenth of rows beyond each end."
+            )
         if any(effect.is_extreme for effect in effects):
             said.append("Where levels are counted, the lowest is compared with the highest.")
         if not all(effect.is_clear for effect in effects):
@@ -199,7 +205,7 @@ class Wording:
         """For two digits of the usual margin of error, and at least one digit of each."""
         sizes, lower, upper = self._shown(np.array(limits)).T
         margins = np.where(upper > lower, (upper - lower) / 2, np.abs(sizes))
-        precision = max(min(np.median(margins), 10 * margins.min()), np.abs(sizes).max() / 100)
+        precision = max(min(np.median(margins), 3 * margins.min()), np.abs(sizes).max() / 100)
         return float(min(precision, 10) if self._is_percent else precision)
 
     @property
@@ -225,6 +231,8 @@ class Wording:
     def _signed(self, difference: float, precision: float) -> str:
         amount = self._amount(difference, precision)
         sign = "\N{MINUS SIGN}" if difference < 0 else "+"
+        if amount.startswith("over "):
+            return amount.replace("over ", f"beyond {sign}")
         return sign + amount if amount.strip("0.%") else amount
 
     def _in_words(self, limits: Array, precision: float = 0.0) -> tuple[str, str]:

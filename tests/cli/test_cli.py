@@ -40,7 +40,7 @@ def test_the_demo_keeps_an_edited_workbook(capsys):
 
 def test_fit_prints_the_report_beside_least_squares(capsys):
     lines = run(capsys, "fit prices.csv --y price").splitlines()
-    assert lines[0].startswith("This shows how the typical Price varies with")
+    assert lines[0].startswith("On rows it had not seen, the model missed Price by a median")
     headings, intercept = lines[lines.index("Price, fitted by lad") + 1 :][:2]
     assert headings.split()[-3:] == ["upper", "least", "squares"]
     assert (intercept.split()[1], intercept.split()[-1]) == ("7.66667", "1.7514")
@@ -66,7 +66,7 @@ def test_json_is_strict_and_a_plot_is_drawn(capsys):
     result = json.loads(run(capsys, "fit prices.csv --y Price --json --plot p.png"))
     assert list(result["coefficients"].values()) == approx(EXACT)
     assert list(result["least_squares"].values()) == approx(PASSES[0][0])
-    assert matplotlib.image.imread("p.png").shape[:2] == (666, 935)
+    assert matplotlib.image.imread("p.png").shape[:2] == (620, 1045)
     Path("two.csv").write_text("x,y\n1,2\n3,8\n")
     assert json.loads(run(capsys, "fit two.csv --y y --json"))["std_err"]["x"] is None
 

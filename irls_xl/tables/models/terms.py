@@ -81,9 +81,10 @@ class Terms:
         return np.delete(values, self.aliases.columns, axis=1)
 
     def reduced(self, values: Array) -> Array:
-        """From the `whole` terms' columns; NaN if the rows' differences depend on what was dropped.
+        """From the `whole` terms' columns, for rows that are to be compared with each other.
 
-        A term that is all gone plays no part.
+        One is NaN if its difference from most others depends on what was dropped. A term that is
+        all gone plays no part.
         """
         if self.aliases is None:
             return values
@@ -92,7 +93,8 @@ class Terms:
         columns, constants, null_space = self.aliases
         gaps = (values @ null_space + constants)[:, np.isin(columns, remaining)]
         values = np.delete(values, columns, axis=1)
-        return values * np.nan if (np.ptp(gaps, axis=0) > SAME).any() else values
+        values[(np.abs(gaps - np.median(gaps, axis=0)) > SAME).any(axis=1)] = np.nan
+        return values
 
     def without(self, aliases: Aliases) -> "Terms":
         """Those columns then count as 0, as a base level does."""
