@@ -121,7 +121,7 @@ def test_the_line_and_its_band_are_the_fit_with_its_interval(tmp_path):
 def test_the_marks_of_levels_have_the_ranges_of_the_fit(tmp_path):
     x, marks = series_in(report_on(tmp_path, CARS, "LN(Price) ~ Type", *CLASSICAL), "Fit")
     fit = smf.ols("np.log(Price) ~ Type", CARS).fit()
-    theirs = fit.get_prediction({"Type": sorted(set(CARS.Type))}).summary_frame()
+    theirs = fit.get_prediction(pd.DataFrame({"Type": sorted(set(CARS.Type))})).summary_frame()
     assert x.tolist() == [1, 2, 3, 4, 5, 6]
     assert marks == approx(np.exp(theirs[["mean", "mean_ci_lower", "mean_ci_upper"]].to_numpy()))
 
