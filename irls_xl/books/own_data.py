@@ -5,21 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.algebra.design import Design
+from ..analysis.report import Lines
+from ..core.algebra.design import Design, predict
+from ..core.basics import Array
 from ..core.families import Lad
 from ..core.families.family import Family
 from ..core.families.glm import Glm
 from ..core.solvers.coarse import CoarseY
 from ..core.solvers.fitting import fit
+from ..sheet.functions.families import IRLSReport
 from ..tables.errors import NUM, VALUE, CellError, error_code
+from ..tables.models.tokens import as_typed
 from ..tables.spelling import number
 from ..tables.table import Table
-from .kit.area import Area, at
+from .kit.area import Area, at, quoted
 from .kit.book import GREEN, Book, Computed, Sheet
 from .kit.charts import Series, add_chart, line, points
 from .kit.data import Data
-from .passes.block import PASSES, Block, write_passes, write_residuals, write_settled
-from .passes.formulas import FamilyFormulas, family_arguments
+from .passes.block import PASSES, Block, write_comparison, write_passes, write_residuals
+from .passes.formulas import FamilyFormulas, family_arguments, objective_of
 from .passes.glm import GlmBlock
 from .passes.inputs import (
     PROBLEM,
@@ -30,30 +34,29 @@ from .passes.inputs import (
     guarded,
     write_problem,
 )
-from .passes.layout import Layout
+from .passes.layout import Layout, prediction
 from .report.live import write_report
 
 PASS_SHEET, REPORT, RESIDUALS, LAD_START = "Pass by pass", "Report", "Residuals", "LAD start"
+COUNT, EXPOSURE = "Row count", "Row exposure"  # headings that a table is unlikely to have itself
 MOST_ROWS = 5000  # each row brings 25 weights, which all recalculate at every edit
 MOST_CELLS = 100_000
+FIRST_FOLDED = 4  # so that the last pass and the final fit are on the first screen
 EACH_COLUMN = (
     "Each column is a weighted least-squares fit, with the {} weights of the residuals of the "
     "column before. Its coefficients stand above its weights. Blue marks a large weight, or pink a "
-    "small one."
+    "small one. The + above shows the folded passes. The other sheets use the fit in the last "
+    "column, which the passes may near slowly, or only tie with."
 )
-NO_FIRST_WEIGHTS = " Pass 0 is a more robust start than least squares, and has no weights."
+NO_FIRST_WEIGHTS = " The passes start from a fit that no outlier drags, in place of pass 0."
 NEW_SCALE = " The scale changes from pass to pass, so the loss may rise."
 COARSE = " Many values of y are tied, so the scale has a least value, set for the data as it came."
-LIVE = "It follows the data on the first sheet."
+LIVE = "The report follows the data on the first sheet."
 NOT_LIVE = (
-    "These are values: the report needs the add-in, so it does not follow changes to the data. "
-    f"The charts and the residuals do, and show pass {PASSES}."
+    "The report and its fit are plain values. If you change the data, the report stays as it is, "
+    f"and the charts and the residuals turn to pass {PASSES}."
 )
-WHY_TWO_FITS = (
-    f" The fit here can differ from pass {PASSES} for two reasons. The passes may stop short. "
-    "Or, where the minimum is not unique, many fits tie, and the report gives one of them."
-)
-ROW_NUMBERS = " Remarks count the row of headings as row 1."
+ROW_NUMBERS = f" Its remarks name a row by its number in the column Row of the sheet {RESIDUALS}."
 EACH_GLM_COLUMN = (
     "Each column is a weighted least-squares fit of a working response, for the family {}. Its "
     "coefficients stand above its weights, which come from the means of the pass before. The "
@@ -79,14 +82,15 @@ def own_data_book(data: Data, family: Family, add_in: bool) -> Book:
     book.reserve([PASS_SHEET, REPORT, RESIDUALS])
     cells = Area(len(data.names) + 9, 0, *data.values.shape).on(PASS_SHEET)
     inputs = Inputs(cells, data, PROBLEM.on(PASS_SHEET))
-    block = _write_passes(book, inputs, family)
-    table = _write_residuals(book, inputs, block)
-
-    sheet = Sheet(book, REPORT, REPORT)
-    sheet.widen(0, _label_width(data))
-    sheet.note(at("A2:M2"), (LIVE if add_in else NOT_LIVE) + WHY_TWO_FITS + ROW_NUMBERS)
-    _add_charts(sheet, table, block)
-    write_report(sheet, at("A17"), inputs, family)
+    sheet, block = _write_passes(book, inputs, family)
+    final = _write_final_fit(sheet, inputs, block)
+    # Losses at different scales cannot be compared, so under a median scale a slope is drawn.
+    layout, name, values = block.layout, block.formulas.objective_name, block.layout.objectives
+    if block.formulas.has_median_scale:
+        name, values = "First slope", layout.coefficients.row(1)
+    sheet = _residuals_sheet(book, inputs, final)
+    write_residuals(sheet, _copy_of(inputs), inputs, _fit_of(inputs), final.values)
+    _write_report(book, inputs, family, line(name, layout.numbers, values), {})
     return book
 
 
@@ -103,11 +107,12 @@ def glm_book(table: Table, family: Glm, add_in: bool) -> Book:
     table.design()  # names a dependent predictor by its heading
     data = _checked(Data([*table.names[1:], table.y_name], np.column_stack([table.x, table.y])))
     book = Book(add_in, show_tiny=True)
+    book.reserve([PASS_SHEET, REPORT, RESIDUALS])
     weights_name = "Trials" if family.name == "binomial" else "Weight"
-    others = {weights_name: table.weights, "Count": table.counts, "Exposure": table.exposures}
+    others = {weights_name: table.weights, COUNT: table.counts, EXPOSURE: table.exposures}
     given = {name: values for name, values in others.items() if values is not None}
     cells = Area(len(data.names) + 9, len(given), *data.values.shape).on(PASS_SHEET)
-    layout = Layout(cells, PASSES, has_scale=False, is_long=True)
+    layout = Layout(cells, PASSES, has_scale=False)
     sheet = _pass_sheet(book, PASS_SHEET, layout)
 
     columns, checks = {}, []
@@ -121,24 +126,26 @@ def glm_book(table: Table, family: Glm, add_in: bool) -> Book:
     glm = GlmBlock(family, layout, data, *(columns.get(name) for name in others))
     _write_data(sheet, layout, data, [*glm.checks(layout.y), *checks])
     glm.write(sheet, PROBLEM)
-    sheet.note(Area(1, layout.weights.left, 1, 9), EACH_GLM_COLUMN.format(family.name))
-    glm.write_verdict(sheet, layout.objectives.cell(1).sized(1, 10))
-    _write_means(book, glm)
+    sheet.note(_across(layout, 1), EACH_GLM_COLUMN.format(family.name))
+    glm.write_verdict(sheet, _across(layout, layout.objectives.top + 1))
+    inputs = Inputs(cells, data, PROBLEM.on(PASS_SHEET))
+    _write_means(book, inputs, glm)
+    _write_report(book, inputs, family, line("Deviance", layout.numbers, layout.objectives), given)
     return book
 
 
-def _write_means(book: Book, glm: GlmBlock) -> None:
-    layout, (n, width), (fitted, _) = glm.layout, glm.data.values.shape, glm.before(PASSES + 1)
-    sheet = Sheet(book, RESIDUALS, f"The fitted means of pass {PASSES}", frozen=(2, 0))
-    sheet.writer.repeat_rows(1)
-    cells = Area(2, 0, n, width)
-    y, means, residuals = (cells.column(width + j) for j in (-1, 0, 1))
-    sheet.head(cells.sized(1, width + 2), [*glm.data.names, "Mean", "Residual"])
-    Inputs(layout.data, glm.data, PROBLEM.on(PASS_SHEET)).copy_to(sheet, cells)
-    sheet.fill(means, f"{glm.means.cell(0, PASSES + 1)}", fitted)
-    sheet.fill(residuals, f"{y.row(0)}-{means.row(0)}", glm.data.y - fitted)
-    deviances = line("Deviance", layout.numbers, layout.objectives)
-    _add_convergence_chart(sheet, cells.column(width + 3).sized(15, 5), deviances)
+def _write_means(book: Book, inputs: Inputs, glm: GlmBlock) -> None:
+    data, cells, coefficients = glm.data, _copy_of(inputs), glm.steps[-1].coefficients
+    sheet = _residuals_sheet(book, inputs, Computed(f"{glm.layout.last}", coefficients))
+    y, means, residuals = (cells.column(cells.width + j) for j in (-1, 0, 1))
+    sheet.head(cells.sized(1, cells.width + 2), [*data.names, "Predicted", "Residual"])
+    inputs.copy_to(sheet, cells)
+    eta = prediction(cells.sized(1, cells.width - 1), _fit_of(inputs))
+    if glm.exposures:
+        eta += f"+LN({inputs.cells.cell(0, -1)})"
+    fitted = glm.family.mean(predict(data.x, coefficients) + glm.offsets)
+    sheet.fill(means, glm.templates.true_mean.format(eta=eta), fitted)
+    sheet.fill(residuals, f"{y.row(0)}-{means.row(0)}", data.y - fitted)
 
 
 def _checked(data: Data) -> Data:
@@ -168,20 +175,20 @@ def _holds_its_scale(family: Family) -> bool:
 def _pass_sheet(book: Book, name: str, layout: Layout) -> Sheet:
     labels = layout.weights.left - 1
     sheet = Sheet(book, name, name, frozen=(3, labels + 1 if labels <= 5 else 0))
-    sheet.put(layout.coefficients.row(-1), range(PASSES + 1), "pass")
-    # Print 13 passes to a page, each page with the data and the row labels.
-    sheet.writer.set_print_scale(65)
-    sheet.writer.repeat_columns(0, labels)
-    sheet.writer.set_v_pagebreaks([labels + 14])
-    sheet.writer.print_area(0, 0, layout.data.top + layout.data.height, labels + PASSES + 1)
-    sheet.writer.print_across()
+    sheet.fold(layout.numbers.column(FIRST_FOLDED).sized(1, PASSES - FIRST_FOLDED))
+    sheet.writer.print_area(0, 0, layout.data.top + layout.data.height, labels + PASSES + 5)
     sheet.writer.repeat_rows(layout.numbers.top)
     return sheet
 
 
-def _write_passes(book: Book, inputs: Inputs, family: Family) -> Block:
+def _across(layout: Layout, row: int) -> Area:
+    """Room for a sentence, over the passes that are not folded."""
+    return Area(row, layout.weights.left, 1, PASSES + 5)
+
+
+def _write_passes(book: Book, inputs: Inputs, family: Family) -> tuple[Sheet, Block]:
     design, formulas, start = inputs.data.design, FamilyFormulas(family), None
-    layout = Layout(inputs.cells, PASSES, not family.scale_free, is_long=True)
+    layout = Layout(inputs.cells, PASSES, not family.scale_free)
     sheet = _pass_sheet(book, PASS_SHEET, layout)
     explanation = EACH_COLUMN.format(family.name)
     if not family.convex:
@@ -198,9 +205,8 @@ def _write_passes(book: Book, inputs: Inputs, family: Family) -> Block:
         explanation += COARSE
     _write_data(sheet, layout, inputs.data, [])
     block = write_passes(sheet, layout, inputs.data, formulas, start, PROBLEM)
-    sheet.note(Area(1, layout.weights.left, 1, 9), explanation)
-    write_settled(sheet, layout.floor.column(2).sized(1, 8), block)
-    return block
+    sheet.note(_across(layout, 1), explanation)
+    return sheet, block
 
 
 def _start(book: Book, inputs: Inputs, layout: Layout, family: Family) -> Computed:
@@ -225,38 +231,84 @@ def _write_held_scale(sheet: Sheet, design: Design, layout: Layout, family: Fami
     return cell
 
 
-def _write_residuals(book: Book, inputs: Inputs, block: Block) -> Area:
-    """Returns the cells of the data's copy."""
-    layout, family, (n, m) = block.layout, block.formulas.family, inputs.data.values.shape
-    table = Area(2, 3, n, m, RESIDUALS)
-    sheet = Sheet(book, RESIDUALS, RESIDUALS, frozen=(2, 0))
+def _write_final_fit(sheet: Sheet, inputs: Inputs, block: Block) -> Computed:
+    """Beside the last pass. Returns the fit for the other sheets."""
+    layout, family = block.layout, block.formulas.family
+    cells, values = layout.last.column(1), fit(block.last.design, family).coefficients
+    name = "exact fit" if isinstance(family, Lad) else "final fit"
+    if sheet.book.add_in:
+        formula = f"IRLSCoeff({layout.x},{layout.y},{family_arguments(family)})"
+    else:
+        # Built-in formulas cannot renew it, so it stays only while the first pass is as it came.
+        first, total = layout.objectives.column(1), objective_of(block.steps[1])
+        numbers = ";".join(f"{value:.15G}" for value in values)
+        formula = f'IF(ABS({first}-({total:.15G}))<={1e-9 * abs(total):.1E},{{{numbers}}},"")'
+    sheet.head(cells, name.capitalize())
+    sheet.array(cells, guarded(PROBLEM, formula), values, "result")
+    write_comparison(
+        sheet, layout.floor.column(2).sized(1, PASSES + 3), inputs, layout.last, cells, name
+    )
+    return Computed(f"IF(COUNT({cells})>0,{cells},{layout.last})", values)
+
+
+def _fit_of(inputs: Inputs) -> Area:
+    """The coefficients on the sheet of residuals."""
+    return Area(2, 1, inputs.cells.width)
+
+
+def _copy_of(inputs: Inputs) -> Area:
+    """The data on the sheet of residuals."""
+    return Area(2, 4, *inputs.data.values.shape).on(RESIDUALS)
+
+
+def _residuals_sheet(book: Book, inputs: Inputs, found: Computed) -> Sheet:
+    """With the fit, and each row's number as a report counts it: the headings are row 1."""
+    sheet, rows = Sheet(book, RESIDUALS, RESIDUALS, frozen=(2, 0)), _copy_of(inputs).column(-1)
     sheet.widen(0, 18)
     sheet.writer.repeat_rows(1)
-    final = Area(2, 1, m, 1)
-    found = block.result
-    if book.add_in:
-        formula = f"IRLSCoeff({layout.x},{layout.y},{family_arguments(family)})"
-        found = Computed(formula, fit(block.last.design, family).coefficients)
-    sheet.head(final, "Final fit" if book.add_in else f"Pass {PASSES}")
-    sheet.label(final, inputs.data.terms)
-    sheet.array(final, guarded(inputs.problem, found.formula), found.values, "result")
-    write_residuals(sheet, table, inputs, final, found.values)
-    return table
+    sheet.head(_fit_of(inputs), "Fit")
+    sheet.label(_fit_of(inputs), inputs.data.terms)
+    sheet.array(_fit_of(inputs), guarded(inputs.problem, found.formula), found.values, "result")
+    sheet.head(rows, "Row")
+    sheet.put(rows, range(2, rows.height + 2), "label")
+    return sheet
 
 
-def _add_charts(sheet: Sheet, table: Area, block: Block) -> None:
+def _write_report(
+    book: Book, inputs: Inputs, family: Family, progress: Series, given: dict[str, Array]
+) -> None:
+    """`given` are the columns left of the data: any weights, and then counts and exposures."""
+    sheet, data, table = Sheet(book, REPORT, REPORT), inputs.data, _copy_of(inputs)
+    sheet.widen(0, _label_width(data))
+    sheet.note(at("A2:M2"), (LIVE if book.add_in else NOT_LIVE) + ROW_NUMBERS)
     y, predicted, residuals = (table.column(table.width + j) for j in (-1, 0, 1))
-    across = table.column(0) if table.width == 2 else predicted
+    is_line = table.width == 2 and not isinstance(family, Glm)
+    across = table.column(0) if is_line else predicted
     drawn = [points("Data", across, y), line("", across, predicted, GREEN)]
     add_chart(sheet, at("A3:D15"), "Data and fit", (across.row(-1), y.row(-1)), drawn)
     drawn = [points("Residual", predicted, residuals)]
     add_chart(sheet, at("E3:I15"), "Residuals", ("Predicted", "Residual"), drawn)
-    # Losses at different scales cannot be compared, so under a median scale a slope is drawn.
-    layout, name, values = block.layout, block.formulas.objective_name, block.layout.objectives
-    if block.formulas.has_median_scale:
-        name, values = "First slope", layout.coefficients.row(1)
-    _add_convergence_chart(sheet, at("J3:M15"), line(name, layout.numbers, values))
+    add_chart(sheet, at("J3:M15"), "Convergence", ("Pass", progress.name), [progress], (0, PASSES))
+    write_report(sheet, at("A17"), *_report_of(inputs, family, given))
 
 
-def _add_convergence_chart(sheet: Sheet, area: Area, series: Series) -> None:
-    add_chart(sheet, area, "Convergence", ("Pass", series.name), [series], x_range=(0, PASSES))
+def _report_of(inputs: Inputs, family: Family, given: dict[str, Array]) -> tuple[str, Lines]:
+    """The formula of the report, and what it gives."""
+    data, k = inputs.data, inputs.x.width
+    everything = np.column_stack([*given.values(), data.values]).tolist()
+    rows = np.array([[*given, *data.names], *everything], object)
+    cells = inputs.cells.cell(-1, -len(given)).sized(*rows.shape)
+    roles = {COUNT: "COUNT", EXPOSURE: "EXPOSURE"}
+    terms = [f"{role}([{name}])" for name, role in roles.items() if name in given]
+    left = len(given) - len(terms)  # 1 if there are weights
+    if terms:  # only a model can name these columns
+        model = " + ".join([f"{as_typed(data.names[-1])} ~ .", *terms])
+        x, y, y_formula = rows[:, left:], model, quoted(model)
+    else:
+        x, y, y_formula = rows[:, left:-1], rows[:, -1:].tolist(), f"{cells.column(left + k)}"
+    formula = f"{cells.column(left).sized(*x.shape)},{y_formula},{family_arguments(family)}"
+    formula += f",,{cells.column(0)}" if left else ""
+    weights = rows[:, :1].tolist() if left else None
+    return f"IRLSReport({formula})", IRLSReport(
+        x.tolist(), y, family.name, family.param, Rw=weights
+    )

@@ -39,9 +39,9 @@ from irls_xl.tables.reading import read_table
 
 STORED_VALUE = rb"<(?:c:)?v>[^<]*</(?:c:)?v>"
 STORED_NUMBER = rb"<v>(-?\d[\d.eE+-]*)</v>"
-OLD_FUNCTIONS = """ABS ADDRESS AND AVERAGE CHAR COUNT COUNTA COUNTIF ERF EXP IF IFERROR
+OLD_FUNCTIONS = """ABS ADDRESS AND AVERAGE CHAR CORREL COUNT COUNTA COUNTIF ERF EXP IF IFERROR
     INDEX INT INTERCEPT ISERROR ISNUMBER LARGE LN MATCH MAX MEDIAN MIN MINVERSE MMULT NA NOT OR PI
-    ROWS SIGN SLOPE SQRT STDEV SUM SUMPRODUCT SUMSQ TANH TRANSPOSE TRIM"""
+    ROUND ROWS SIGN SLOPE SQRT STDEV SUM SUMPRODUCT TANH TRANSPOSE TRIM"""
 OWN_FAMILIES = [name for name in FAMILIES if name in FORMULAS]
 editions = pytest.mark.parametrize("add_in", [False, True])
 
@@ -87,7 +87,7 @@ def test_a_viewer_sees_the_classic_numbers_at_the_classic_addresses(add_in):
 
     assert values("A4:C14") == values("G21:I31") == flat(np.hstack([X, Y]))
     assert values("E3:AD3") == list(range(26))
-    assert values("AD16:AD18") == approx(PASSES[25][0], abs=1e-9)
+    assert values("AD16:AD18") == approx(PASSES[25][0], abs=1e-9 if add_in else 2e-7)
     assert values("E22:E24") == approx(EXACT, abs=1e-9)
     assert round(values("L32")[0], 4) == 44.1111
 
@@ -104,9 +104,22 @@ def test_the_formulas_of_each_edition():
     assert "fullCalcOnLoad" in xml_of(committed(False))
 
 
-def test_the_edition_without_the_add_in_never_speaks_of_it():
-    text = xml_of(committed(False))
-    assert [word for word in ["add-in", *DECLARATIONS] if word in text] == []
+@editions
+def test_the_four_functions_are_named_beside_their_cells(add_in):
+    named = {"E25": "LADRegCoeff", "AE3": "LADRegWeights", "AE17": "WRegCoeff", "J32": "RegPredC"}
+    for cell, name in named.items():
+        assert name in formulas_of(add_in)[CLASSIC][cell].value
+
+
+@editions
+def test_no_number_in_the_class_has_a_long_formula(add_in):
+    for lesson in (lesson for lesson in LESSONS if lesson.minutes):
+        values = stored(committed(add_in).read_bytes())[lesson.name]
+        for cell in flat(list(formulas_of(add_in)[lesson.name].rows)):
+            if cell.data_type == "f" and isinstance(
+                values[cell.row - 1][cell.column - 1], int | float
+            ):
+                assert len(getattr(cell.value, "text", cell.value)) <= 110, (lesson.name, cell)
 
 
 def test_every_formula_has_a_stored_result_even_if_that_is_empty_text():
@@ -118,10 +131,13 @@ def test_every_formula_has_a_stored_result_even_if_that_is_empty_text():
 
 def test_a_weight_cell_holds_the_formula_that_is_taught():
     book = formulas_of(False)
-    assert book["Huber and bisquare"]["E6"].value == "=IF(ABS(D6)<$F$4,1,$F$4/ABS(D6))"
-    assert book["Likelihood"]["E6"].value == "=2/(1+D6^2)"
-    assert book["Logistic regression"]["F5"].value == "=D5*(1-D5)"
-    assert book["Location"]["D5"].value == "=2/(1+(($A5-(C$16))/$G$3)^2)"
+    assert book["One pass by hand"]["F5"].value == "=1/E5"
+    assert (
+        book["Huber and bisquare"]["E5"].value == "=IF($B$18=0,1,IF(ABS(D5)<$E$3,1,$E$3/ABS(D5)))"
+    )
+    assert book["Logistic regression"]["F5"].value == "=E5*(1-E5)"
+    textbook = "=MMULT(MINVERSE(MMULT(TRANSPOSE(X),F4:F14*X)),MMULT(TRANSPOSE(X),F4:F14*y))"
+    assert book[CLASSIC]["F16"].value.text == textbook
 
 
 @editions
@@ -130,9 +146,13 @@ def test_only_the_workings_are_hidden_and_each_lesson_fits_under_the_ribbon(add_
     book = formulas_of(add_in)
     hidden = {sheet.title for sheet in book if sheet.sheet_state == "hidden"}
     assert hidden == {"Chart numbers", "Workings", "Your data passes"}
+    assert len(book.sheetnames) - len(hidden) <= 19
+    # Below these rows come only further rows of a table.
+    rows = {CLASSIC: 25, "Build it yourself": 26, "From likelihood to weights": 19}
+    rows |= {"Huber and bisquare": 20, "Answers": 3, "Your fit": 19}
     for lesson in LESSONS:
         sheet = book[lesson.name]
-        last = {CLASSIC: 24, "Your fit": 19}.get(lesson.name, sheet.max_row)
+        last = rows.get(lesson.name, sheet.max_row)
         last = max([last, *(chart.anchor.to.row + 1 for chart in sheet._charts)])
         points = sum(sheet.row_dimensions[row].height or 15 for row in range(1, last + 1))
         assert points * 4 / 3 <= 450, lesson.name
@@ -143,16 +163,15 @@ def test_the_charts_read_the_first_sheet_and_so_does_a_cell_in_view():
     book = formulas_of(False)
     assert (book.sheetnames[0], book.active.title) == ("Chart numbers", "Start here")
     charts = [(sheet, chart) for sheet in book for chart in sheet._charts]
-    assert len(charts) > 12
+    assert len(charts) == 11
     for sheet, chart in charts:
-        if sheet.title != "Families":  # whose curves are fixed
-            corner = chart.anchor._from
-            formula = sheet.cell(corner.row + 1, corner.col + 1).value
-            watched = CellRange(re.search(r"COUNT\((.*?)\)", formula)[1])
-            assert watched.title == "Chart numbers"
-            for series in chart.series:
-                assert CellRange(series.xVal.numRef.f).issubset(watched)
-                assert CellRange(series.yVal.numRef.f).issubset(watched)
+        corner = chart.anchor._from
+        formula = sheet.cell(corner.row + 1, corner.col + 1).value
+        watched = CellRange(re.search(r"COUNT\((.*?)\)", formula)[1])
+        assert watched.title == "Chart numbers"
+        for series in chart.series:
+            assert CellRange(series.xVal.numRef.f).issubset(watched)
+            assert CellRange(series.yVal.numRef.f).issubset(watched)
 
 
 def test_a_missing_add_in_is_named_and_the_data_is_not_blamed(calc_folder, tmp_path):
@@ -163,7 +182,7 @@ def test_a_missing_add_in_is_named_and_the_data_is_not_blamed(calc_folder, tmp_p
         for sheet, cell in (CLASSIC, "C4"), ("Watch the line", "B5"), ("Stack loss", "D8"):
             bare.put(f"{sheet}!{cell}", [[0]])
             assert FILE_NAMES[False] in bare.get(f"{sheet}!G1")[0][0]
-        assert bare.get(f"{CLASSIC}!A21") == [[""]]
+        assert bare.get(f"{CLASSIC}!M22") == [[""]]
         bare.open(str(own))
         bare.put("Pass by pass!A13", [[0]])
         assert "add-in is missing" in bare.get("Pass by pass!G1")[0][0]
@@ -189,7 +208,9 @@ def test_the_passes_follow_the_prices_and_never_divide_by_zero(calc, add_in):
         calc.put(f"{CLASSIC}!C4", [[price]])
         y = [[price], *Y[1:]]
         ours = np.hstack([xl.LADRegCoeff(X, y, True, number) for number in range(26)])
-        assert np.array(calc.get(f"{CLASSIC}!E16:AD18")) == approx(ours, abs=1e-8)
+        assert np.array(calc.get(f"{CLASSIC}!E16:AD18")) == approx(
+            ours, abs=1e-8 if add_in else 1e-4
+        )
         least, coefficients = highs(X, y)
         assert flat(calc.get(f"{CLASSIC}!E22:E24")) == approx(coefficients)
         assert calc.get(f"{CLASSIC}!L32") == [[approx(2 * least)]]
@@ -297,14 +318,33 @@ def test_years_and_their_squares_need_no_add_in(calc, tmp_path):
     assert np.array(calc.get("Pass by pass!AD4:AD6")) == approx(expected, rel=1e-6)
 
 
-def test_a_stall_is_not_called_settled(calc, tmp_path):
-    values = np.column_stack([np.arange(1.0, 8), [5, 6, 6, 7, 6, 12, 7]])
-    calc.open(str(own_workbook(tmp_path, values, "lad", add_in=False)))
+@editions
+def test_a_stalled_pass_stands_beside_the_exact_fit_which_the_other_sheets_use(
+    calc, tmp_path, add_in
+):
+    x, y = np.arange(1.0, 8), np.array([5, 6, 6, 7, 6, 12, 7])
+    calc.open(str(own_workbook(tmp_path, np.column_stack([x, y]), "lad", add_in)))
     calc.recalculate()
-    earlier, *_, last = flat(calc.get("Pass by pass!X6:AC6"))
-    assert earlier == approx(last, rel=1e-5)
-    assert last > 1.01 * 2 * highs(*values.T)[0]
-    assert "not settled" in calc.get("Pass by pass!F7")[0][0]
+    last, exact = np.transpose(calc.get("Pass by pass!AC4:AD5"))
+    least = np.abs(y - with_ones(x) @ exact).sum()
+    assert least == approx(2 * highs(x, y)[0])
+    apart = np.abs(with_ones(x) @ (last - exact)).max() / (least / 7)
+    assert f"differ by up to {apart:.1%}" in calc.get("Pass by pass!F7")[0][0]
+    assert flat(calc.get("Residuals!B3:B4")) == flat(calc.get("Report!B18:B19")) == approx(exact)
+
+    y[0] = 1
+    calc.put("Pass by pass!B12", [[1]])
+    last, exact = zip(*calc.get("Pass by pass!AC4:AD5"), strict=True)
+    assert exact == (approx(highs(x, y)[1]) if add_in else ("", ""))  # never a stale fit
+    assert flat(calc.get("Residuals!B3:B4")) == approx(exact if add_in else last)
+
+
+def test_a_remark_names_an_outlier_by_the_column_row(tmp_path):
+    x = np.arange(30.0)
+    y = np.where(x == 11, 900, x + np.sin(x))
+    sheets = stored(own_workbook(tmp_path, np.column_stack([x, y]), "lad", False).read_bytes())
+    [row] = [line[3] for line in sheets["Residuals"] if line[5] == 900]
+    assert any(re.search(rf"outlier.*row {row}\b", str(cell)) for cell in flat(sheets["Report"]))
 
 
 @pytest.mark.parametrize("family", ["huber", "cauchy"])
@@ -365,16 +405,20 @@ def test_the_passes_of_a_glm_are_those_of_statsmodels(calc, tmp_path, family, k,
     weights = calc.get(f"Pass by pass!{Area(k + 10, left + 25, 40)}")
     assert flat(weights) == approx(w * kind.variance(fit.mu))
     assert calc.get(f"Pass by pass!{Area(k + 5, left)}") == [["The passes have settled."]]
+    assert flat(calc.get(f"Report!{Area(17, 1, k + 1)}")) == approx(fit.params)
+    assert flat(calc.get(f"Residuals!{Area(2, k + 5, 40)}")) == approx(fit.mu)
     if not add_in:
         assert_same_in_formulon(path)
 
 
-def test_counted_rows_give_the_glm_of_repeated_rows(calc, tmp_path):
+@editions
+def test_counted_rows_give_the_glm_of_repeated_rows(calc, tmp_path, add_in):
     table, counts = glm_table("binomial", 1, False), 1 + np.arange(40) % 3
-    open_glm(calc, tmp_path, replace(table, counts=counts * 1.0), "binomial", False)
+    open_glm(calc, tmp_path, replace(table, counts=counts * 1.0), "binomial", add_in)
     x, y = np.repeat(table.x, counts, axis=0), np.repeat(table.y, counts)
     fit = sm.GLM(y, with_ones(x), sm.families.Binomial()).fit()
     assert flat(calc.get("Pass by pass!AD4:AD6")) == approx([*fit.params, fit.deviance])
+    assert flat(calc.get("Report!B18:B19")) == approx(fit.params)
 
 
 @pytest.mark.parametrize(

@@ -31,10 +31,10 @@ def sheet(reader):
 
 def paste(sheet, rows, corner="A2"):
     """Into the cleared sheet."""
-    table = np.full((201, 6), None)
+    table = np.full((201, 7), None)
     top = at(corner).top
     table[top : top + len(rows), : len(rows[0])] = rows
-    sheet.paste("A1:F201", table.tolist())
+    sheet.paste("A1:G201", table.tolist())
 
 
 def coefficients(sheet, column="A"):
@@ -127,6 +127,38 @@ def test_a_full_table_in_formulon():
     assert found == approx(sm.RLM(y, with_ones(x)).fit().params, abs=1e-4)
 
 
+def test_a_first_column_of_names_labels_the_rows_and_na_is_a_blank(sheet):
+    x, y = sample(30, 5)
+    rows = [[f"Town {i}", *row] for i, row in enumerate(np.column_stack([x, y]).tolist())]
+    rows[3][0], rows[4][-1] = 626, 1000
+    y[4] = 1000
+    others = [["Gap", "NA", 1, 1, 1, 1, 1], ["Hole", 1, 1, 1, 1, 1, " n/a"]]
+    paste(sheet, [["Town", *"abcde", "Sales"], *rows, *others], "A1")
+    assert coefficients(sheet) == approx(highs(x, y)[1])
+    assert sheet.cells("Your fit!C7:C12") == ["Intercept", *"abcde"]
+    assert "y is Sales. Rows used: 30. Skipped for a blank: 2." in sheet.cell(STATUS)
+    assert "Column A names the rows" in sheet.cell(STATUS)
+    assert "Town 4" in outliers(sheet)
+    sheet.type("C5", "high")
+    assert "Cell C5 is not a number" in sheet.cell(STATUS)
+
+
+def test_a_first_column_that_is_mostly_na_is_still_a_predictor(sheet):
+    sheet.paste("A2:A7", [["NA"]] * 6)
+    assert coefficients(sheet) == approx(highs(X[6:], Y[6:])[1])
+
+
+def test_the_lad_weights_and_the_line_of_least_squares(sheet):
+    x, y = sample(15, 1)
+    paste(sheet, np.column_stack([x, y]).tolist())
+    sizes = np.abs(y - with_ones(x) @ highs(x, y)[1])
+    weights = [approx(1 / size, rel=1e-4) if size > 1e-9 else "huge" for size in sizes]
+    assert sheet.cells("Your fit!E15:E29") == weights
+    assert sheet.cells("Your data passes!AD15:AD29") == approx(
+        sm.OLS(y, with_ones(x)).fit().predict()
+    )
+
+
 def test_blanks_and_unused_columns(sheet):
     rows = [
         [None, color, None, quality, price] for (color, quality), [price] in zip(X, Y, strict=True)
@@ -191,7 +223,7 @@ def test_a_perfect_fit(sheet):
 @pytest.mark.parametrize(
     ("cells", "rows", "words"),
     [
-        ("B5", [["n/a"]], "Cell B5 is not a number"),
+        ("B5", [["high"]], "Cell B5 is not a number"),
         ("C3", [["=1/0"]], "Cell C3 is not a number"),
         ("A202:C202", [[1, 2, 3]], "Too many rows"),
         ("G2", [[1]], "Too many columns"),
@@ -200,6 +232,7 @@ def test_a_perfect_fit(sheet):
         ("A1:C12", [[None] * 3] * 12, "at least two columns"),
         ("C4:C12", [[None]] * 9, "Too few full rows: 2 for 3 coefficients"),
         ("C2:C12", [[None]] * 11, "Price has a heading but no numbers"),
+        ("C2:C12", [[0], [1], *[[0]] * 9], "logistic regression"),
         (FAMILY, [["hubert"]], "one of lad"),
         ("B2:B12", [[3]] * 11, "constant or follows from the others"),
         ("B2:B12", [[0]] * 11, "constant or follows from the others"),

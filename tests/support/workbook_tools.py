@@ -73,8 +73,8 @@ def assert_same_in_formulon(path):
 
 
 def answer_to(reader, sheet):
-    """What the first sheet gives as the answer to that sheet's "Try it"."""
-    return dict(map(tuple, reader.rows("Start here!A25:B45")))[sheet]
+    """What the sheet Answers gives as the answer to that sheet's "Try it"."""
+    return dict(map(tuple, reader.rows("Answers!A3:B15")))[sheet]
 
 
 @cache

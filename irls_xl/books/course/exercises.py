@@ -1,23 +1,23 @@
 """Exercises that check themselves, and their answers on a sheet of their own."""
 
 from dataclasses import dataclass
-from math import exp, tanh
+from math import exp
 
 from ..kit.area import Area, at
-from ..kit.book import PALE_GREEN, Book, Sheet
-from .frame import Course, Lesson
+from ..kit.book import PALE_GREEN, Book
+from .frame import Course, Lesson, lesson_sheet
 
 EXERCISES = Lesson(
     "Exercises",
-    "Twelve questions that mark themselves.",
-    "Type each answer in its yellow cell, to two decimals. A formula will do too. The sheet "
-    "Families has the weights.",
+    "Eight questions that mark themselves.",
+    "Type each answer in its yellow cell, to two decimals. A formula will do too.",
 )
 ANSWERS = Lesson(
     "Answers",
-    "The answers to the exercises, with their reasons.",
-    "Here is the answer to each exercise, with its reason and a formula that gives it.",
+    'The answers to every "Try it", and to the exercises.',
+    'The answers to every "Try it" come first. Those to the exercises are further down.',
 )
+SOLUTIONS = at("C16").on(ANSWERS.name)
 
 
 @dataclass(frozen=True)
@@ -43,42 +43,17 @@ ALL = [
         "The mean is 4, so the weights are 1/3, 1/2 and 1/5. Take the weighted mean.",
     ),
     Exercise(
-        "Where do those passes end? Answer without calculating them.",
-        "=MEDIAN(1,2,9)",
-        2,
-        "At the median, which has the least sum of |residuals|. The 9 could as well be 900.",
-    ),
-    Exercise(
-        "A point lies above the LAD line. You move it up by 100. How much does the slope change?",
-        "=0",
-        0,
-        "Not at all. The condition for a minimum asks only which side of the line each point is "
-        "on, and that has not changed.",
-    ),
-    Exercise(
         "A residual is 6 and the scale is 2. What is Huber's weight, with c = 1.345?",
         "=1.345/(6/2)",
         1.345 / 3,
         "e = 3 is beyond c, so the weight is c/|e|. The pull, weight × e, is c from there on.",
     ),
     Exercise(
-        "What is the bisquare weight of that point, with c = 4.685?",
-        "=(1-(3/4.685)^2)^2",
-        (1 - (3 / 4.685) ** 2) ** 2,
-        "Within c the weight is (1 − (e/c)²)². Beyond c it is 0.",
-    ),
-    Exercise(
-        "The Cauchy loss is ln(1 + e²). A weight is the loss's derivative divided by e. What is it "
-        "at e = 3?",
-        "=2/(1+3^2)",
-        2 / 10,
-        "The derivative is 2e/(1 + e²), so the weight is 2/(1 + e²).",
-    ),
-    Exercise(
-        "The logistic loss is 2 ln cosh(e/2). What is its weight at e = 3?",
-        "=TANH(3/2)/3",
-        tanh(3 / 2) / 3,
-        "The derivative is tanh(e/2), which never exceeds 1: like LAD, it caps a point's pull.",
+        "Errors from Student's t with 4 degrees of freedom have the loss 2.5 ln(1 + e²/4). What is "
+        "the weight at e = 3?",
+        "=5/(4+3^2)",
+        5 / 13,
+        "The pull is the derivative, 5e/(4 + e²). Divide it by e for the weight.",
     ),
     Exercise(
         "Four points lie exactly on a line, at x = 1, 2, 3 and 4. A fifth is off that line. Beyond "
@@ -111,27 +86,25 @@ ALL = [
 
 
 def write_lesson(course: Course) -> None:
-    questions = _numbered_sheet(course.book, EXERCISES, ["Question", "Your answer", ""])
-    answers = _numbered_sheet(course.book, ANSWERS, ["Why", "Answer", "Formula"])
-    answers.widen(3, 38)
+    questions = lesson_sheet(course.book, EXERCISES, [3.7, 110, 12.7, 10.7])
+    questions.put(at("A3:D3"), ["", "Question", "Your answer", ""], "left heading")
     for index, exercise in enumerate(ALL):
-        text, answer, last = (Area(3 + index, column) for column in (1, 2, 3))
+        number, text, answer, mark = (Area(3 + index, column) for column in range(4))
+        questions.put(number, index + 1, "note")
         questions.note(text, exercise.question)
         questions.put(answer, "", "input")
-        right = f"ABS({answer}-{answer.on(ANSWERS.name)})<=0.00501"
-        mark = f'IF({answer}="","",IF(IFERROR({right},FALSE),"Right","Not yet"))'
-        questions.fill(last, mark, "", "label")
-        answers.note(text, exercise.reason)
-        answers.fill(answer, exercise.formula, exercise.value, "answer")
-        answers.put(last, exercise.formula, "code")
-    marks = Area(3, 3, len(ALL))
-    questions.shade(marks, f'{marks.cell(0)}="Right"', PALE_GREEN)
+        right = f"IFERROR(ABS({answer}-{SOLUTIONS.row(index)})<=0.00501,FALSE)"
+        questions.fill(mark, f'IF({answer}="","",IF({right},"Right","Not yet"))', "", "label")
+        questions.shade(mark, f'{mark}="Right"', PALE_GREEN)
 
 
-def _numbered_sheet(book: Book, lesson: Lesson, headings: list[str]) -> Sheet:
-    sheet = Sheet(book, lesson.name, lesson.name)
-    sheet.widen_all([3.7, 100, 12.7])
-    sheet.note(at("A2:D2"), lesson.text)
-    sheet.put(at("A3:D3"), ["", *headings], "left heading")
-    sheet.put(Area(3, 0, len(ALL)), range(1, len(ALL) + 1), "note")
-    return sheet
+def write_answers(book: Book, lessons: list[Lesson]) -> None:
+    sheet = lesson_sheet(book, ANSWERS, [25, 110, 8.7], rows=SOLUTIONS.top + len(ALL))
+    for index, lesson in enumerate(lessons):
+        sheet.jump(at("A3").row(index), lesson.name, at("A1").on(lesson.name))
+        sheet.note(at("B3:C3").row(index), lesson.answer)
+    for index, exercise in enumerate(ALL):
+        cell = SOLUTIONS.row(index)
+        sheet.put(cell.column(-2), f"Exercise {index + 1}", "equation")
+        sheet.note(cell.column(-1), exercise.reason)
+        sheet.fill(cell, exercise.formula, exercise.value, "answer")

@@ -3,17 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...core.basics import Array
-from ...sheet.functions.real_statistics import LADRegCoeff
 from ..kit.area import Area
 from ..kit.book import GAP, Book, Computed, Sheet
-from ..passes.inputs import Check, Inputs, add_in_checks, guarded, whole_number_check, write_problem
+from ..passes.inputs import (
+    PROBLEM,
+    Check,
+    add_in_checks,
+    guarded,
+    whole_number_check,
+    write_problem,
+)
 from .live_charts import LiveCharts
-from .workings import Workings, lad_line
+from .workings import Workings
 
 FILE_NAMES = {False: "irls_course_no_addin.xlsx", True: "irls_course.xlsx"}  # by `add_in`
 # A lesson's words take up to four lines. With them, 19 rows fit under Excel's ribbon at 1366 x 768.
 SCREEN_ROWS = 19
+FLOOR = "0.000001"  # the least that a weight divides by, in formulas that a student reads
 X_AND_Y = [6.7, 6.7, GAP]  # the widths of the first columns, where those hold the data
 
 
@@ -64,21 +73,50 @@ def write_checks(sheet: Sheet, checks: list[Check]) -> None:
     write_problem(sheet, [*add_in_checks(sheet.book, remedy), *checks])
 
 
-def write_pass_picker(sheet: Sheet, cell: Area, last: int, shown: int = 0) -> Check:
-    sheet.control(cell, "Pass", shown, range(last + 1))
+def write_pass_picker(sheet: Sheet, cell: Area, last: int) -> Check:
+    sheet.control(cell, "Pass", 1, range(last + 1))
     return whole_number_check(cell, "The pass", last)
 
 
-def write_fit(sheet: Sheet, cells: Area, problem: Area, found: Computed) -> None:
-    sheet.array(cells, guarded(problem, found.formula), found.values, "result")
+def write_fit(sheet: Sheet, cells: Area, found: Computed) -> None:
+    sheet.array(cells, guarded(PROBLEM, found.formula), found.values, "result")
 
 
-def write_lad(course: Course, sheet: Sheet, cells: Area, inputs: Inputs, title: str) -> Array:
-    """The exact LAD line. Returns its coefficients."""
-    values = LADRegCoeff(inputs.data.x, inputs.data.y)[:, 0]
-    if course.book.add_in:
-        formula = f"LADRegCoeff({inputs.x},{inputs.y})"
-    else:
-        formula = lad_line(course.workings, title, inputs, values)
-    write_fit(sheet, cells, inputs.problem, Computed(formula, values))
-    return values
+def write_rows(sheet: Sheet, corner: Area, rows: dict[str, tuple[str, float]]) -> None:
+    """From `corner` down, a labelled cell for each formula and its result."""
+    for index, (name, (formula, value)) in enumerate(rows.items()):
+        sheet.label(corner.row(index), name)
+        sheet.fill(corner.row(index), formula, value, "result")
+
+
+def write_columns(sheet: Sheet, first: Area, columns: dict[str, tuple[str, Array]]) -> None:
+    """From `first` to the right, a headed column for each formula of its top cell."""
+    for index, (name, (formula, values)) in enumerate(columns.items()):
+        style = "weight" if name.startswith("Weight") else "number"
+        sheet.head(first.column(index), name, "term")
+        sheet.fill(first.column(index), formula, values, style)
+
+
+def write_line_before(sheet: Sheet, cells: Area, fits: Area, chosen: Area) -> None:
+    """The intercept and the slope of the pass before the chosen one, which is 1 at first."""
+    sheet.label(cells, ["Old intercept", "Old slope"])
+    formula = f'IF({chosen:$}=0,"",INDEX({fits.row(0):$col},{chosen:$}))'
+    sheet.fill(cells, formula, sheet.stored(fits.column(0)))
+
+
+def write_weighted_line(
+    sheet: Sheet, corner: Area, x: Area, y: Area, w: Area, name: str = "y"
+) -> Area:
+    """The two weighted means, and below them the intercept and the slope, which it returns."""
+    xs, ys, ws = (sheet.stored(column) for column in (x, y, w))
+    mean_x, mean_y, slope_cell = corner, corner.row(1), corner.row(3)
+    across, up = f"{x}-{mean_x}", f"{y}-{mean_y}"
+    slope, intercept = np.polyfit(xs, ys, 1, w=np.sqrt(ws))
+    rows = {
+        "Mean of x": (guarded(PROBLEM, f"SUMPRODUCT({w},{x})/SUM({w})"), ws @ xs / ws.sum()),
+        f"Mean of {name}": (guarded(PROBLEM, f"SUMPRODUCT({w},{y})/SUM({w})"), ws @ ys / ws.sum()),
+        "Intercept": (f"{mean_y}-{slope_cell}*{mean_x}", intercept),
+        "Slope": (f"SUMPRODUCT({w},{across},{up})/SUMPRODUCT({w},({across})^2)", slope),
+    }
+    write_rows(sheet, corner, rows)
+    return corner.row(2).sized(2, 1).on(sheet.name)

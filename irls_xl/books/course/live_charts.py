@@ -6,7 +6,6 @@ marks every formula as due, calculates only what the cells in view need, and pas
 through a formula that is still due. So the cell under each chart's corner reads those copies.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from ...core.basics import Array
 from ..kit.area import Area
-from ..kit.book import GREEN, GREY, ORANGE, Book, Sheet
+from ..kit.book import Book, Sheet
 from ..kit.charts import Series, add_chart, line
 from ..passes.inputs import Inputs
 from .workings import Workings
@@ -78,35 +77,6 @@ class Curves:
 
     def line(self, name: str, fit: Area, *look: Any) -> Series:
         """The line whose intercept and slope are written in `fit`, which names its sheet."""
-        a, b = (self._sheet.book.stored(fit.cell(j)) for j in (0, 1))
+        a, b = self._sheet.stored(fit.sized(2, 1))
         formula = f"{fit.cell(0):$}+{fit.cell(1):$}*{self.x.cell(0)}"
         return line(name, self.x, self.add(name, formula, a + b * self.x_values), *look)
-
-    def trail(
-        self, fits: Area, chosen: Area, mean: str = "{}", in_numpy: Callable[..., Array] = np.array
-    ) -> list[Series]:
-        """The pass in the cell `chosen`, which is 0 at first, in green over those before it.
-
-        `fits` has the coefficients of each pass, and `mean` makes the curve from their line.
-        """
-        a, b = (self._sheet.book.stored(fits.cell(j)) for j in (0, 1))
-        curves = []
-        for number in range(fits.width):
-            reached = f"MIN({number},{chosen.on(self._lesson):$})"  # later passes hide behind it
-            intercept, slope = (at_pass(fits.row(j), reached) for j in (0, 1))
-            formula = mean.format(f"{intercept}+{slope}*{self.x.cell(0)}")
-            curves.append(self.add(f"Pass {number}", formula, in_numpy(a + b * self.x_values)))
-        first, second, *others, current = curves
-        # Calc draws the first series on top and Excel the last, so this pass is at both ends.
-        return [
-            line("This pass", self.x, current, GREEN, width=3),
-            line("Pass 0", self.x, first, ORANGE, "dash"),
-            line("Earlier passes", self.x, second, GREY, width=1),
-            *(line("", self.x, y, GREY, width=1) for y in others),
-            line("", self.x, current, GREEN, width=3),
-        ]
-
-
-def at_pass(row: Area, number: str, fixed: str = "$") -> str:
-    """The cell of that pass, in a row with a column for each. `fixed` is the row's format spec."""
-    return f"INDEX({row:{fixed}},1,{number}+1)"

@@ -1,32 +1,42 @@
 """Two lessons that work out one pass in view, and move the fit as the reader picks the next."""
 
-from dataclasses import replace
+import numpy as np
 
 from ...core.families import Lad
 from ...core.families.glm import Binomial
-from ..kit.area import at
-from ..kit.book import GAP, GREEN, Sheet
-from ..kit.charts import line, points
+from ..kit.area import Area, at
+from ..kit.book import GAP, GREEN, GREY, ORANGE, Sheet
+from ..kit.charts import Series, line, points
 from ..kit.data import ONE_TOO_LOW, data_of
-from ..passes.block import PASSES, Block
+from ..passes.block import PASSES
 from ..passes.formulas import FamilyFormulas
 from ..passes.glm import GlmBlock
-from ..passes.inputs import PROBLEM, Inputs, data_checks, guarded, write_inputs
-from ..passes.layout import write_textbook_fit
-from .frame import X_AND_Y, Course, Lesson, lesson_sheet, write_checks, write_pass_picker
-from .live_charts import Curves, at_pass
+from ..passes.inputs import Inputs, data_checks, write_inputs
+from .frame import (
+    FLOOR,
+    X_AND_Y,
+    Course,
+    Lesson,
+    lesson_sheet,
+    write_checks,
+    write_columns,
+    write_line_before,
+    write_pass_picker,
+    write_rows,
+    write_weighted_line,
+)
+from .live_charts import Curves
 
 WATCH = Lesson(
     "Watch the line",
-    "Iteratively reweighted least squares (IRLS) finds the LAD line, one pass at a time.",
-    "IRLS, or iteratively reweighted least squares, finds the LAD line in passes. Pass 0 is least "
-    "squares. Each later pass takes every point's residual, which is its height above the line "
-    "before. It gives the point the weight 1/|residual|, and fits again. Click a weight to see "
-    "its formula.",
-    "click the cell beside Pass, and pick 1, 2, 3, 5 and 10. Which point gets the least weight? "
-    "What happens to the slope, and to the sum of |residuals|?",
-    "The last point gets the least weight, 0.08 in pass 1, because it is furthest from the line. "
-    "The slope rises from 0.90 to 1.83 by pass 10, and the sum falls from 33.09 to 25.16.",
+    "Repeating that pass is iteratively reweighted least squares (IRLS). It ends at the LAD line.",
+    "Repeat that pass, and you have iteratively reweighted least squares (IRLS). Each pass takes "
+    "its weights from the line of the pass before. In the chart, a larger point has more weight. "
+    f"A weight divides by no less than a floor of {FLOOR}, so that a residual of 0 does no harm.",
+    "click the cell beside Pass, and pick 0, 1, 2, 5, 10 and 25. What happens to the slope, and to "
+    "the sum of |r|? Which points grow?",
+    "The slope rises from 0.90 to 1.83 by pass 10, and the sum falls from 33.09 to 25.16. Points 3 "
+    "and 9 grow, until the line goes through them: a LAD line rests on two of its points.",
     minutes=10,
 )
 LOGISTIC = Lesson(
@@ -34,58 +44,64 @@ LOGISTIC = Lesson(
     "The same loop fits an S-curve to outcomes that are yes or no.",
     "Ten made-up patients took a dose of a drug, and were cured (y = 1) or not (y = 0). The chance "
     "of a cure is p = 1/(1 + exp(−η)), where η = intercept + slope × dose. Each pass fits a line "
-    "to the working response z = η + (y − p)/w, with the weights w = p × (1 − p). Pass 0 starts "
-    "from p = 0.25 or 0.75.",
+    "to the working response z = η + (y − p)/w, with the weights w = p × (1 − p). Pass 0 takes "
+    "p = 0.25 or 0.75, so all its weights are the same.",
     "pick the passes 1 to 5. Which patients get the most weight? Then change the 0 at dose 6 to 1, "
     "and go on to pass 10. Why does the curve never settle?",
     "The patients at the doses 5 and 6 weigh most, because their p is nearest to 0.5. The slope "
     "settles at 1.30. After the change, the dose separates the cured from the others. A steeper "
     "curve then always fits better, so the likelihood has no maximum to reach.",
-    minutes=10,
 )
 PATIENTS = data_of(Dose=list(range(1, 11)), Cured=[0, 0, 0, 0, 1, 0, 1, 1, 1, 1])
-PASS, LOGISTIC_PASSES = at("E3"), 10
+PASS, OLD, LOGISTIC_PASSES = at("E3"), at("D16:D17"), 10
 CURVE_POINTS = 46
+# A chart cannot take a point's size from a cell, so there is a series for each range of weights.
+SIZES = {0: 3, 0.125: 5, 0.25: 7, 0.5: 9, 1: 11, 2: 14, 8: 18, 100: 24}  # by the least weight
 
 
 def write_watch_lesson(course: Course) -> None:
-    sheet = lesson_sheet(course.book, WATCH, [*X_AND_Y, 14.7, 9.7, 13.7, GAP, 58, 33])
+    sheet = lesson_sheet(course.book, WATCH, [*X_AND_Y, 9.7, 11.7, 9.7, GAP, 66, 33])
     inputs = write_inputs(sheet, at("A5:B14"), ONE_TOO_LOW)
     write_checks(sheet, [*data_checks(inputs.cells), write_pass_picker(sheet, PASS, PASSES)])
     block = course.workings.add(WATCH.name, inputs, FamilyFormulas(Lad()))
-    _write_lad_pass(sheet, inputs, block)
+    layout, (before, shown, *_), weights = block.layout, block.steps, at("E5:E14")
+    write_line_before(sheet, OLD, layout.coefficients, PASS)
+    columns = {
+        "Old r": (f'IF({PASS:$}=0,"",B5-($D$16+$D$17*A5))', before.residuals),
+        "Weight": (f"IF({PASS:$}=0,1,1/MAX(ABS(D5),{FLOOR}))", shown.weights),
+        "New r": ("B5-($F$17+$F$18*A5)", shown.residuals),
+    }
+    write_columns(sheet, at("D5:D14"), columns)
+    fit = write_weighted_line(sheet, at("F15"), inputs.x, inputs.y, weights)
+    write_rows(sheet, at("F19"), {"Sum of |r|": ("SUMPRODUCT(ABS(F5:F14))", shown.objective)})
 
-    curves = Curves(course.workings, inputs, PASSES + 2)
-    trail = curves.trail(block.layout.coefficients, PASS)
-    unseen = replace(curves.line("Last line", block.layout.last), name="", look={})
-    drawn = [*trail, points("Data", inputs.x, inputs.y), unseen]  # the last holds the axes still
-    course.charts.add(sheet, at("H3:H19"), "The line at this pass", ("x", "y"), drawn)
-
+    curves = Curves(course.workings, inputs, 3)
     drawn = [
-        line("", block.layout.numbers, block.layout.objectives),
-        points("This pass", PASS, at("F18"), GREEN, size=10),
+        curves.line("This pass", fit, GREEN),
+        curves.line("Pass 0", layout.coefficients, ORANGE, "dash"),
+        curves.line(f"Pass {PASSES}", layout.last, GREY, "solid", 1),
+        *_sized_points(course, inputs, weights.on(sheet.name)),
     ]
-    title, axes = "No pass raises the sum", ("Pass", "Sum of |residuals|")
+    course.charts.add(sheet, at("H3:H19"), "The line and its weights", ("x", "y"), drawn)
+    drawn = [line("", layout.numbers, layout.objectives), points("", PASS, at("F19"), GREEN, 10)]
+    title, axes = "No pass raises the sum", ("Pass", "Sum of |r|")
     course.charts.add(sheet, at("I3:I19"), title, axes, drawn, x_range=(0, PASSES))
 
 
-def _write_lad_pass(sheet: Sheet, inputs: Inputs, block: Block) -> None:
-    """The pass is worked out in view. Only the line before it comes from the hidden sheet."""
-    before, weights, after, fit = at("D5:D14"), at("E5:E14"), at("F5:F14"), at("F16:F17")
-    x, y, shown = inputs.x.row(0), inputs.y.row(0), block.steps[0]
-    intercept, slope = (at_pass(block.layout.coefficients.row(j), f"{PASS:$}-1") for j in (0, 1))
-    weight = block.formulas.weight(f"{before.row(0)}", "", f"{block.layout.floor:$}")
-    sheet.put(at("D4:F4"), ["Residual before", "Weight", "Residual after"], "heading")
-    sheet.fill(before, f'IF({PASS:$}=0,"",{y}-({intercept}+{slope}*{x}))', [""] * before.height)
-    sheet.fill(weights, f"IF({PASS:$}=0,1,{weight})", shown.weights, "weight")
-    sheet.fill(after, f"{y}-({fit.row(0):$}+{fit.row(1):$}*{x})", shown.residuals)
-    sheet.put(at("E16:E18"), ["Intercept", "Slope", "Sum of |residuals|"], "label")
-    write_textbook_fit(sheet, fit, inputs.x, inputs.y, weights, shown.coefficients, PROBLEM)
-    sheet.array(fit.row(2), guarded(PROBLEM, f"SUM(ABS({after}))"), shown.objective, "result")
+def _sized_points(course: Course, inputs: Inputs, weights: Area) -> list[Series]:
+    """A point is in each series whose least weight it reaches, and the largest covers the rest."""
+    sheet = course.workings.sheet
+    room = course.workings.allocate(f"{WATCH.name}: y, by weight", weights.height, len(SIZES))
+    sheet.head(room, [*SIZES])
+    is_heavy = sheet.stored(weights)[:, None] >= [*SIZES]
+    values = np.where(is_heavy, inputs.data.y[:, None].astype(object), "#N/A")
+    formula = f"IF({weights.row(0):$col}>={room.cell(-1):$row},{inputs.y.row(0):$col},NA())"
+    sheet.fill(room, formula, values)
+    return [points("", inputs.x, room.column(j), size=n) for j, n in enumerate(SIZES.values())]
 
 
 def write_logistic_lesson(course: Course) -> None:
-    sheet = lesson_sheet(course.book, LOGISTIC, [*X_AND_Y, 10.7, 10.7, 10.7, 10.7, GAP, 86])
+    sheet = lesson_sheet(course.book, LOGISTIC, [*X_AND_Y, 10.7, 10.7, 10.7, 10.7, GAP, 84])
     inputs = write_inputs(sheet, at("A5:B14"), PATIENTS)
     layout = course.workings.layout(LOGISTIC.name, PATIENTS, LOGISTIC_PASSES)
     glm = GlmBlock(Binomial(), layout, PATIENTS)
@@ -93,26 +109,29 @@ def write_logistic_lesson(course: Course) -> None:
     write_checks(sheet, [*data_checks(inputs.cells), *glm.checks(inputs.y), pass_check])
     inputs.copy_to(course.workings.sheet, glm.layout.data)
     glm.write(course.workings.sheet)
-    _write_logistic_pass(sheet, inputs, glm)
+    fit = _write_logistic_pass(sheet, inputs, glm)
     glm.write_verdict(sheet, at("A19:I19"), f"By pass {LOGISTIC_PASSES} the curve has settled.")
 
-    curves = Curves(course.workings, inputs, LOGISTIC_PASSES + 1, CURVE_POINTS)
-    drawn = curves.trail(layout.coefficients, PASS, "1/(1+EXP(-({})))", glm.family.mean)
+    curves, drawn = Curves(course.workings, inputs, 2, CURVE_POINTS), []
+    for name, cells, colour in ("This pass", fit, GREEN), ("Pass 0", layout.coefficients, ORANGE):
+        a, b = sheet.stored(cells.sized(2, 1))
+        formula = f"1/(1+EXP(-({cells.cell(0):$}+{cells.cell(1):$}*{curves.x.cell(0)})))"
+        chances = curves.add(name, formula, glm.family.mean(a + b * curves.x_values))
+        drawn.append(line(name, curves.x, chances, colour))
     drawn.append(points("Data", inputs.x, inputs.y))
     title, axes = "The S-curve at this pass", ("Dose", "Chance of a cure")
     course.charts.add(sheet, at("I3:I18"), title, axes, drawn, y_range=(0, 1), legend="right")
 
 
-def _write_logistic_pass(sheet: Sheet, inputs: Inputs, glm: GlmBlock) -> None:
-    """The pass is worked out in view. Only the p before it comes from the hidden sheet."""
-    means, etas, weights, responses = (at(f"{column}5:{column}14") for column in "DEFG")
-    shown, (first_means, first_responses), fit = glm.steps[0], glm.before(0), at("G16:G17")
-    y, p, eta, w = (cells.row(0) for cells in (inputs.y, means, etas, weights))
-    sheet.put(at("D4:G4"), ["p before", "η before", "Weight w", "Response z"], "heading")
-    sheet.fill(means, at_pass(glm.means.row(0), f"{PASS:$}", "$col"), first_means)
-    sheet.fill(etas, glm.templates.eta.format(mu=p), glm.family.link(first_means))
-    sheet.fill(weights, glm.templates.variance.format(mu=p), shown.weights)
-    sheet.fill(responses, f"{eta}+({y}-{p})/{w}", first_responses)
-    sheet.put(at("F16:F18"), ["Intercept", "Slope", "Deviance = −2 ln(likelihood)"], "label")
-    write_textbook_fit(sheet, fit, inputs.x, responses, weights, shown.coefficients, PROBLEM)
-    sheet.fill(fit.row(2), at_pass(glm.layout.objectives, f"{PASS:$}"), shown.objective, "result")
+def _write_logistic_pass(sheet: Sheet, inputs: Inputs, glm: GlmBlock) -> Area:
+    """Returns the cells of the line. Where p rounds to 0 or 1, a row has no weight."""
+    means, responses = glm.before(1)
+    write_line_before(sheet, OLD, glm.layout.coefficients, PASS)
+    columns = {
+        "Old η": (f"IF({PASS:$}=0,LN((B5+0.5)/(1.5-B5)),$D$16+$D$17*A5)", glm.family.link(means)),
+        "Old p": ("1/(1+EXP(-D5))", means),
+        "Weight w": ("E5*(1-E5)", glm.steps[1].weights),
+        "Response z": ("IF(F5=0,D5,D5+(B5-E5)/F5)", responses),
+    }
+    write_columns(sheet, at("D5:D14"), columns)
+    return write_weighted_line(sheet, at("G15"), inputs.x, at("G5:G14"), at("F5:F14"), "z")

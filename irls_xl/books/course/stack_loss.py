@@ -8,7 +8,6 @@ from ..kit.area import at
 from ..kit.book import GREEN, ORANGE, PINK, Computed
 from ..kit.charts import points
 from ..kit.data import Data
-from ..passes.inputs import PROBLEM
 from .frame import Course, Lesson, lesson_sheet, write_checks, write_fit
 
 LESSON = Lesson(
@@ -25,7 +24,7 @@ LESSON = Lesson(
     "4 and 21 worst. Without them least squares says 0.58. So on ordinary days colder water goes "
     "with less than half the first promise. Ask what happened on those four days before you drop "
     "them, and remember that these records are no experiment.",
-    minutes=10,
+    minutes=15,
 )
 PLANT = Data(
     ["Air flow", "Water", "Acid", "Stack loss"],
@@ -65,7 +64,7 @@ def write_lesson(course: Course) -> None:
     sheet.label(FITS, PLANT.terms)
     for index, found in enumerate(_find_fits(course)):
         fit = FITS.column(index)
-        write_fit(sheet, fit, PROBLEM, found)
+        write_fit(sheet, fit, found)
         x, y, slopes = TABLE.sized(3, 1), TABLE.cell(3), fit.cell(1).sized(3, 1)
         residual = f"{y}-{fit.cell(0):$}-SUMPRODUCT({x},{slopes:$})"
         sheet.fill(

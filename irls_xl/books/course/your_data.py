@@ -23,7 +23,8 @@ DATA = Lesson(
     "A sheet for any table of your own.",
     "1. Clear this whole sheet: click the corner above row 1, and press Delete.\n\n"
     f"2. Paste your table at A1, with its headings in row 1. It may have {ROWS} rows and "
-    f"{COLUMNS - 1} predictors. The last column is y. A row with a blank is skipped.\n\n"
+    f"{COLUMNS - 1} predictors. The last column is y. A first column of names labels the "
+    "rows. A row with a blank or NA is skipped.\n\n"
     "3. Read the result on the next sheet, Your fit.",
 )
 FIT = Lesson(
@@ -44,6 +45,10 @@ FAMILY, STATUS = at("B3"), at("A4:F5")
 ROBUST, SQUARES, TERMS = at("A7:A12"), at("B7:B12"), at("C7:C12")
 LIST = at("A15:F214")
 PROVED = "This is the exact LAD fit."
+TWO_VALUES = (
+    "y has only two values, like yes and no, so these fits would just give one of them. Use "
+    "logistic regression: irls-xl workbook does it with --family binomial."
+)
 TIED = "This fit has the least sum of |residuals|, but others tie with it."
 
 
@@ -60,11 +65,13 @@ def write_sheets(course: Course) -> None:
     _write_coefficients(sheet, PRICES)
     _write_rows(sheet, stored)
 
-    x, y, fitted, far_y = (passes.CHART.column(j) for j in range(4))
+    x, y, fitted, squares, squares_line, far_y = map(passes.CHART.column, range(6))
     drawn = [
         line("Fit", x, fitted, GREEN),
+        points("Least squares", x, squares, ORANGE, size=4, shape="diamond"),
+        line("", x, squares_line, ORANGE, width=1),
         points("Data", x, y, size=5),
-        points("Outliers", x, far_y, ORANGE, size=9),
+        points("Outliers", x, far_y, RED, size=9),
     ]
     axes = "x, or the fitted value if there are several", "y"
     course.charts.add(sheet, at("H3:H19"), "Data and fit", axes, drawn)
@@ -80,7 +87,7 @@ def _write_table(book: Book, data: Data) -> None:
     writer.write_row(0, 0, data.names, book.look("label"))
     for index, row in enumerate(data.values.tolist()):
         writer.write_row(1 + index, 0, row)
-    look = {"width": 340, "height": 160, "fill": {"color": "#FFF2CC"}, "object_position": 3}
+    look = {"width": 340, "height": 170, "fill": {"color": "#FFF2CC"}, "object_position": 3}
     writer.insert_textbox(1, COLUMNS + 1, DATA.text, look)
 
 
@@ -88,13 +95,14 @@ def _write_problem(sheet: Sheet) -> None:
     """What is wrong with the table. The status line shows it."""
     used, has_text, columns = passes.USED_ROWS, passes.HAS_TEXT, passes.TERM_COUNT
     row = f"MATCH(1,{has_text},0)"
-    column = f'MATCH("text",INDEX({passes.COPY},{row},0),0)'
+    column = f'MATCH("text",INDEX({passes.COPY},{row},0),0)+{passes.HAS_NAMES}'
     headings, after_y = f"INDEX({PASTED},1,0)", f"{passes.Y_COLUMN}+1"
+    y = passes.Y
     known = ",".join(f"{FAMILY}={quoted(name)}" for name in FAMILIES)
     cases = [
         (f"ISERROR(ROWS({PASTED}))", quoted(f"All cells of {DATA.name} were removed. Undo that.")),
         (
-            f"COUNTA(INDEX({PASTED},0,{COLUMNS + 1}))>0",
+            f"COUNTA(INDEX({PASTED},0,{COLUMNS + 1}+{passes.HAS_NAMES}))>0",
             quoted(f"Too many columns: at most {COLUMNS - 1} predictors and y, from column A."),
         ),
         (
@@ -102,8 +110,8 @@ def _write_problem(sheet: Sheet) -> None:
             f'"Cell "&ADDRESS({row}+1,{column},4)&" is not a number. Mend it, or empty it."',
         ),
         (
-            f"COUNT({PASTED})-COUNT({headings})>COUNT({passes.COPY})",
-            quoted(f"Too many rows, or a stray number: the table must end by F{ROWS + 1}."),
+            f"COUNT({PASTED})-COUNT({headings})>COUNT({passes.RAW})",
+            quoted(f"Too many rows, or a stray number: the table must end by row {ROWS + 1}."),
         ),
         (
             f"AND(COUNT({headings})>0,COUNT({headings})=COUNTA({headings}))",
@@ -111,10 +119,11 @@ def _write_problem(sheet: Sheet) -> None:
         ),
         (f"{columns}<2", quoted("Paste at least two columns of numbers: a predictor, then y.")),
         (
-            f"COUNTA(INDEX({PASTED},1,{after_y}))>0",
+            f"COUNTA(INDEX({PASTED},1,{after_y}+{passes.HAS_NAMES}))>0",
             f'{_name_of(after_y)}&" has a heading but no numbers. Fill it, or empty the heading."',
         ),
         (f"{used}<{columns}", f'"Too few full rows: "&{used}&" for "&{columns}&" coefficients."'),
+        (f"SUMPRODUCT(({y}=MIN({y}))+({y}=MAX({y})))={used}", quoted(TWO_VALUES)),
         (f"NOT(OR({known}))", quoted(f"The family must be one of {', '.join(FAMILIES)}.")),
         (
             # The start passes through a row for each coefficient, so the median residual is 0.
@@ -126,7 +135,8 @@ def _write_problem(sheet: Sheet) -> None:
 
 
 def _name_of(column: str) -> str:
-    """The heading of a column, or else its letter."""
+    """The heading of a column of numbers, or else its letter."""
+    column = f"{column}+{passes.HAS_NAMES}"
     heading = f"INDEX({PASTED},1,{column})"
     return f'IF({heading}&""="","Column "&CHAR(64+{column}),{heading}&"")'
 
@@ -143,6 +153,7 @@ def _write_status(sheet: Sheet, stored: Stored) -> None:
     words = (
         f'{verdict}&" y is "&{_name_of(f"{passes.Y_COLUMN}")}&". Rows used: "&{used}'
         f'&". Skipped for a blank: "&{skipped}&". Outliers: "&SUM({passes.IS_OUTLIER})&"."'
+        f'&IF({passes.HAS_NAMES}=1," Column A names the rows, and is no predictor.","")'
     )
     text = (
         f"{PROVED} y is {stored.data.names[-1]}. Rows used: {len(stored.fitted)}. "
@@ -193,16 +204,19 @@ def _write_rows(sheet: Sheet, stored: Stored) -> None:
     weights = passes.WEIGHTS.cell(0, passes.PASSES)
     r = f"{y_at}-{fitted}"
     residual = f"IF(ABS({r})<{NEGLIGIBLE}*{passes.FLOOR:$},0,{r})"  # 0 for a row on the fit
+    row, r_shown = f"{passes.NUMBERS.row(0)}+1", LIST.cell(0, 3)
+    lad_weight = f'IF({r_shown}=0,"huge",1/ABS({r_shown}))'
+    residuals = np.where(np.abs(y - stored.fitted) < 1e-6, 0, y - stored.fitted)
+    lad_weights = [1 / abs(r) if r else "huge" for r in residuals]
     columns = [
-        (f"{passes.NUMBERS.row(0)}+1", range(2, n + 2), "general"),
+        (f"IF({passes.HAS_NAMES:$}=1,INDEX({PASTED},{row},1),{row})", range(2, n + 2), "general"),
         (f"{y_at}", y, "wide"),
         (f"{fitted}", stored.fitted, "wide"),
-        (residual, np.round(y - stored.fitted, 6), "wide"),
-        (f'IF({FAMILY:$}="lad","",{weights})', [""] * n, "number"),
+        (residual, residuals, "wide"),
+        (f'IF({FAMILY:$}="lad",{lad_weight},{weights})', np.array(lad_weights, object), "number"),
         (f'IF({passes.IS_OUTLIER.row(0)}=1,"outlier","")', marks, "general"),
     ]
-    sheet.head(LIST, [f"Row of {DATA.name}", "y", "Fitted", "Residual", "", ""])
-    sheet.fill(LIST.cell(-1, 4), f'IF({FAMILY}="lad","","Weight")', "", "heading")
+    sheet.head(LIST, [f"Row of {DATA.name}", "y", "Fitted", "Residual", "Weight", ""])
     is_shown = f"AND({passes.USED.row(0)}=1,ISNUMBER({ROBUST.cell(0):$}))"
     for j, (formula, values, style) in enumerate(columns):
         cells = LIST.column(j)

@@ -10,13 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from ...core.algebra.design import predict
 from ...core.basics import NORMAL_QUARTILE, Array
 from ...core.families import Bisquare, Cauchy, Huber, StudentT
+from ...sheet.functions.real_statistics import RegCoeff
+from ...tables.spelling import MISSING_MARKS
 from ..kit.area import Area, at, first_true, quoted
 from ..kit.book import Book, Sheet
 from ..kit.data import Data
 from ..passes import affine_scaling
-from ..passes.block import LAG, NEGLIGIBLE, NO_FIT, convergence_checks
+from ..passes.block import NEGLIGIBLE, NO_FIT
 from ..passes.formulas import FamilyFormulas, PassCells
 from ..passes.inputs import first_message, guarded
 from ..passes.layout import QR, OrthogonalLayout, floor_formula
@@ -25,6 +28,8 @@ NAME = "Your data passes"
 ROWS, COLUMNS = 200, 6  # five predictors and y, or the intercept and five slopes
 SMOOTH_FAMILIES = Huber(), Bisquare(), Cauchy(), StudentT()
 PASSES = 100  # of those families, from the exact LAD fit
+LAG = 5  # the last pass is compared with the one so many before it
+TOLERANCE = 0.001  # of a typical residual
 OUTLYING = 3  # robust standard deviations
 NOTE = (
     f"First {affine_scaling.PASSES} passes of affine scaling find the exact LAD fit. Any other "
@@ -32,7 +37,8 @@ NOTE = (
     "orthogonal columns Q, so that dates and large units do no harm."
 )
 NOT_PROVED = "No result: the passes did not reach the least sum of |residuals|."
-NOT_SETTLED = f"No result: {PASSES} passes of this family did not settle. Pick lad or huber."
+NOT_SETTLED = f"No result: {PASSES} passes of this family did not settle. Pick lad."
+COLLAPSED = "The scale has shrunk to zero: most rows fit exactly, or they are too few. Use lad."
 
 
 def _at(address: str) -> Area:
@@ -43,15 +49,16 @@ def _at(address: str) -> Area:
 Y_COLUMN, USED_ROWS, CENTRE, FLOOR, FAMILY, DEVIATION, FAILURE = (
     _at(f"C{row}") for row in range(4, 11)
 )
-HAS_ENTRIES = _at("B13:G13")
+HAS_NAMES, HAS_ENTRIES = _at("C11"), _at("B13:G13")
 UNUSED = _at("L5:Q10")  # a 1 on the diagonal for each term that the data lacks
 TERM_COUNT = f'COUNTIF({HAS_ENTRIES:$},">0")'
 # A line for each row
 NUMBERS, COPY, TERMS = _at("A15:A214"), _at("B15:G214"), _at("L15:Q214")
 USED, HAS_TEXT, Y, CENTRED_Y = (_at(f"{column}15:{column}214") for column in "HIJK")
 FACTORS = QR(_at("R15:W214"), _at("R5:W10"), UNUSED)
-FITTED, IS_OUTLIER, CHART = _at("X15:X214"), _at("Y15:Y214"), _at("Z15:AC214")
-DUALS = _at("AF15").sized(ROWS, affine_scaling.PASSES + 1)
+FITTED, IS_OUTLIER, CHART = _at("X15:X214"), _at("Y15:Y214"), _at("Z15:AE214")
+RAW = _at("AG15:AM214")  # with any column of names
+DUALS = _at("AO15").sized(ROWS, affine_scaling.PASSES + 1)
 WEIGHTS = DUALS.column(DUALS.width + 1).sized(ROWS, PASSES + 1)
 EXACT = OrthogonalLayout(FACTORS, CENTRED_Y, FLOOR, DUALS)
 SMOOTH = OrthogonalLayout(FACTORS, CENTRED_Y, FLOOR, WEIGHTS)
@@ -111,12 +118,22 @@ def padded(values: Any, area: Area, filler: Any) -> Any:
 def _write_copy(sheet: Sheet, pasted: str, data: Data) -> None:
     """INDEX goes by place, so cutting, pasting and deleting rows cannot break these formulas."""
     n, width = data.values.shape
-    cells = [f"INDEX({pasted},{i + 2},{j + 1})" for i, j in np.ndindex(ROWS, COLUMNS)]
-    copy = 'IF(ISNUMBER({0}),{0},IF(ISERROR({0}),"text",IF(TRIM({0})="","","text")))'
-    headings = ["Row", *"ABCDEF", "Used", "Has text", "y", "y − median"]
+    cells = [f"INDEX({pasted},{i + 2},{j + 1})" for i, j in np.ndindex(ROWS, RAW.width)]
+    marks = ",".join(map(quoted, ["", *MISSING_MARKS]))
+    raw = [
+        f'IF(ISNUMBER({cell}),{cell},IF(IFERROR(OR(TRIM({cell})={{{marks}}}),FALSE),"","text"))'
+        for cell in cells
+    ]
+    sheet.head(RAW, [*"ABCDEFG"])
+    sheet.formulas(RAW, raw, padded(data.values, RAW, ""), "general")
+    sheet.label(HAS_NAMES, "Names in A")
+    mostly_text = f'COUNTIF({RAW.column(0)},"text")>COUNT({RAW.column(0)})'
+    sheet.fill(HAS_NAMES, f"IF({mostly_text},1,0)", 0, "general")
+    headings = ["Row", *"123456", "Used", "Has text", "y", "y − median"]
     sheet.head(NUMBERS.sized(1, len(headings)), headings)
     sheet.put(NUMBERS, range(1, ROWS + 1), "label")
-    sheet.formulas(COPY, [*map(copy.format, cells)], padded(data.values, COPY, ""), "general")
+    copy = f"IF({HAS_NAMES:$}=1,{RAW.cell(0, 1)},{RAW.cell(0)})"
+    sheet.fill(COPY, copy, padded(data.values, COPY, ""), "general")
     sheet.label(HAS_ENTRIES, "In use")
     for j in range(COLUMNS):
         formula = f'IF(COUNT({COPY.column(j)})+COUNTIF({COPY.column(j)},"text")>0,{j + 1},0)'
@@ -184,11 +201,16 @@ def _write_smooth_pass(sheet: Sheet, number: int, position: Array, rows: int) ->
 
 def _write_failure(sheet: Sheet) -> None:
     """Why there is no result, or nothing. The smooth families all settle by the same rule."""
+    last, earlier = cells_of(PASSES), cells_of(PASSES - LAG)
+    move = f"MAX(ABS(({last.residuals})-({earlier.residuals})))"
     checks = [
         (f"ISERROR(SUM({FACTORS.r}))", NO_FIT),
         (f"NOT(IFERROR({affine_scaling.is_proved(EXACT)},FALSE))", NOT_PROVED),
         (f'{FAMILY}="lad"', ""),
-        *convergence_checks(Huber(), cells_of(PASSES), cells_of(PASSES - LAG), NOT_SETTLED),
+        (f"ISERROR({move})", NO_FIT),
+        (f"{last.scale}<{NEGLIGIBLE}*{FLOOR}", COLLAPSED),
+        (f"{move}>{TOLERANCE}*MAX(MEDIAN({last.sizes}),{NEGLIGIBLE}*{FLOOR})", NOT_SETTLED),
+        (f"ABS({last.scale}/{earlier.scale}-1)>{TOLERANCE}", NOT_SETTLED),
     ]
     sheet.label(FAILURE, "Failure")
     sheet.array(FAILURE, first_message(checks), "", "plain")
@@ -212,15 +234,19 @@ def _write_outliers(sheet: Sheet, data: Data, residuals: Array) -> Array:
 def _write_chart_numbers(sheet: Sheet, stored: Stored) -> None:
     """A chart would draw an unused row at zero, so such a row repeats the first used one.
 
-    A row that is no outlier has #N/A in the last column, which a chart leaves out.
+    A chart leaves out #N/A: a row that is no outlier, or a line for several predictors.
     """
     data, fitted = stored.data, stored.fitted
-    sheet.head(CHART, ["Chart: x", "Chart: y", "Chart: fit", "Chart: outlier"])
-    drawn = np.column_stack([data.x[:, 0] if data.x.shape[1] == 1 else fitted, data.y, fitted])
+    sheet.head(CHART, ["Chart: x", "y", "Fit", "Least squares", "Its line", "Outlier"])
+    squares = predict(data.x, RegCoeff(data.x, data.y)[:, 0])
+    drawn = np.column_stack([fitted, data.y, fitted, squares])
     values = np.vstack([drawn, np.tile(drawn[0], (ROWS - len(fitted), 1))])
     row = f"IF({USED.row(0)}=1,{NUMBERS.row(0)},MATCH(1,{USED:$},0))"
     x, y, fit = (f"INDEX({column:$},{row})" for column in (COPY.column(0), Y, FITTED))
-    for j, formula in enumerate([f"IF({Y_COLUMN:$}=2,{x},{fit})", y, fit]):
+    least_squares = f"MMULT(INDEX({FACTORS.q:$},{row},0),{EXACT.positions.column(0):$})"
+    plain = f"{CENTRE:$}+SUMPRODUCT({least_squares})"
+    for j, formula in enumerate([f"IF({Y_COLUMN:$}=2,{x},{fit})", y, fit, plain]):
         sheet.fill(CHART.column(j), guarded(FAILURE, formula), values[:, j])
+    sheet.fill(CHART.column(4), f"IF({Y_COLUMN:$}=2,{CHART.cell(0, 3)},NA())", ["#N/A"] * ROWS)
     marked = padded(np.where(stored.is_outlier, data.y.astype(object), "#N/A"), Y, "#N/A")
-    sheet.fill(CHART.column(3), f"IF({IS_OUTLIER.row(0)}=1,{CHART.cell(0, 1)},NA())", marked)
+    sheet.fill(CHART.column(5), f"IF({IS_OUTLIER.row(0)}=1,{CHART.cell(0, 1)},NA())", marked)

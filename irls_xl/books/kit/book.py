@@ -42,8 +42,7 @@ STYLES: dict[str, dict[str, Any]] = {
         "text_wrap": True,
     },
     "label": {"bold": True, "align": "right"},
-    "code": {"font_name": "Courier New", "font_size": 10, "valign": "top"},
-    "long code": {"font_name": "Courier New", "font_size": 9, "valign": "top", "text_wrap": True},
+    "code": {"font_name": "Courier New", "font_size": 9},
     "input": {"bg_color": "#FFF2CC", "border": 1, "border_color": "#D9D9D9", "align": "right"},
     "number": {"num_format": "0.0000", "align": "right", "shrink": True},  # shrinks, never ####
     "weight": {"num_format": '[>=100000]"huge";[>=100]0;0.0000', "align": "right", "shrink": True},
@@ -65,9 +64,9 @@ STYLES["answer"] = STYLES["result"] | {"valign": "top"}
 STYLES["term"] = STYLES["heading"] | {"text_wrap": False, "shrink": True}
 STYLES["left heading"] = STYLES["heading"] | {"align": "left"}
 STYLES["pass"] = STYLES["term"] | {"num_format": '"Pass "0'}
+STYLES["start"] = STYLES["term"] | {"num_format": '"Start"'}
 STYLES["short"] = STYLES["number"] | {"num_format": "0.00"}
 STYLES["rough"] = STYLES["number"] | {"num_format": "0.0"}
-STYLES["fine"] = STYLES["number"] | {"num_format": "0.0000000"}
 STYLES["equation"] = {"bold": True, "valign": "top", "font_color": NAVY}
 STYLES["percent"] = STYLES["result"] | {"num_format": "0.0%"}
 STYLES["link"] = {"font_color": "#0563C1", "underline": 1, "valign": "top"}
@@ -194,6 +193,11 @@ class Sheet:
             else:
                 self.writer.write_number(*place, value, self.book.look(style, value))
 
+    def stored(self, area: Area) -> Array:
+        """The numbers that were written to these cells, or stored with their formulas."""
+        cells = [area.on(self.name).cell(*place) for place in np.ndindex(area.height, area.width)]
+        return np.array([self.book.stored(cell) for cell in cells], float)
+
     def label(self, area: Area, names: Any) -> None:
         """A name for each row, to the left of the area."""
         self.put(area.column(-1), names, "label")
@@ -279,6 +283,14 @@ class Sheet:
         """The first columns, from A."""
         for column, width in enumerate(widths):
             self.widen(column, width)
+
+    def fold(self, columns: Area) -> None:
+        """Hide these columns behind a + above the next one."""
+        _, left, _, right = columns.corners
+        self.writer.set_column(left, right, COLUMN_WIDTH, None, {"level": 1, "hidden": True})
+        self._widths |= dict.fromkeys(range(left, right + 1), 0)
+        width = self.width_of(Area(0, right + 1))
+        self.writer.set_column(right + 1, right + 1, width, None, {"collapsed": True})
 
     def heighten(self, row: int, height: float) -> None:
         self._heights[row] = height

@@ -99,6 +99,7 @@ def add_chart(
     """A scatter chart that covers `area`, whose cells must be empty."""
     x, y = axis(axes[0], x_range), axis(axes[1], y_range)
     chart = scatter_chart(sheet.book, [one.on(sheet.name) for one in series], x, y, title, legend)
+    chart.show_hidden_data()  # such as folded passes
     width, height = sheet.pixels_of(area)
     chart.set_size({"width": width - 4, "height": height - 4})
     sheet.writer.insert_chart(area.top, area.left, chart, {"description": title or f"{axes[1]}"})

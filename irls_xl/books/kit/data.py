@@ -27,8 +27,7 @@ class Data:
 
     @property
     def terms(self) -> list[str]:
-        predictors = self.names[:-1]
-        return ["Intercept", *predictors] if predictors else ["Location"]
+        return ["Intercept", *self.names[:-1]]
 
 
 def data_of(**columns: list[float]) -> Data:

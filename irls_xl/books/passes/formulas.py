@@ -2,10 +2,11 @@
 
 {r} is a residual, {size} its absolute value but at least the floor, {e} the residual over the
 scale, and {c} the family's param. In a scale rule, {r}, {sizes} and {w} are the residuals, their
-absolute values and the weights of all {n} rows, and {last} is the scale of the pass before.
+absolute values and the weights of all {n} rows.
 """
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 
 from ...core.basics import NORMAL_QUARTILE
 from ...core.families.family import Family
@@ -34,11 +35,6 @@ BY_LIKELIHOOD = ScaleRule(
     first=f"IF({MEDIAN}>{{floor}},{MEDIAN},AVERAGE({{sizes}}))",
     later="SQRT(SUM({w}*({r})^2)/{n})",
 )
-# One step to the scale at which a line's bisquare loss is half the most it could be.
-BY_HALF_LOSS = ScaleRule(
-    first=MEDIAN,
-    later="{last}*SQRT(SUM(IF({sizes}<{c}*{last},1-(1-({sizes}/{last}/{c})^2)^3,1))/(({n}-2)/2))",
-)
 BISQUARE = Templates(
     weight="IF(ABS({e})<{c},(1-({e}/{c})^2)^2,0)",
     loss="{c}^2/6*IF(ABS({e})<{c},1-(1-({e}/{c})^2)^3,1)",
@@ -57,7 +53,6 @@ FORMULAS = {
     ),
     "bisquare": BISQUARE,
     "mm": BISQUARE,  # at a scale that the sheet holds fixed
-    "s": replace(BISQUARE, scale=BY_HALF_LOSS),  # mm's start, in the lesson on an outlier in x
     "cauchy": Templates(
         weight="2/(1+{e}^2)", loss="LN(1+{e}^2)", scale=BY_LIKELIHOOD, log_peak="-LN(PI())"
     ),
@@ -105,10 +100,9 @@ class FamilyFormulas:
     def c(self) -> str:
         return f"{self.param:$}" if self.param else f"{self.family.param:.15G}"
 
-    def weight(self, residual: str, scale: str, floor: str, is_array: bool = False) -> str:
-        size, e = f"MAX(ABS({residual}),{floor})", f"(({residual})/{scale})"
-        if is_array:  # MAX would give one number for all rows
-            size = f"IF(ABS({residual})>{floor},ABS({residual}),{floor})"
+    def weight(self, residual: str, scale: str, floor: str) -> str:
+        """For an array formula, in which MAX would give one number for all rows."""
+        size, e = f"IF(ABS({residual})>{floor},ABS({residual}),{floor})", f"(({residual})/{scale})"
         return self.templates.weight.format(r=residual, size=size, e=e, c=self.c)
 
     def loss(self, residuals: str, scale: str) -> str:
@@ -118,9 +112,6 @@ class FamilyFormulas:
         """The weight as it is taught, for a cell that holds the residual over the scale."""
         return self.templates.weight.format(r=e, size=f"ABS({e})", e=e, c=self.c)
 
-    def loss_at(self, e: Area) -> str:
-        return self.templates.loss.format(r=e, e=e, c=self.c)
-
     def scale(self, now: PassCells, first: bool) -> str:
         """The scale after a pass, for an array formula. It is never zero."""
         rule = self.templates.scale
@@ -128,8 +119,8 @@ class FamilyFormulas:
         if self.sigma:
             return f"MAX({self.sigma:$},{now.floor:$})"
         cells = {"r": now.residuals, "sizes": now.sizes, "n": now.rows, "w": now.weights}
-        template, last = rule.first if first else rule.later, now.scale.column(-1)
-        scale = template.format(**cells, last=last, c=self.c, floor=f"{now.floor:$}")
+        template = rule.first if first else rule.later
+        scale = template.format(**cells, floor=f"{now.floor:$}")
         return f"MAX({scale},{self.least_scale or now.floor:$})"
 
     def objective(self, now: PassCells) -> str:
@@ -163,4 +154,4 @@ def objective_of(step: Fit) -> float:
 
 def family_arguments(family: Family) -> str:
     """The arguments `family, param` of our worksheet functions."""
-    return f"{quoted(family.name)}," + (f"{family.param:.15G}" if family.takes else "")
+    return f"{quoted(family.name)}," + ("" if math.isnan(family.param) else f"{family.param:.15G}")

@@ -15,10 +15,10 @@ from ...core.basics import Array
 from ...core.families.glm import Glm
 from ...core.solvers.fitting import Fit, trace
 from ..kit.area import Area
-from ..kit.book import Computed, Sheet
+from ..kit.book import RED, Computed, Sheet
 from ..kit.data import Data
-from .block import NO_FIT, SETTLED, write_verdict
-from .inputs import Check, guarded
+from .block import NO_FIT, SETTLED
+from .inputs import PROBLEM, Check, first_message, guarded
 from .layout import Layout
 
 MOST_ETA = 30  # a larger |eta| would round a probability to 1, and its weight to 0
@@ -36,7 +36,8 @@ class GlmTemplates:
 
     start: str
     eta: str
-    mean: str
+    mean: str  # kept off the edge, for the next pass
+    true_mean: str
     variance: str
     half_deviance: str
     bad_y: Check
@@ -47,6 +48,7 @@ TEMPLATES = {
         start="({w}*{y}+0.5)/({w}+1)",
         eta="LN({mu}/(1-{mu}))",
         mean=f"1/(1+EXP(-IF(ABS({{eta}})<{MOST_ETA},{{eta}},{MOST_ETA}*SIGN({{eta}}))))",
+        true_mean="(1+TANH(({eta})/2))/2",  # EXP(-eta) could overflow
         variance="{mu}*(1-{mu})",
         half_deviance="{y}*LN(({y}+({y}=0))/{mu})+(1-{y})*LN((1-{y}+({y}=1))/(1-{mu}))",
         bad_y=("OR(MIN({y})<0,MAX({y})>1)", "Every y must be 0, 1 or a share between them."),
@@ -55,6 +57,7 @@ TEMPLATES = {
         start="{y}+0.1",
         eta="LN({mu})",
         mean=f"EXP(IF({{eta}}>-{MOST_ETA},{{eta}},-{MOST_ETA}))",
+        true_mean="EXP({eta})",
         variance="{mu}",
         half_deviance="{y}*LN(({y}+({y}=0))/{mu})-({y}-{mu})",
         bad_y=("MIN({y})<0", "Every y must be 0 or more."),
@@ -141,7 +144,6 @@ class GlmBlock:
     def _write_frame(self, sheet: Sheet, problem: Area | None) -> None:
         layout, numbers = self.layout, range(self.layout.passes + 1)
         layout.write_frame(sheet, self.data, "Deviance", problem)
-        sheet.put(layout.numbers.cell(-1), "The weights of each pass", "bold")
         sheet.put(self.means.cell(-2), "The means after each pass", "bold")
         sheet.head(self.means, ["Start", *numbers], "pass")
         sheet.put(self.responses.cell(-2), "The working response that each pass fits", "bold")
@@ -151,7 +153,12 @@ class GlmBlock:
         """Whether the last pass still moved the fit."""
         layout, (*_, before, last) = self.layout, self.steps
         move = f"MAX(ABS({layout.fitted(layout.passes)}-({layout.fitted(layout.passes - 1)})))"
-        checks = [(f"ISERROR({move})", NO_FIT), (f"{move}>{TOLERANCE:.0E}", RUNS_AWAY)]
+        checks = [
+            (f'{PROBLEM}<>""', ""),
+            (f"ISERROR({move})", NO_FIT),
+            (f"{move}>{TOLERANCE:.0E}", RUNS_AWAY),
+        ]
         moves = predict(self.data.x, last.coefficients - before.coefficients)
         text = success if np.abs(moves).max() <= TOLERANCE else RUNS_AWAY
-        write_verdict(sheet, area, checks, success, text)
+        sheet.status(area, first_message(checks, success), text)
+        sheet.restyle(area, f'{area.cell(0):$}<>"{success}"', {"font_color": RED, "bold": True})

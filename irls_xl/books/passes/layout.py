@@ -36,23 +36,18 @@ def prediction(x: Area, coefficients: Area, fixed: str = "$") -> str:
     return f"{intercept:{fixed}}+{product}"
 
 
-def write_textbook_fit(
-    sheet: Sheet, cells: Area, x: Area, y: Area, w: Area, values: Array, problem: Area | None = None
-) -> None:
+def _write_plain_fit(sheet: Sheet, cells: Area, x: Area, y: Area, w: Area, values: Array) -> None:
     """A fit with the weights w that needs no other cells. Several predictors need the add-in."""
 
     def mean(column: str) -> str:
         return f"SUMPRODUCT({w},{column})/SUM({w})"
 
-    if x.width == 0:
-        sheet.fill(cells, mean(f"{y:$col}"), values, "result")
-        return
     xs, ys = f"{x:$col}", f"{y:$col}"
     if sheet.book.add_in:
-        sheet.array(cells, guarded(problem, f"WRegCoeff({xs},{ys},{w})"), values, "result")
+        sheet.array(cells, f"WRegCoeff({xs},{ys},{w})", values, "result")
     else:
         across, up = f"{xs}-{mean(xs)}", f"{ys}-{mean(ys)}"
-        slope = guarded(problem, f"SUMPRODUCT({w},{across},{up})/SUMPRODUCT({w},({across})^2)")
+        slope = f"SUMPRODUCT({w},{across},{up})/SUMPRODUCT({w},({across})^2)"
         sheet.formulas(cells, [mean(f"{ys}-{cells.row(1)}*{xs}"), slope], values, "result")
 
 
@@ -125,14 +120,12 @@ def _factorised(terms: Array) -> tuple[Array, Array]:
 class Layout:
     """The data, an empty column, and a column of weights for each pass.
 
-    Below the weights, or above them for long data, stand the coefficients, the objective, the
-    scale if there is one, and the floor.
+    Above the weights stand the coefficients, the objective, any scale, and the floor.
     """
 
     data: Area
     passes: int
     has_scale: bool
-    is_long: bool = False
 
     def on(self, sheet: str) -> "Layout":
         return replace(self, data=self.data.on(sheet))
@@ -155,8 +148,7 @@ class Layout:
 
     @property
     def coefficients(self) -> Area:
-        row = -self.data.width - 6 if self.is_long else self.data.height + 1
-        return self.weights.row(row).sized(self.data.width, self.passes + 1)
+        return self.weights.row(-self.data.width - 6).sized(self.data.width, self.passes + 1)
 
     @property
     def last(self) -> Area:
@@ -201,6 +193,8 @@ class Layout:
         sheet.put(self.numbers, range(self.passes + 1), "pass")
         sheet.label(self.coefficients, data.terms)
         sheet.label(self.objectives, objective)
+        sheet.head(self.coefficients, range(self.passes + 1), "pass")
+        sheet.put(self.numbers.cell(-1), "The weights of each pass", "bold")
         if self._needs_qr(sheet):
             self.qr.write_for(sheet, self.x, data.x, ones=guarded(problem, f"0*{self.y}+1"))
             sheet.put(self.unrefined.cell(-2), "First tries", "label")
@@ -222,7 +216,7 @@ class Layout:
         if weights:
             sheet.array(w, weights.formula, weights.values, "weight")
         if not self._needs_qr(sheet):
-            write_textbook_fit(sheet, cells, self.x, y, w, coefficients)
+            _write_plain_fit(sheet, cells, self.x, y, w, coefficients)
             return
         # Iterative refinement: very unequal weights cost digits, which a second fit restores.
         first_try, before = self.unrefined.column(number), cells.column(-1) if number else None

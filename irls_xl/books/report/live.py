@@ -5,12 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ...analysis.report import Lines
-from ...core.families.family import Family
-from ...sheet.functions.families import IRLSReport
 from ..kit.area import Area
 from ..kit.book import Sheet
-from ..passes.formulas import family_arguments
-from ..passes.inputs import Inputs
 
 REMARK_COLUMNS = 4
 
@@ -42,11 +38,8 @@ def fit_words(sheet: Sheet, area: Area, lines: Lines) -> None:
             sheet.writer.set_row(area.top + row, 15 * height)
 
 
-def write_report(sheet: Sheet, corner: Area, inputs: Inputs, family: Family) -> None:
-    """The report on the data: live with the add-in, plain values without."""
-    data = inputs.data
-    x, y = [data.names[:-1], *data.x.tolist()], [data.names[-1], *data.y.tolist()]
-    lines = IRLSReport(x, y, family.name, family.param)
+def write_report(sheet: Sheet, corner: Area, formula: str, lines: Lines) -> None:
+    """The report that the formula gives: live with the add-in, plain values without."""
     area = corner.sized(len(lines), len(lines[0]))
     usual_style = table_style(lines)
 
@@ -55,10 +48,7 @@ def write_report(sheet: Sheet, corner: Area, inputs: Inputs, family: Family) -> 
         return "unseen" if name == "remark" else name
 
     if sheet.book.add_in:
-        k, height = data.x.shape[1], inputs.cells.height + 1
-        headings = inputs.cells.row(-1)
-        ranges = f"{headings.sized(height, k)},{headings.column(k).sized(height, 1)}"
-        sheet.array(area, f"IRLSReport({ranges},{family_arguments(family)})", lines, style)
+        sheet.array(area, formula, lines, style)
     else:
         for (row, column), value in np.ndenumerate(np.array(lines, dtype=object)):
             sheet.put(area.cell(row, column), value, style(row, column))
