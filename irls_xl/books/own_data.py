@@ -23,7 +23,7 @@ from .kit.book import GREEN, Book, Computed, Sheet
 from .kit.charts import Series, add_chart, line, points
 from .kit.data import Data
 from .passes.block import PASSES, Block, write_comparison, write_passes, write_residuals
-from .passes.formulas import FamilyFormulas, family_arguments, objective_of
+from .passes.formulas import FamilyFormulas, family_arguments
 from .passes.glm import GlmBlock
 from .passes.inputs import (
     PROBLEM,
@@ -174,7 +174,10 @@ def _holds_its_scale(family: Family) -> bool:
 
 def _pass_sheet(book: Book, name: str, layout: Layout) -> Sheet:
     labels = layout.weights.left - 1
-    sheet = Sheet(book, name, name, frozen=(3, labels + 1 if labels <= 5 else 0))
+    sheet = Sheet(book, name, name, frozen=(3, labels + 1))
+    if labels > 5:  # the data would fill the screen, so the sheet opens at the passes
+        sheet.writer.freeze_panes(3, 0, 3, labels)
+        sheet.writer.set_top_left_cell(0, labels)
     sheet.fold(layout.numbers.column(FIRST_FOLDED).sized(1, PASSES - FIRST_FOLDED))
     sheet.writer.print_area(0, 0, layout.data.top + layout.data.height, labels + PASSES + 5)
     sheet.writer.repeat_rows(layout.numbers.top)
@@ -239,16 +242,24 @@ def _write_final_fit(sheet: Sheet, inputs: Inputs, block: Block) -> Computed:
     if sheet.book.add_in:
         formula = f"IRLSCoeff({layout.x},{layout.y},{family_arguments(family)})"
     else:
-        # Built-in formulas cannot renew it, so it stays only while the first pass is as it came.
-        first, total = layout.objectives.column(1), objective_of(block.steps[1])
+        # Built-in formulas cannot renew it, so it is shown only for the data as it came.
         numbers = ";".join(f"{value:.15G}" for value in values)
-        formula = f'IF(ABS({first}-({total:.15G}))<={1e-9 * abs(total):.1E},{{{numbers}}},"")'
+        formula = f'IF({_is_unchanged(inputs)},{{{numbers}}},"")'
     sheet.head(cells, name.capitalize())
     sheet.array(cells, guarded(PROBLEM, formula), values, "result")
     write_comparison(
         sheet, layout.floor.column(2).sized(1, PASSES + 3), inputs, layout.last, cells, name
     )
     return Computed(f"IF(COUNT({cells})>0,{cells},{layout.last})", values)
+
+
+def _is_unchanged(inputs: Inputs) -> str:
+    """A checksum of the data. Each column is in its own unit, so that none drowns another."""
+    cells, values = inputs.cells, inputs.data.values
+    units = 10 ** np.ceil(np.log10(1e-300 + np.abs(values).max(axis=0)))
+    terms = values / units * (cells.top + 1 + np.arange(cells.height))[:, None]
+    checksum = f"SUM({cells}/{{{','.join(f'{unit:G}' for unit in units)}}}*ROW({cells}))"
+    return f"ABS({checksum}-({terms.sum():.15G}))<={1e-12 * np.abs(terms).sum():.1E}"
 
 
 def _fit_of(inputs: Inputs) -> Area:

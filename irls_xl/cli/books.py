@@ -55,6 +55,11 @@ def workbook(options: Namespace) -> None:
     family = family_of(options, table)
     analysis = analyse(table, Settings(family))
     _ = analysis.design  # refuses a table that does not suit the family
+    if table.clusters or table.time:
+        raise UserError(
+            "the report of a pass-by-pass sheet cannot allow for CLUSTER or TIME. Leave that out "
+            "of the model, or use irls-xl fit"
+        )
     add_in = options.addin or (isinstance(family, MM) and not options.no_addin)
     if isinstance(family, Glm):
         book = glm_book(table, family, add_in)

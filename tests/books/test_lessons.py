@@ -222,6 +222,7 @@ def test_logistic_regression(reader):
     etas = with_ones(x) @ reader.cells("D16:D17")
     assert etas.min() < -50
     assert reader.cells("D5:D14") == approx(etas)  # not capped
+    assert reader.cells("G5:G14") == approx(etas + np.sign(etas) * (1 + np.exp(-np.abs(etas))))
     assert "separate" in reader.cell("A19")
 
 

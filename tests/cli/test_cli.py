@@ -176,3 +176,8 @@ def test_a_workbook_needs_no_add_in_unless_it_must(capsys, family):
 def test_a_workbook_never_leaves_out_the_counts(capsys):
     assert main(["workbook", "prices.csv", "--model", "Price ~ . + COUNT($Quality$)"]) == 1
     assert "takes no COUNT" in capsys.readouterr().err
+
+
+def test_a_workbook_never_leaves_the_clusters_out_of_its_report(capsys):
+    assert main(["workbook", "prices.csv", "--model", "Price ~ . + CLUSTER($Quality$)"]) == 1
+    assert "cannot allow for CLUSTER" in capsys.readouterr().err

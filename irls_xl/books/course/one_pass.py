@@ -124,14 +124,14 @@ def write_logistic_lesson(course: Course) -> None:
 
 
 def _write_logistic_pass(sheet: Sheet, inputs: Inputs, glm: GlmBlock) -> Area:
-    """Returns the cells of the line. Where p rounds to 0 or 1, a row has no weight."""
+    """Returns the cells of the line. Where p rounds to 0 or 1, (y − p)/w is given its limit."""
     means, responses = glm.before(1)
     write_line_before(sheet, OLD, glm.layout.coefficients, PASS)
     columns = {
         "Old η": (f"IF({PASS:$}=0,LN((B5+0.5)/(1.5-B5)),$D$16+$D$17*A5)", glm.family.link(means)),
         "Old p": ("1/(1+EXP(-D5))", means),
         "Weight w": ("E5*(1-E5)", glm.steps[1].weights),
-        "Response z": ("IF(F5=0,D5,D5+(B5-E5)/F5)", responses),
+        "Response z": ("IF(F5=0,D5+SIGN(D5),D5+(B5-E5)/F5)", responses),
     }
     write_columns(sheet, at("D5:D14"), columns)
     return write_weighted_line(sheet, at("G15"), inputs.x, at("G5:G14"), at("F5:F14"), "z")

@@ -120,7 +120,8 @@ def write_comparison(
     typical = f"MAX(AVERAGE(ABS({y}-({prediction(x, final)}))),1E-9*MAX(ABS({y})),1E-300)"
     percent = f"ROUND(100*{apart}/{typical},1)"
     reached = f"Pass {PASSES} has reached the {name}."
-    before, after = f"Pass {PASSES} and the {name} differ by up to ", "% of the mean |residual|."
+    before = f"The fitted values of pass {PASSES} and the {name} differ by up to "
+    after = "% of the mean absolute residual."
     cases = [
         (f'OR({source.problem}<>"",COUNT({final})=0)', '""'),
         (f"ISERROR({apart})", quoted(NO_FIT)),
