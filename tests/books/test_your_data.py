@@ -209,7 +209,7 @@ def test_a_collapsed_scale_is_named_and_gives_no_number(sheet):
 def test_passes_that_have_not_settled_give_no_number(sheet):
     sheet.type(FAMILY, "cauchy")
     paste(sheet, np.column_stack(sample(6, 2)).tolist())  # half of the rows can fit exactly
-    assert "did not settle" in sheet.cell(STATUS)
+    assert "did not settle. Pick lad." in sheet.cell(STATUS)
     assert coefficients(sheet) == []
 
 

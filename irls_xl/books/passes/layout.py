@@ -197,6 +197,7 @@ class Layout:
         sheet.put(self.numbers.cell(-1), "The weights of each pass", "bold")
         if self._needs_qr(sheet):
             self.qr.write_for(sheet, self.x, data.x, ones=guarded(problem, f"0*{self.y}+1"))
+            sheet.put(self.qr.q.cell(-2), "Helper columns, which keep the fits accurate", "bold")
             sheet.put(self.unrefined.cell(-2), "First tries", "label")
             sheet.head(self.unrefined, range(self.passes + 1), "pass")
 
