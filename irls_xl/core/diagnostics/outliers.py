@@ -58,14 +58,21 @@ def detect_outliers(design: Design) -> Verdicts:
     return _allow_for_levels(design, _allow_for_fan(design, verdicts))
 
 
-def _against_mm(design: Design, spread: Array) -> Verdicts:
-    """Judge the rows as if their noise were in proportion to `spread`."""
+def _against_mm(design: Design, spread: Array, known: Verdicts | None = None) -> Verdicts:
+    """Judge the rows as if their noise were in proportion to `spread`.
+
+    A fit that is `known` under another spread has seen through the outliers, and saves a search.
+    """
     even = design.with_totals(design.counts.values)
-    if np.ptp(spread):
+    if np.ptp(spread) or known is not None:
         terms = design.columns.rows(np.arange(design.n)) / spread[:, None]
         y = (design.y - design.y_centre) / spread
         even = build_design(terms, y, intercept=False, counts=design.counts.values)
-    family, last = MM(), _mm_fit(sample(even, SAMPLE_ROWS, 100))
+    starts = None
+    if known is not None:
+        fitted = (known.expected - design.y_centre) / spread
+        starts = even.columns.project(fitted[None]) / even.n
+    family, last = MM(), _mm_fit(sample(even, SAMPLE_ROWS, 100), starts)
     residuals = even.residuals_at(last.position)
     rounding = even.on_fit_within(last.position)
     scale = last.scale if last.scale > rounding else 0.0
@@ -92,7 +99,7 @@ def _allow_for_fan(design: Design, plain: Verdicts) -> Verdicts:
     if spread is None:
         return plain
     if design.y.min() > 0:
-        as_ratios, equal_loss = _as_ratios(design), _t_loss(design, plain)
+        as_ratios, equal_loss = _as_ratios(design, plain), _t_loss(design, plain)
         line_gain = equal_loss - _t_loss(design, _rescaled(design, plain, spread))
         if equal_loss - _t_loss(design, as_ratios) > max(CLEARLY_WORSE, line_gain / 2):
             return replace(as_ratios, expected=plain.expected, leverage=plain.leverage)
@@ -100,11 +107,11 @@ def _allow_for_fan(design: Design, plain: Verdicts) -> Verdicts:
     return _rescaled(design, plain, np.maximum(spread, 1.0))
 
 
-def _as_ratios(design: Design) -> Verdicts:
+def _as_ratios(design: Design, plain: Verdicts) -> Verdicts:
     """Judge y over its expected value, or the logarithm of that if lognormal noise is likelier."""
     # The plain fit may expect less than nothing of the smallest rows, so y is the first spread.
-    least = design.y.min()
-    normal = _against_mm(design, np.maximum(_against_mm(design, design.y).expected, least))
+    first, least = _against_mm(design, design.y, plain), design.y.min()
+    normal = _against_mm(design, np.maximum(first.expected, least), first)
     ratios = design.y / np.maximum(normal.expected, least)
     factors = np.divide(ratios - 1, np.log(ratios), out=np.ones(design.n), where=ratios != 1)
     # A step in log y is worth y itself, so that is the noise which the likelihood needs.
@@ -119,9 +126,9 @@ def _rescaled(design: Design, verdicts: Verdicts, factors: Array) -> Verdicts:
     return replace(verdicts, noise=verdicts.noise * factors, standardised=e, flagged=flagged)
 
 
-def _mm_fit(design: Design) -> Pass:
+def _mm_fit(design: Design, starts: Array | None) -> Pass:
     """Only as exactly as a verdict needs."""
-    first = mm_start(design, S_TOLERANCE)
+    first = mm_start(design, S_TOLERANCE, starts)
     regression = Regression(design, MM(sigma=float(first.scale)))
     [position] = rough_fits(regression, first.position, design.weights.row[None], M_TOLERANCE)
     return pass_at(regression, position)

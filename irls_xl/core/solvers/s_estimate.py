@@ -1,8 +1,8 @@
 """The S-estimate, which starts an MM fit: the coefficients whose residuals have the least scale.
 
 That scale ignores up to half of the rows, wherever they lie, so it has many local minima. The
-search (Salibian-Barrera and Yohai, 2006) starts from many small subsets of the rows, improves each
-by a few IRLS passes, and follows only the best to the bottom.
+search (Salibian-Barrera and Yohai, 2006) starts from many small subsets of the rows, improves the
+better ones by a few IRLS passes, and follows only the best to the bottom.
 """
 
 from contextlib import suppress
@@ -24,15 +24,19 @@ MOST_SUBSETS = 800
 MOST_WORK = 60_000_000  # multiplications in one pass over many fits
 SAMPLE_ROWS = 250  # and ROWS_PER_TERM more for each coefficient
 ROWS_PER_TERM = 12
-STAGES = (1, 6), (2, 4), (4, 3)  # so many passes, after which one fit in so many goes on
+STAGES = (1, 2), (2, 4), (4, 3)  # so many passes, after which one fit in so many goes on
 FINALISTS = 10
+IMPROVED = 4  # of the subsets, one in so many gets any pass at all
 MOST_PASSES = 300
 NEAREST = 0.6  # the share of the rows that count as near the middle
 SAME_MINIMUM = 0.2  # fits that are fewer scales apart are on their way to the same minimum
 
 
-def s_estimate(design: Design, tolerance: float = 1e-9) -> Pass:
-    """The fit of least scale, to where a pass lowers that by less than `tolerance` of it."""
+def s_estimate(design: Design, tolerance: float = 1e-9, starts: Array | None = None) -> Pass:
+    """The fit of least scale, to where a pass lowers that by less than `tolerance` of it.
+
+    Given `starts`, which no outlier has dragged, it follows those and the LAD fit, with no search.
+    """
     if design.n == design.m:
         position = least_squares(design)
         return pass_at(Regression(design, SLoss()), position, design.least_scale(position))
@@ -43,7 +47,11 @@ def s_estimate(design: Design, tolerance: float = 1e-9) -> Pass:
     others = min(1 - design.m * float(weights.min()), 4 / 3 * lighter)
     loss = SLoss(share=others / 2, has_counts=design.counts.values is not None)
     regression = Regression(design, loss)
-    best = pass_at(regression, _search(regression, tolerance))
+    if starts is None:
+        starts = _search(regression)
+    else:
+        starts = np.vstack([starts, design.position(solve(_sample(design)).coefficients)])
+    best = pass_at(regression, _local_minima(regression, starts, tolerance)[0])
     scale, row_weights = best.scale, design.weights.row_or_none
     for _ in range(MOST_PASSES):
         last = scale
@@ -54,13 +62,13 @@ def s_estimate(design: Design, tolerance: float = 1e-9) -> Pass:
     return replace(best, scale=scale)
 
 
-def mm_start(design: Design, tolerance: float = 1e-9) -> Pass:
+def mm_start(design: Design, tolerance: float = 1e-9, starts: Array | None = None) -> Pass:
     """The S-estimate, with any level that it has left behind moved to its median.
 
     In a small level, the S-scale may be as low through one wild row as through two good ones. The
     wider loss of the MM fit can tell those apart.
     """
-    start, loss = s_estimate(design, tolerance), MM()
+    start, loss = s_estimate(design, tolerance, starts), MM()
     for levels in groupings(design):
         e = start.residuals / start.scale
         lower, upper = middle_values(e, levels, design.counts)
@@ -78,23 +86,26 @@ def mm_start(design: Design, tolerance: float = 1e-9) -> Pass:
     return start
 
 
-def _search(whole: Regression, tolerance: float) -> Array:
+def _search(whole: Regression) -> Array:
+    """The few positions that are worth following on all rows."""
     design = whole.design
-    rows = sample(design, SAMPLE_ROWS + ROWS_PER_TERM * design.m, ROWS_PER_TERM)
+    rows = _sample(design)
     part = whole if rows is design else replace(whole, design=rows)
     has_dummies = not _centres_and_spreads(rows)[1].all()
     # A small group can go astray in a sample, so with dummies these starts are from all rows.
     starts = _exact_starts(design if has_dummies else rows)
-    best = _finalists(part, np.vstack([starts, _subset_fits(rows, starts[-1], design.m)]))
+    best = _finalists(part, np.vstack([starts, _subset_fits(part, starts[-1], design.m)]))
     if has_dummies:  # each level has local minima, which moving to one of its rows can find
-        best = _finalists(part, np.vstack([best, _subset_fits(rows, best[0], 1)]))
+        best = _finalists(part, np.vstack([best, _subset_fits(part, best[0], 1)]))
     if design.n > 40 * rows.n:
         more_rows = sample(design, 10 * rows.n, 10 * ROWS_PER_TERM)
         best = _local_minima(replace(whole, design=more_rows), best, 1e-4)
     best = best[: MOST_WORK // (design.n * design.m**2) + 1]
-    if has_dummies and rows is not design:
-        best = np.vstack([best, starts])
-    return _local_minima(whole, best, tolerance)[0]
+    return np.vstack([best, starts]) if has_dummies and rows is not design else best
+
+
+def _sample(design: Design) -> Design:
+    return sample(design, SAMPLE_ROWS + ROWS_PER_TERM * design.m, ROWS_PER_TERM)
 
 
 def _centres_and_spreads(design: Design) -> tuple[Array, Array]:
@@ -124,11 +135,12 @@ def _exact_starts(design: Design) -> Array:
     return np.array([design.position(start.coefficients) for start in starts])
 
 
-def _subset_fits(design: Design, base: Array, size: int) -> Array:
-    """The fits nearest to `base` that pass through random subsets of `size` rows.
+def _subset_fits(regression: Regression, base: Array, size: int) -> Array:
+    """The better of the fits nearest to `base` that pass through random subsets of `size` rows.
 
     Where a subset misses a group, the fit stays at `base`, so no subset is singular.
     """
+    design = regression.design
     n, m = design.n, design.m
     # Enough for some to be clean when half of the rows are wrong. More, where that costs little.
     count = min(max(30 * 2**m, 30_000 // n), MOST_SUBSETS, MOST_WORK // (n * m * m) + 1)
@@ -144,7 +156,9 @@ def _subset_fits(design: Design, base: Array, size: int) -> Array:
     subsets = design.canonical_order[draws]
     terms, residuals = design.columns.rows(subsets), design.residuals_at(base)[subsets]
     shares = solve_gram(terms @ terms.mT, residuals, ridge=1e-10)
-    return base + np.vecdot(terms.mT, shares[:, None])
+    fits = base + np.vecdot(terms.mT, shares[:, None])
+    scales = regression.family.scale_of(design.residuals_at(fits), design.weights.row_or_none)
+    return np.asarray(fits[scales.argsort(kind="stable")[: count // IMPROVED + FINALISTS]])
 
 
 @dataclass(frozen=True)
