@@ -16,8 +16,9 @@ from irls_xl.core.basics import Array
 from irls_xl.hosts import report_button
 
 from .datasets import KINDS
-from .peers import in_r, sparse_in_r, terms_of
+from .peers import formula_in_r, in_r, sparse_in_r, terms_of
 from .reading import beside_pandas, numbers
+from .real_tables import as_cells, real_table
 from .s_scale import contaminated
 from .timing import ms, print_table, timed, times
 from .waits import dependent_table, with_category
@@ -27,6 +28,14 @@ Lines = Iterator[list[str]]
 MILLION, PRIME = 1_000_000, 999_983
 GLM_SHAPES = [(10_000, 3), (10_000, 20), (100_000, 1), (100_000, 10), (110_000, 30)]
 GLM_TARGETS = {"binomial": 2.5, "poisson": 1.5}  # on 110,000 × 30
+REAL_MODELS = [
+    ("AER", "CPS1985", "wage ~ education + experience + gender + occupation"),
+    ("openintro", "ncbirths", "weight ~ weeks + mage + gained + habit"),
+    ("Ecdat", "Schooling", "lwage76 ~ ed76 + exp76 + black + south76"),
+    ("Ecdat", "Computers", "price ~ speed + hd + ram + screen + premium"),
+    ("mosaicData", "Gestation", "wt ~ gestation + age + ht + smoke"),
+    ("AER", "HealthInsurance", "age ~ family + gender + married + education"),
+]
 AGREEMENT = 1e-3  # glum's own tolerance leaves its coefficients about this near
 
 
@@ -48,16 +57,15 @@ def mm(seed: int) -> Lines:
     yield faster("mm, 1,500 × 4", geometric_mean(ours), "lmrob.fit", geometric_mean(theirs), 3)
 
 
-def reports(seed: int) -> Lines:
-    for n in 1000, 10_000, 100_000:
-        x, y = KINDS["outliers"](np.random.default_rng(seed), n, 5)
-        methods = ["pfn", "fn", "br"] if n <= 10_000 else ["pfn", "fn"]  # br would take a minute
-        code = 'coef(summary(rq(y ~ X[, -1], method = "{}"), se = "nid"))'
-        peers = [in_r(method, code.format(method), terms_of(x), y) for method in methods]
-        best = min(peers, key=lambda peer: peer.seconds)
-        ours = timed(partial(xl.IRLSReport, x, y))[0]
-        peer = f"rq ({best.name}) and summary"
-        yield faster(f"IRLSReport, {n:,} × 5", ours, peer, best.seconds, 3)
+def reports() -> Lines:
+    """R needs lmrob too, since a report names the outliers. rq takes its faster method."""
+    for package, name, model in REAL_MODELS:
+        table = real_table(package, name)
+        code = 'summary(rq({0}, data = d, method = "{1}"), se = "nid"); lmrob({0}, data = d)'
+        theirs = min(formula_in_r(table, code.format(model, method)) for method in ("br", "fn"))
+        ours = timed(partial(xl.IRLSReport, as_cells(table), model))[0]
+        job = f"IRLSReport, {name}, {len(table):,} × {model.count('+') + 1}"
+        yield faster(job, ours, "rq, summary and lmrob", theirs, 4)
 
 
 def groups(seed: int) -> Lines:
@@ -67,7 +75,7 @@ def groups(seed: int) -> Lines:
     code = f"sapply(split(seq_along(y), (seq_along(y) - 1) %/% 50), {one})"
     peer = in_r("rq", code, terms_of(x), y)
     np.testing.assert_allclose([line[5] for line in lines[1:]], peer.answer)
-    yield faster("IRLSBy, 1,000 groups of 50 × 2", ours, "rq and summary", peer.seconds, 2)
+    yield faster("IRLSBy, 1,000 groups of 50 × 2", ours, "rq and summary", peer.seconds, 3)
 
 
 def glm_data(family: str, n: int, k: int, seed: int) -> tuple[Array, Array]:
@@ -162,7 +170,7 @@ def clicked(seed: int) -> Lines:
 
 def run(seed: int) -> None:
     headings = ["job", "our ms", "peer", "its ms", "times as fast", "target"]
-    lines = chain(mm(seed), reports(seed), groups(seed), glms(seed), dummies(seed))
+    lines = chain(mm(seed), reports(), groups(seed), glms(seed), dummies(seed))
     print_table("Beside the fastest peer", headings, lines)
     headings = ["job", "our ms", "beside", "its ms", "times as long", "limit"]
     print_table("Beside a simpler job", headings, chain(dependent_rows(seed), csv_files(seed)))

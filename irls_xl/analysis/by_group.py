@@ -126,8 +126,10 @@ def _fill(numbers: Array, group: Group, whole: Table, settings: Settings) -> str
 def _on_levels(part: Table, whole: Table) -> Iterator[str]:
     """Why a group lacks some coefficients, and what its others then mean."""
     lacking = set(whole.names) - set(part.names)
+    if not lacking:
+        return
     for coding in {c.factor: c for term in whole.terms.groups for c in term.codings}.values():
-        if coding.levels and lacking:
+        if coding.levels:
             present = np.unique(part.codes[coding.factor])
             base, first = coding.names[0], coding.names[present[0]]
             if present[0] and base not in whole.names:

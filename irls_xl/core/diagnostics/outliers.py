@@ -19,6 +19,7 @@ from ..solvers.s_estimate import mm_start
 FALSE_ALARMS = 0.06  # aimed-at share of clean normal data sets with any flag
 S_EFFICIENCY = 0.5  # an S-scale from n residuals is as precise as a standard deviation from n / 2
 SAMPLE_ROWS = 20_000  # are enough to tell an outlier, however many there are
+PILOT_ROWS = 1000  # are enough for a fit that only gives the next one its spread
 S_TOLERANCE = 1e-3  # of the scale
 M_TOLERANCE = 1e-2  # of a standard error
 CLEARLY_WORSE = 3.0  # in log-likelihood
@@ -58,21 +59,18 @@ def detect_outliers(design: Design) -> Verdicts:
     return _allow_for_levels(design, _allow_for_fan(design, verdicts))
 
 
-def _against_mm(design: Design, spread: Array, known: Verdicts | None = None) -> Verdicts:
-    """Judge the rows as if their noise were in proportion to `spread`.
+def _evened(design: Design, spread: Array) -> Design:
+    """Each row over its spread. The coefficients of this design are a position in the other."""
+    terms = design.columns.rows(np.arange(design.n)) / spread[:, None]
+    y = (design.y - design.y_centre) / spread
+    return build_design(terms, y, intercept=False, counts=design.counts.values)
 
-    A fit that is `known` under another spread has seen through the outliers, and saves a search.
-    """
-    even = design.with_totals(design.counts.values)
-    if np.ptp(spread) or known is not None:
-        terms = design.columns.rows(np.arange(design.n)) / spread[:, None]
-        y = (design.y - design.y_centre) / spread
-        even = build_design(terms, y, intercept=False, counts=design.counts.values)
-    starts = None
-    if known is not None:
-        fitted = (known.expected - design.y_centre) / spread
-        starts = even.columns.project(fitted[None]) / even.n
-    family, last = MM(), _mm_fit(sample(even, SAMPLE_ROWS, 100), starts)
+
+def _against_mm(design: Design, spread: Array, start: Array | None = None) -> Verdicts:
+    """Judge the rows as if their noise were in proportion to `spread`."""
+    is_plain = start is None and not np.ptp(spread)
+    even = design.with_totals(design.counts.values) if is_plain else _evened(design, spread)
+    family, last = MM(), _mm_fit(sample(even, SAMPLE_ROWS, 100), start)
     residuals = even.residuals_at(last.position)
     rounding = even.on_fit_within(last.position)
     scale = last.scale if last.scale > rounding else 0.0
@@ -110,8 +108,11 @@ def _allow_for_fan(design: Design, plain: Verdicts) -> Verdicts:
 def _as_ratios(design: Design, plain: Verdicts) -> Verdicts:
     """Judge y over its expected value, or the logarithm of that if lognormal noise is likelier."""
     # The plain fit may expect less than nothing of the smallest rows, so y is the first spread.
-    first, least = _against_mm(design, design.y, plain), design.y.min()
-    normal = _against_mm(design, np.maximum(first.expected, least), first)
+    few, least = sample(design, PILOT_ROWS, 30), design.y.min()
+    pilot = _evened(few, few.y)
+    start = design.columns.project(plain.expected - design.y_centre) / design.n
+    start = pilot.coefficients(_mm_fit(pilot, start).position)
+    normal = _against_mm(design, np.maximum(design.y - design.residuals_at(start), least), start)
     ratios = design.y / np.maximum(normal.expected, least)
     factors = np.divide(ratios - 1, np.log(ratios), out=np.ones(design.n), where=ratios != 1)
     # A step in log y is worth y itself, so that is the noise which the likelihood needs.
@@ -126,9 +127,9 @@ def _rescaled(design: Design, verdicts: Verdicts, factors: Array) -> Verdicts:
     return replace(verdicts, noise=verdicts.noise * factors, standardised=e, flagged=flagged)
 
 
-def _mm_fit(design: Design, starts: Array | None) -> Pass:
+def _mm_fit(design: Design, start: Array | None) -> Pass:
     """Only as exactly as a verdict needs."""
-    first = mm_start(design, S_TOLERANCE, starts)
+    first = mm_start(design, S_TOLERANCE, start)
     regression = Regression(design, MM(sigma=float(first.scale)))
     [position] = rough_fits(regression, first.position, design.weights.row[None], M_TOLERANCE)
     return pass_at(regression, position)

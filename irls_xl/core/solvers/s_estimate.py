@@ -32,10 +32,10 @@ NEAREST = 0.6  # the share of the rows that count as near the middle
 SAME_MINIMUM = 0.2  # fits that are fewer scales apart are on their way to the same minimum
 
 
-def s_estimate(design: Design, tolerance: float = 1e-9, starts: Array | None = None) -> Pass:
+def s_estimate(design: Design, tolerance: float = 1e-9, known: Array | None = None) -> Pass:
     """The fit of least scale, to where a pass lowers that by less than `tolerance` of it.
 
-    Given `starts`, which no outlier has dragged, it follows those and the LAD fit, with no search.
+    `known` coefficients that no outlier has dragged save the search: they and a LAD fit serve.
     """
     if design.n == design.m:
         position = least_squares(design)
@@ -47,10 +47,11 @@ def s_estimate(design: Design, tolerance: float = 1e-9, starts: Array | None = N
     others = min(1 - design.m * float(weights.min()), 4 / 3 * lighter)
     loss = SLoss(share=others / 2, has_counts=design.counts.values is not None)
     regression = Regression(design, loss)
-    if starts is None:
+    if known is None:
         starts = _search(regression)
     else:
-        starts = np.vstack([starts, design.position(solve(_sample(design)).coefficients)])
+        lad = solve(_sample(design)).coefficients
+        starts = np.array([design.position(known), design.position(lad)])
     best = pass_at(regression, _local_minima(regression, starts, tolerance)[0])
     scale, row_weights = best.scale, design.weights.row_or_none
     for _ in range(MOST_PASSES):
@@ -62,13 +63,13 @@ def s_estimate(design: Design, tolerance: float = 1e-9, starts: Array | None = N
     return replace(best, scale=scale)
 
 
-def mm_start(design: Design, tolerance: float = 1e-9, starts: Array | None = None) -> Pass:
+def mm_start(design: Design, tolerance: float = 1e-9, known: Array | None = None) -> Pass:
     """The S-estimate, with any level that it has left behind moved to its median.
 
     In a small level, the S-scale may be as low through one wild row as through two good ones. The
     wider loss of the MM fit can tell those apart.
     """
-    start, loss = s_estimate(design, tolerance, starts), MM()
+    start, loss = s_estimate(design, tolerance, known), MM()
     for levels in groupings(design):
         e = start.residuals / start.scale
         lower, upper = middle_values(e, levels, design.counts)
