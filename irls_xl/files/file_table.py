@@ -76,9 +76,9 @@ def with_blanks(table: FileTable, missing: Collection[str]) -> FileTable:
     blanks = {mark.strip().lower() for mark in [*missing, *ERROR_NUMBERS]}
     columns = list(table.columns)
     for j, column in enumerate(columns):
-        keys = [*map(str.lower, map(str.strip, map(str, column.texts)))]
-        if not blanks.isdisjoint(keys):
-            columns[j] = column.keeping([key not in blanks for key in keys])
+        is_kept = [str(text).strip().lower() not in blanks for text in column.texts]
+        if not all(is_kept):
+            columns[j] = column.keeping(is_kept)
     return replace(table, columns=columns)
 
 
