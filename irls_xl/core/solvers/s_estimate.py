@@ -21,12 +21,12 @@ from .exact.solver import solve
 from .irls import Pass, Regression, after, pass_at, passes
 
 MOST_SUBSETS = 800
+MOST_RESIDUALS = 80_000  # of all the subsets that are improved; beyond that, the worst are not
 MOST_WORK = 60_000_000  # multiplications in one pass over many fits
 SAMPLE_ROWS = 250  # and ROWS_PER_TERM more for each coefficient
 ROWS_PER_TERM = 12
-STAGES = (1, 2), (2, 4), (4, 3)  # so many passes, after which one fit in so many goes on
+STAGES = (1, 6), (2, 4), (4, 3)  # so many passes, after which one fit in so many goes on
 FINALISTS = 10
-IMPROVED = 4  # of the subsets, one in so many gets any pass at all
 MOST_PASSES = 300
 NEAREST = 0.6  # the share of the rows that count as near the middle
 SAME_MINIMUM = 0.2  # fits that are fewer scales apart are on their way to the same minimum
@@ -159,7 +159,7 @@ def _subset_fits(regression: Regression, base: Array, size: int) -> Array:
     shares = solve_gram(terms @ terms.mT, residuals, ridge=1e-10)
     fits = base + np.vecdot(terms.mT, shares[:, None])
     scales = regression.family.scale_of(design.residuals_at(fits), design.weights.row_or_none)
-    return np.asarray(fits[scales.argsort(kind="stable")[: count // IMPROVED + FINALISTS]])
+    return np.asarray(fits[scales.argsort(kind="stable")[: MOST_RESIDUALS // n + FINALISTS]])
 
 
 @dataclass(frozen=True)
