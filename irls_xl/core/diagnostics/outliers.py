@@ -67,7 +67,10 @@ def _evened(design: Design, spread: Array) -> Design:
 
 
 def _against_mm(design: Design, spread: Array, start: Array | None = None) -> Verdicts:
-    """Judge the rows as if their noise were in proportion to `spread`."""
+    """Judge the rows as if their noise were in proportion to `spread`.
+
+    `start` is the position of a fit that has already seen through the outliers.
+    """
     is_plain = start is None and not np.ptp(spread)
     even = design.with_totals(design.counts.values) if is_plain else _evened(design, spread)
     family, last = MM(), _mm_fit(sample(even, SAMPLE_ROWS, 100), start)
@@ -110,8 +113,8 @@ def _as_ratios(design: Design, plain: Verdicts) -> Verdicts:
     # The plain fit may expect less than nothing of the smallest rows, so y is the first spread.
     few, least = sample(design, PILOT_ROWS, 30), design.y.min()
     pilot = _evened(few, few.y)
-    start = design.columns.project(plain.expected - design.y_centre) / design.n
-    start = pilot.coefficients(_mm_fit(pilot, start).position)
+    plain_position = design.columns.project(plain.expected - design.y_centre) / design.n
+    start = pilot.coefficients(_mm_fit(pilot, plain_position).position)
     normal = _against_mm(design, np.maximum(design.y - design.residuals_at(start), least), start)
     ratios = design.y / np.maximum(normal.expected, least)
     factors = np.divide(ratios - 1, np.log(ratios), out=np.ones(design.n), where=ratios != 1)
