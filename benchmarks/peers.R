@@ -2,6 +2,7 @@
 # and whether to run it only once.
 suppressMessages({ library(quantreg); library(MASS); library(robustbase) })
 input <- file("stdin", "r")
+cat("ready\n"); flush(stdout())
 while (length(line <- readLines(input, 1))) {
   request <- strsplit(line, "\t")[[1]]
   n <- as.integer(request[2]); m <- as.integer(request[3])

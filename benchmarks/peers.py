@@ -54,11 +54,11 @@ def race(terms: Array, y: Array, taus: list[float], ours: Array) -> list[Timing]
         ),
         "pinball pfn": lambda t: get_solver("pfn").solve(terms, y, t).coefficients,
         "pyqreg2 ipm": lambda t: pyqreg.QuantReg(y, terms).fit_ipm(t),
-        "pinball fn": lambda t: get_solver("fn").solve(terms, y, t).coefficients,
     }
-    r = ["pfn", "fnb"]
-    if n <= 12_000:  # beyond this they take minutes
-        r.append("br")
+    r = ["pfn"]
+    if n <= 12_000:  # beyond this, fn is behind pyqreg2's ipm, and br takes minutes
+        r += ["fnb", "br"]
+        python["pinball fn"] = lambda t: get_solver("fn").solve(terms, y, t).coefficients
         python["pinball br"] = lambda t: get_solver("br").solve(terms, y, t).coefficients
     if n <= 12_000 and len(taus) == 1:
         python["statsmodels"] = lambda t: sm.QuantReg(y, terms).fit(t).params
@@ -91,9 +91,8 @@ def race(terms: Array, y: Array, taus: list[float], ours: Array) -> list[Timing]
         if name.endswith(("preproc", "pfn")) or n <= 200_000 or not finishers:
             enter(in_python(name, lambda: [solve(tau) for tau in taus], limit()))  # noqa: B023
     for method in r:
-        if method == "pfn" or n <= 200_000 or not finishers:
-            code = f"sapply({listed}, function(t) rq.fit.{method}(X, y, t)$coefficients)"
-            enter(in_r(f"R {method}", code, terms, y, limit()))
+        code = f"sapply({listed}, function(t) rq.fit.{method}(X, y, t)$coefficients)"
+        enter(in_r(f"R {method}", code, terms, y, limit()))
     if len(taus) > 1:  # quantreg's own routines for many quantiles
         for method in "qfnb", "pfnb":
             enter(
@@ -128,7 +127,7 @@ def in_r(
     name: str, code: str, terms: Array, y: Array, limit: float = 600, once: bool = False
 ) -> Timing:
     """`code` is an R expression in X and y. R times it, or runs it just `once`."""
-    process: Any = _r_process()
+    process = _r_process()
     with tempfile.TemporaryDirectory() as folder:
         terms.T.tofile(Path(folder, "x"))
         y.tofile(Path(folder, "y"))
@@ -163,6 +162,8 @@ def formula_in_r(table: pd.DataFrame, code: str) -> float:
 
 
 @cache
-def _r_process() -> "subprocess.Popen[str]":
+def _r_process() -> Any:
     script, pipe = Path(__file__).with_name("peers.R"), subprocess.PIPE
-    return subprocess.Popen(["Rscript", script], stdin=pipe, stdout=pipe, text=True)
+    process: Any = subprocess.Popen(["Rscript", script], stdin=pipe, stdout=pipe, text=True)
+    process.stdout.readline()  # once it is ready, so that its start counts against no time limit
+    return process

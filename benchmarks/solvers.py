@@ -16,9 +16,11 @@ from .peers import Timing, race, terms_of
 from .timing import ms, print_table, timed, times
 
 SHAPES = [
-    *((11, k) for k in (1, 2)),
-    *((150, k) for k in (2, 8)),
-    *((n, k) for n in (1000, 5000, 10_000, 60_000, 250_000, 1_000_000) for k in (1, 5, 15, 50)),
+    *((11, 2), (150, 8), (1000, 1), (1000, 15), (5000, 5), (5000, 50)),
+    *((n, k) for n in (10_000, 60_000) for k in (1, 5, 15, 50)),
+    # With more predictors at these sizes, the peers would take minutes.
+    *((250_000, k) for k in (1, 5, 15)),
+    *((1_000_000, k) for k in (1, 5)),
 ]
 PLOT = Path(__file__).parents[1] / "docs" / "speed.png"
 

@@ -118,8 +118,7 @@ def orthogonalise(x: Array, x_centre: Array, intercept: bool) -> Coordinates:
     columns = np.empty((m, n))
     columns[:intercept] = 1.0
     for run in blocks(n, m):
-        columns[intercept:, run] = x[run].T
-    columns[intercept:] -= x_centre[:, None]
+        np.subtract(x[run].T, x_centre[:, None], out=columns[intercept:, run])
     sizes, triangle = cholesky(columns @ columns.T / n, least_pivot=1e-3) or _householder(columns)
     unmix = np.linalg.inv(triangle).T
 

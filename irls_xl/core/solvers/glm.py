@@ -161,7 +161,6 @@ class HalvedSteps(StepRule):
     """Halves a step that overshoots, which is seen from the scores at its end."""
 
     weights: Array | None = None  # those that `root` was made with, where it is kept
-    root: Array
 
     def step(self, design: Design, residuals: Array, weights: Array) -> Array:
         if self.weights is None or (abs(weights - self.weights) > SAME_WEIGHTS * weights).any():

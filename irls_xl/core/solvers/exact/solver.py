@@ -80,9 +80,9 @@ def merged(design: Design) -> Design:
     if not repeats_in(design.leverage, 1000)[0]:  # a quick look: copies have the same leverage
         return design
     keys = design.residuals_at(fixed_random(design.m) * design.typical_y)
-    _, firsts, sets = np.unique(keys, return_index=True, return_inverse=True)
-    if len(firsts) > design.n / 2:
+    if np.count_nonzero(np.diff(np.sort(keys))) >= design.n / 2:
         return design
+    _, firsts, sets = np.unique(keys, return_index=True, return_inverse=True)
     originals = firsts[sets]
     # Rounding can give one key to rows that differ. Those stay apart.
     for run in blocks(design.n, design.m):
