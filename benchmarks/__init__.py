@@ -1,4 +1,4 @@
-"""Benchmarks and simulations. docs/speed.md and docs/simulations.md give the commands."""
+"""Benchmarks and simulations. Their pages in docs/technical give the commands."""
 
 import os
 

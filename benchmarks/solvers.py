@@ -22,7 +22,7 @@ SHAPES = [
     *((250_000, k) for k in (1, 5, 15)),
     *((1_000_000, k) for k in (1, 5)),
 ]
-PLOT = Path(__file__).parents[1] / "docs" / "speed.png"
+PLOT = Path(__file__).parents[1] / "docs" / "technical" / "speed.png"
 
 
 @dataclass(frozen=True)

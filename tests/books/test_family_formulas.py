@@ -80,7 +80,7 @@ def test_at_a_fixed_scale_the_objective_is_the_sum_of_the_losses():
 
 
 def test_the_forces_on_the_page_for_students_balance():
-    page = (PROJECT / "docs" / "method.md").read_text(encoding="utf-8")
+    page = (PROJECT / "docs" / "technical" / "method.md").read_text(encoding="utf-8")
     [row] = re.findall(r"^\| s \|(.*)\|$", page.replace("−", "-"), re.MULTILINE)
     forces = np.array([Fraction(cell.strip()) for cell in row.split("|")])
     signs = np.sign(np.round(flat(Y) - with_ones(X) @ EXACT, 9))

@@ -195,7 +195,7 @@ def test_the_order_of_terms_does_not_matter_for_ratings():
 
 
 def huber_log_line(x, residuals, counted):
-    """The spread, by the rounds that docs/equations.md gives."""
+    """The spread, by the rounds that docs/technical/equations.md gives."""
     logs = np.log(np.abs(residuals[counted]))
     line = np.full(len(x), np.median(logs))
     for _ in range(10):

@@ -8,7 +8,7 @@ from tools import PROJECT
 
 from docs import make_reference, make_tour
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
 
 
 def test_the_reference_shows_what_each_example_returns():
@@ -34,4 +34,6 @@ def test_the_python_examples_run():
 def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
     for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists(), target
-    assert page == PAGES[0] or f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8")
+    assert page == PAGES[0] or page.relative_to(PROJECT).as_posix() in PAGES[0].read_text(
+        encoding="utf-8"
+    )

@@ -1,1 +1,1 @@
-"""Standard errors, tests and ranges. docs/equations.md has their equations."""
+"""Standard errors, tests and ranges. docs/technical/equations.md has their equations."""

@@ -1,7 +1,7 @@
 """The standard errors that independent rows get when no method is named.
 
-Each is a sandwich with Satterthwaite's degrees of freedom. docs/equations.md has the equations,
-and the simulations that fail without each departure from the textbook.
+Each is a sandwich with Satterthwaite's degrees of freedom. docs/technical/equations.md has the
+equations, and the simulations that fail without each departure from the textbook.
 """
 
 from dataclasses import dataclass, replace

@@ -1,1 +1,1 @@
-"""The exact solver for LAD and quantiles. docs/solver.md explains its stages and its words."""
+"""The exact solver for LAD and quantiles. docs/technical/solver.md explains it."""
