@@ -91,7 +91,6 @@ class Grouping(NamedTuple):
 class FoundGroups(NamedTuple):
     column: Column
     time: str  # with which it tells the rows of a panel apart; "" for groups that are alike
-    share: float = 0.0  # of the residuals, that such groups explain
 
 
 def find_clusters(table: Table, design: Design) -> Clusters | None:
@@ -132,7 +131,7 @@ def find_groups(table: Table, design: Design, places: Sequence[int]) -> FoundGro
     for each in sorted(alike, key=lambda each: (-round(shares[each.column], 2), _plainness(each))):
         partners = filter(None, (grouping_of(c) for c in others if c is not each.column))
         if shares[each.column] and (each.column.is_category or _is_code(each, partners, table.y)):
-            return FoundGroups(each.column, "", shares[each.column])
+            return FoundGroups(each.column, "")
     return None
 
 

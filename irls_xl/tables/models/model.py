@@ -25,6 +25,11 @@ class Factor:
     calendar: str = ""  # MONTH, QUARTER or WEEKDAY
     from_dot: bool = field(default=False, compare=False)
 
+    @property
+    def replaces_dot(self) -> bool:
+        """Whether "." leaves out the plain column where the model has this as a term."""
+        return bool(self.spline or (self.category and not self.calendar))
+
     def typed(self, heading: str) -> str:
         """As a model spells it."""
         text = f"{self.calendar}({as_typed(heading)})" if self.calendar else as_typed(heading)

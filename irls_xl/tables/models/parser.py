@@ -66,7 +66,7 @@ class Parser:
     def without_repeats(self, terms: list[Product]) -> list[Product]:
         """In ". + CAT(Year)" or ". + CLUSTER(Store)", the dot does not bring that column in too."""
         alone = [term[0] for term in terms if len(term) == 1]
-        columns = {f.column for f in alone if f.spline or (f.category and not f.calendar)}
+        columns = {f.column for f in alone if f.replaces_dot}
         for role, places in self.roles.items():
             if role != "TIME" and Factor(places[0], "") not in self.written:
                 columns.update(places)
