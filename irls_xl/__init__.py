@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # editors and type checkers do not run the line above
     from .sheet.functions.real_statistics import *
     from .sheet.functions.reports import *
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "DESIGN",
     "LEVERAGE",

@@ -77,7 +77,7 @@ def test_a_mistake_is_mended_and_the_report_opens_as_a_new_workbook(desk, tmp_pa
     accept(desk, typing="x")
     wait_for(lambda: 'not "huberx".' in str(desk.calc.box_texts()))
     assert "Price  Color + Quality; family huberx" in desk.calc.box_texts()
-    accept(desk, "BackSpace")
+    accept(desk, *["BackSpace"] * len("huberx"), typing="lad")
     wait_for(desk.calc.other_books)
     wait_for(lambda: not list(desk.temporary.glob("*.xlsx")))
 
@@ -119,10 +119,10 @@ def test_only_what_is_selected_and_can_be_seen_is_reported(desk, tmp_path, selec
 
 
 def test_an_error_in_the_table_is_named_and_cancel_opens_nothing(desk, tmp_path):
-    open_prices(desk, tmp_path, [("D9", [["=1/0"]])])
+    open_prices(desk, tmp_path, [("E9", [["=1/0"]])])
     choose(desk, labels.REPORT)
     accept(desk)
-    message = 'Cell D9 (under "Quality") holds the error #DIV/0!.'
+    message = 'Cell E9 (under "Price") holds the error #DIV/0!.'
     wait_for(lambda: message in str(desk.calc.box_texts()))
     close_box(desk, labels.REPORT, "Escape")
     assert not desk.calc.other_books()
