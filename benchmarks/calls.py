@@ -16,17 +16,21 @@ Ranges = dict[str, Any]
 def ranges_of(x: Array, y: Array) -> Ranges:
     """By the name of the argument."""
     rows = np.arange(len(y), dtype=float)[:, None]
+    headings = np.array([*(f"x{j + 1}" for j in range(x.shape[1])), "y"], object)
     return {
         **dict.fromkeys(["Rx", "Rx0", "R1"], x),
         **dict.fromkeys(["Ry", "Re", "R2"], y[:, None]),
         "Rw": 1 + rows % 3,
         "Rgroup": rows % min(GROUPS, len(y) // 5),
         "Rc": np.ones((x.shape[1] + 1, 1)),
+        "table": np.vstack([headings, np.column_stack([x, y])]),
     }
 
 
 def arguments(name: str, ranges: Ranges) -> list[Any]:
     """The required arguments, and a typical power or quantile. None leaves one out."""
+    if name == "IRLSSuggest":  # it alone takes nothing but a table and a heading
+        return [ranges["table"], "y"]
     declaration = DECLARATIONS[name]
     given: list[Any] = []
     for place, parameter in enumerate(declaration.parameters):
