@@ -13,6 +13,9 @@ INTRODUCTION = """# Worksheet functions
 
 <!-- Written by make_reference.py from the declarations. Edit those, not this page. -->
 
+The first four functions are all that LAD by IRLS needs. The examples share
+[one table](#the-examples-data).
+
 There are n rows and m coefficients: the intercept, unless `con` is FALSE, and then one for each
 predictor. An [argument](#arguments) in [brackets] may be left out or left empty, also in the
 middle: `LADRegCoeff(X, Y, , 25)`. See also [cells and errors](cells.md), [models](models.md) and
@@ -66,11 +69,12 @@ def page() -> str:
     parts = [
         INTRODUCTION,
         f"{links}\n",
-        ABOUT_ARGUMENTS + arguments,
+        *map(section, DECLARATIONS.values()),
         ABOUT_DATA,
         f"```\n{data}```\n",
+        ABOUT_ARGUMENTS + arguments,
     ]
-    return "\n".join([*parts, *map(section, DECLARATIONS.values())])
+    return "\n".join(parts)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from ..core.inference import intervals
 from ..core.inference.autocorrelation import Series, series_of
 from ..core.inference.clusters import Clusters
 from ..core.inference.covariance import Covariance
-from ..core.inference.intervals import ConformalModel
+from ..core.inference.intervals import JackknifeModel
 from ..core.inference.methods import covariance_of
 from ..core.inference.resampling import DEFAULT_SEED, Progress, held_out_residuals
 from ..core.inference.wald import FTest, TTests, all_zero, t_tests
@@ -294,8 +294,8 @@ class Analysis:
         return rows[is_known], predicted[is_known], cases[is_known]
 
     @cached_property
-    def conformal_model(self) -> ConformalModel:
-        return ConformalModel(self.fit)
+    def jackknife_model(self) -> JackknifeModel:
+        return JackknifeModel(self.fit)
 
     def predicted(self, x: Array, exposures: Array | None = None) -> Array:
         """In y's own units. `exposures` are those of the rows of x, for a model that has them."""
@@ -339,7 +339,7 @@ class Analysis:
         if self.assumes_normal_noise(level):
             limits = intervals.normal_range(self.least_squares.fit, x, level)
         else:
-            limits = self.conformal_model.limits(x, level)
+            limits = self.jackknife_model.limits(x, level)
         if self.family.withstands_y and self.family.tau in (None, 0.5):
             # Such a prediction is a typical value, so it belongs inside its own range.
             predicted = predict(x, self.fit.coefficients)

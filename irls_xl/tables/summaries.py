@@ -1,4 +1,4 @@
-"""Which rows are totals, means and the like. docs/cells.md states the rule."""
+"""Which rows are totals, means and the like. docs/technical/tables.md states the rule."""
 
 import re
 from collections import defaultdict

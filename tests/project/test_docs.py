@@ -37,3 +37,11 @@ def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
     assert page == PAGES[0] or page.relative_to(PROJECT).as_posix() in PAGES[0].read_text(
         encoding="utf-8"
     )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_headings_find_them(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        text = (page.parent / (target or page.name)).read_text("utf-8")
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

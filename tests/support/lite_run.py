@@ -29,7 +29,7 @@ def func(name):
 
 
 def receive(value, options):
-    """What Lite hands over: see the notes on Lite in docs/install-lite.md."""
+    """What Lite hands over: see the notes on Lite in docs/technical/hosts.md."""
     if value is None:
         return None
 

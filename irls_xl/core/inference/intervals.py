@@ -1,7 +1,7 @@
 """Intervals for a fitted value, a new observation, and a forecast past the end of a series.
 
 Those for a new observation assume no shape for the noise. Studentised residuals are divided by a
-fitted spread, and their quantiles give the limits: the conformal interval of Lei and others (2018).
+fitted spread, and their quantiles give the limits: a jackknife interval (Lei and others, 2018).
 """
 
 import numpy as np
@@ -58,7 +58,7 @@ def outside(design: Design, x: Array) -> Mask:
     return beyond | (design.leverage_of(x) > design.observation_leverage.max() * (1 + 1e-9))
 
 
-class ConformalModel:
+class JackknifeModel:
     """y is the centre, plus the spread times one of the standardised residuals.
 
     The log of the spread is a curve in the fitted value's rank, plus a line in the columns.
@@ -98,7 +98,7 @@ class ConformalModel:
         if self.inverse_df.any():  # widened as Student's t widens the normal distribution
             inverse_df = np.maximum(design.combine_at(self.inverse_df, x), 1e-9)
             spread = spread * t_cutoff(1 / inverse_df, 1 - level) / t_cutoff(1e9, 1 - level)
-        ends = conformal_ends(self.standardised, self.counts, level)
+        ends = jackknife_ends(self.standardised, self.counts, level)
         return predict(x, self.centre.coefficients)[:, None] + np.outer(spread, ends)
 
     def _rank_columns(self, x: Array) -> Columns:
@@ -111,7 +111,7 @@ class ConformalModel:
         return Columns(np.array([ranks, ranks**2 - 1 / 3]))
 
 
-def conformal_ends(standardised: Array, counts: Counts, level: float) -> tuple[float, float]:
+def jackknife_ends(standardised: Array, counts: Counts, level: float) -> tuple[float, float]:
     """Between these, a new standardised residual falls with the chance `level`."""
     tail = (1 - level) / 2
     observations = counts.how_many(np.ones(len(standardised), bool))
@@ -150,7 +150,7 @@ def new_glm_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
     """Limits for a new outcome, count, share or amount at x, whose predicted means are mu."""
     if fit.regression.is_yes_no:  # from 0 to 1, unless one outcome alone has the chance `level`
         return np.column_stack([mu >= max(level, 0.5), mu > min(1 - level, 0.5)]).astype(float)
-    limits = np.clip(_conformal_range(fit, x, mu, level), 0.0, fit.family.greatest)
+    limits = np.clip(_jackknife_range(fit, x, mu, level), 0.0, fit.family.greatest)
     lower, upper = np.minimum(limits[:, 0], mu), np.maximum(limits[:, 1], mu)
     if fit.regression.is_whole:  # the counts inside the limits, and those next to the prediction
         lower = np.minimum(np.ceil(lower), np.floor(mu))
@@ -158,7 +158,7 @@ def new_glm_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
     return np.column_stack([lower, upper])
 
 
-def _conformal_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
+def _jackknife_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
     """The quantiles of the residuals, each over the standard deviation at its own mean."""
     design, family = fit.design, fit.family
     hats = hat_values(design, fit.working_weights)
@@ -172,7 +172,7 @@ def _conformal_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
         ends = t_cutoff(design.df, 1 - level) * np.array([-1.0, 1.0])
     else:
         standardised = residuals / np.sqrt(dispersion.variances(means))
-        ends = np.array(conformal_ends(standardised, counts, level))
+        ends = np.array(jackknife_ends(standardised, counts, level))
 
     usual_weight = design.counts.mean(fit.regression.weights.observation)
     root = inverse_root(design, fit.working_weights / usual_weight)

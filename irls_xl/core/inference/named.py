@@ -150,7 +150,7 @@ def hc3(scores: Scores, hats: Array) -> Covariance:
 
 def newey_west(scores: Scores, order: Indices) -> Covariance:
     """Newey and West (1987): meat = the sum of (1 - d / (L + 1)) u_i u_j' over all pairs of rows
-    that are d <= L places apart, with the lag L = floor(4 (n / 100)^(2/9)).
+    that are d <= L places apart. The lag L = floor(4 (n / 100)^(2/9)) is from their paper of 1994.
 
     `order` lists the rows from the earliest to the latest.
     """
