@@ -113,7 +113,7 @@ class Pictures:
     def actual_against_fitted(self) -> Picture:
         fitted, everyone = self._rows[:, 2], np.ones(len(self._rows), bool)
         usual, outliers = self._usual(fitted, everyone), self._rows[self._worst(everyone)]
-        x = axis_for("Fitted", [usual[:, 2], outliers[:, 2]], self._y_kind, most_steps=4)
+        x = axis_for("Fitted", [usual[:, 2], outliers[:, 2]], self._y_kind, most_steps=3)
         layers = [
             Layer("dots", "Rows", 0, usual[:, [2, 1]]),
             Layer("dashes", "Equal", 0, np.array([[x.low, x.low], [x.high, x.high]])),
@@ -156,7 +156,7 @@ class Pictures:
             for i, row in zip(worst, rows, strict=False)
         ]
         return Picture(
-            self._caption, x, y, layers, ticks, _labels(outliers, shortened(texts), x, y)
+            self._caption(layers), x, y, layers, ticks, _labels(outliers, shortened(texts), x, y)
         )
 
     # What is drawn
@@ -204,11 +204,11 @@ class Pictures:
     def _y_kind(self) -> str:
         return "share" if isinstance(self.analysis.family, Binomial) else "number"
 
-    @property
-    def _caption(self) -> str:
+    def _caption(self, layers: list[Layer]) -> str:
         fit, count = "marks show" if len(self._stops) else "line shows", len(self._main.levels)
         said = f"Left: the {fit} the {subject_of(self.analysis)}"
-        said += " (95% intervals)." if len(self._stops) or not (self._by or self._seasons) else "."
+        ends = [each for each in layers if each.kind in ("dashes", "marks") and not each.colour]
+        said += " (95% intervals)." if any(np.isfinite(e.values).all() for e in ends) else "."
         if count > MOST_ACROSS:
             said += f" These are the {MOST_ACROSS} most common of {count} levels."
         said += f" Each dot is {'the average of similar rows' if self._is_binned else 'a row'}"

@@ -100,9 +100,9 @@ def basis(analysis: Analysis, alpha: float) -> str:
     if subject.startswith("robust"):
         said.append("A robust average gives outliers less weight.")
     if len(analysis.variables) > 1:
-        said.append(
-            "Each comparison holds the other predictors equal, and is averaged over the rows."
-        )
+        said.append("Each comparison holds the other predictors equal.")
+    if len(analysis.variables) > 1 and Margins(analysis).scale is Scale.AVERAGED:
+        said.append("Its figures are averaged over the rows.")
     if analysis.variables:
         said.append(f"The intervals have {100 * (1 - alpha):g}% confidence.")
         said.append("These are patterns in the data, and do not show what causes what.")
@@ -147,7 +147,13 @@ class Wording:
     def table(self, effects: list[Effect]) -> list[list[str]]:
         interval = f"{100 * (1 - self.alpha):g}% interval"
         return [
-            ["Predictor", "From → to", "Difference", interval, "In other words"],
+            [
+                "Predictor",
+                "From → to",
+                "In points" if self._points else "Difference",
+                interval,
+                "In other words",
+            ],
             *map(self._line, effects),
         ]
 
@@ -160,6 +166,8 @@ class Wording:
             said.append(
                 "A number goes from low to high, with up to a tenth of rows beyond each end."
             )
+        if self._points:
+            said.append("Differences are in percentage points.")
         if any(effect.is_extreme for effect in effects):
             said.append("Where levels are counted, the lowest is compared with the highest.")
         if not all(effect.is_clear for effect in effects):
@@ -185,7 +193,7 @@ class Wording:
             if effect.is_extreme
             else variable.title
         )
-        return [name, compared, size + self._points, interval, note]
+        return [name, compared, size, interval, note]
 
     def on_average(self) -> list[str]:
         analysis, others = self.margins.analysis, unlike_the_average(self.margins, self.effects)
@@ -270,7 +278,8 @@ def on_overlap(analysis: Analysis, effects: list[Effect], alpha: float) -> str:
     names = joined([variable.name for variable in found])
     said = f"The predictors overlap, which blurs the separate effect of {names}."
     places = [1 + j for variable in found for j in variable.x_columns]
-    is_clear = len(found) > 1 and all_zero(analysis.fit, analysis.covariance, places).p < alpha
+    is_hidden = len(found) > 1 and unclear.issuperset(found)
+    is_clear = is_hidden and all_zero(analysis.fit, analysis.covariance, places).p < alpha
     return f"{said} Taken together, these do go with a clear difference." if is_clear else said
 
 
