@@ -119,8 +119,11 @@ class Pictures:
             Layer("dashes", "Equal", 0, np.array([[x.low, x.low], [x.high, x.high]])),
             Layer("dots", "Outlier", OUTLIER, outliers[:, [2, 1]]),
         ]
-        y = axis_for("Actual", [usual[:, 1:], outliers[:, 1:]], self._y_kind)
-        return Picture("Right: the nearer to the diagonal, the better the fit.", x, y, layers)
+        y = _reaching(axis_for("Actual", [usual[:, 1:]], self._y_kind), layers[-1].values)
+        caption = "Right: the nearer to the diagonal, the better the fit."
+        if len(outliers):
+            caption += " Outliers are orange, and any beyond a chart stand at its edge."
+        return Picture(caption, x, y, layers)
 
     @np.errstate(all="ignore")
     def against_main(self, row_name: RowName, new: Predictions | None) -> Picture:
@@ -136,6 +139,8 @@ class Pictures:
             layers += self._predictions(new)
         worst = self._worst(is_shown)
         outliers = self._adjusted(self._rows[worst], by.values[worst] if by else 0)
+        # The fit's band may run off the chart, since a wide one would flatten the dots.
+        held = [each for each in layers if each.kind != "dashes" or each.colour == PREDICTION]
         layers.append(Layer("dots", "Outlier", OUTLIER, outliers))
 
         is_date = main.is_date and can_be_date(main.values.max()) and not len(stops)
@@ -145,9 +150,9 @@ class Pictures:
         x = x._replace(low=0.5, high=len(stops) + 0.5) if len(stops) else x
         title = "Chance" if analysis.is_yes_no else name_of_y(analysis)
         title += ", adjusted" if self._is_adjusted else ""
-        # The fit's band may run off the chart, since a wide one would flatten the dots.
-        held = [each for each in layers if each.kind != "dashes" or each.colour == PREDICTION]
-        y = axis_for(title, [layer.values[:, 1:] for layer in held], self._y_kind)
+        y = _reaching(
+            axis_for(title, [each.values[:, 1:] for each in held], self._y_kind), outliers
+        )
         ticks = shortened(main.names_of(stops))
         ticks = [textwrap.fill(name, LETTERS_ACROSS // len(ticks)) for name in ticks]
         rows = analysis.table.rows.indices.take(worst[:MOST_NAMED]).tolist()
@@ -298,6 +303,14 @@ class Pictures:
             return x
         shift = (level + 0.5) / (len(self._by.levels) if self._by else 1) - 0.5
         return np.asarray(np.abs(x[:, None] - self._stops).argmin(axis=1) + 1 + 0.7 * shift)
+
+
+def _reaching(y: Axis, outliers: Array) -> Axis:
+    """One step further for outliers. Any beyond that move to the edge, so as to flatten nothing."""
+    low = y.low - y.step * bool((outliers[:, 1] < y.low).any())
+    high = y.high + y.step * bool((outliers[:, 1] > y.high).any())
+    outliers[:, 1] = outliers[:, 1].clip(low, high)
+    return y._replace(low=low, high=high)
 
 
 def _with_band(name: str, colour: int, curve: Array) -> list[Layer]:

@@ -156,6 +156,7 @@ def test_the_names_of_outliers_do_not_print_over_each_other():
     figure.draw_without_rendering()
     first, second = (text.get_window_extent() for text in figure.axes[0].texts)
     assert not first.overlaps(second)
+    assert -50 < figure.axes[0].get_ylim()[0] < figure.axes[0].get_ylim()[1] < 100
     assert max(first.x1, second.x1) < figure.axes[0].get_window_extent().x1
 
 
