@@ -100,9 +100,9 @@ class Margins:
     ) -> Effect:
         given: Values = {**held, variable: np.array(ends)}
         fitted, (first, second) = self.at(given)
-        # Another predictor's rare level, which has no standard error, need not spoil this one's.
-        differs = np.ptp(self.made_up(given)[0], axis=0) > 0
-        gradient = np.where(differs | self.analysis.covariance.known, second - first, 0.0)
+        gradient, is_known = second - first, self.analysis.covariance.known
+        if not is_known.all():  # another predictor's rare level need not spoil this interval
+            gradient[~is_known & (np.ptp(self.made_up(given)[0], axis=0) == 0)] = 0.0
         [limits] = with_limits(self.analysis, np.diff(fitted), gradient[None], alpha)
         if isinstance(self.analysis.family, Binomial):
             limits = limits.clip(-1, 1)
