@@ -41,19 +41,15 @@ def figure_of(findings: Findings) -> Figure:
     figure = Figure(figsize=(9.5, sum(heights)), layout="constrained")
     figure.suptitle(title_of(findings.analysis), wrap=True, fontsize=12)
     top, bottom = figure.subfigures(2, 1, height_ratios=heights, squeeze=False)[:, 0]
-    for axes, picture in zip(
-        top.subplots(1, 2, width_ratios=[5, 3]), findings.pictures, strict=False
-    ):
+    side_by_side = top.subplots(1, 2, width_ratios=[5, 3])
+    for axes, picture in zip(side_by_side, findings.pictures, strict=False):
         _draw_fit(axes, picture)
     _caption(top, " ".join(picture.caption for picture in findings.pictures))
     if effects:
-        _draw_effects(
-            bottom.subplots(), effects, labels, [f"{line[2]} ({line[3]})" for line in lines]
-        )
-        _caption(
-            bottom,
-            f"Differences in the {subject_of(findings.analysis)}. {findings.wording.key(effects)}",
-        )
+        sizes = [f"{line[2]} ({line[3]})" for line in lines]
+        _draw_effects(bottom.subplots(), effects, labels, sizes)
+        subject, key = subject_of(findings.analysis), findings.wording.key(effects)
+        _caption(bottom, f"Differences in the {subject}. {key}")
     return figure
 
 

@@ -83,9 +83,8 @@ def on_dependence(analysis: Analysis) -> Caution:
     if clusters and errors not in (None, "cr1", "bootstrap"):
         return Caution(f"This method does not allow for the clusters of {clusters.name}.")
     if errors is not None and analysis.is_autocorrelated:
-        return Caution(
-            "Neighbours in time are alike.", "The default standard errors allow for that best."
-        )
+        cure = "The default standard errors allow for that best."
+        return Caution("Neighbours in time are alike.", cure)
     said = _on_time(analysis) if errors is None else Caution()
     if clusters:
         said += Caution(f"The intervals allow for rows that share the same {clusters.name}.")
@@ -144,9 +143,8 @@ def on_drift(analysis: Analysis) -> Caution:
         return said
     # Where nothing says that the predictor is time, its missed curve explains the same residuals.
     is_curve = not time.is_dated and any(change.is_curve for change in analysis.shape_changes)
-    if not is_curve and trend_may_be_random_walk(
-        analysis.covariance, series, analysis.fit.coefficients
-    ):
+    coefficients = analysis.fit.coefficients
+    if not is_curve and trend_may_be_random_walk(analysis.covariance, series, coefficients):
         said += Caution(
             "The series wanders like a random walk, and a trend cannot be told from that. "
             "Do not count on the trend to go on."

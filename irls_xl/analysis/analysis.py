@@ -143,10 +143,8 @@ class Analysis:
     def tests(self) -> list[tuple[str, FTest]]:
         """Of each term as a whole, and last of all terms together."""
         everything = ALL_TERMS, list(range(self.table.intercept, self.design.m))
-        tests = [
-            (name, all_zero(self.fit, self.covariance, places))
-            for name, places in [*self.term_places, everything]
-        ]
+        tested = [*self.term_places, everything]
+        tests = [(name, all_zero(self.fit, self.covariance, places)) for name, places in tested]
         if cause := self._why_no_error:
             remember(CellError(NUM, f"a test needs a standard error that is missing: {cause}"))
         elif any(np.isnan(test.p) for _, test in tests):
@@ -182,11 +180,8 @@ class Analysis:
         is_found = time and not time.is_asked and (time.is_dated or self.is_autocorrelated)
         if time and is_found and self.settings.method is None:
             terms.append(f"TIME({', '.join(as_typed(each.heading) for each in time.inputs)})")
-        if (
-            clusters
-            and not clusters.is_asked
-            and self.settings.method in (None, "cr1", "bootstrap")
-        ):
+        uses_clusters = self.settings.method in (None, "cr1", "bootstrap")
+        if clusters and not clusters.is_asked and uses_clusters:
             name = as_typed(clusters.name)
             if model.has_dot and clusters.name in self.table.terms.headings:
                 terms.append(name)  # or else CLUSTER would take it out of the dot

@@ -36,9 +36,7 @@ def analysis_of(table: Table, settings: Settings, sibling: Analysis | None = Non
     source = table.source
     if COPIES * (table.x.nbytes + 8 * source.height * len(source.columns)) > MOST_BYTES:
         return analyse(table, settings, sibling)
-    table = replace(
-        table, source=replace(source, labels=None)
-    )  # a formula never shows a pandas index
+    table = replace(table, source=replace(source, labels=None))  # no formula shows a pandas index
     content = pickle.dumps(table, protocol=5)
     with _lock:
         same_table = [entry for entry in _entries if entry.content == content]

@@ -76,9 +76,8 @@ def unlike_the_average(margins: Margins, effects: list[Effect]) -> list[Effect]:
     found = []
     for effect in effects:
         gradients = effect.gradient[None] / margins.unit
-        [limits] = with_limits(
-            average, gradients @ average.fit.coefficients, gradients, effect.alpha
-        )
+        values = gradients @ average.fit.coefficients
+        [limits] = with_limits(average, values, gradients, effect.alpha)
         other = replace(effect, limits=limits)
         if _contradicts(effect, other) or _contradicts(other, effect):
             found.append(other)

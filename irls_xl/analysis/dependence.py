@@ -48,9 +48,8 @@ def dated_times(table: Table) -> Iterator[Times]:
     columns = [*((source.columns[j], j) for j in places), *((c, None) for c in source.index)]
     choices = [[(c, j)] for c, j in columns if c.has_date_cells or is_time_heading(c.heading)]
     years = [(c, j) for c, j in columns if YEAR.fullmatch(c.heading)]
-    choices += [
-        [years[0], (c, j)] for c, j in columns if years and PART_OF_YEAR.fullmatch(c.heading)
-    ]
+    parts = [(c, j) for c, j in columns if PART_OF_YEAR.fullmatch(c.heading)]
+    choices += [[years[0], part] for part in parts if years]
     for choice in choices:
         times = times_in([column for column, _ in choice], table.rows.indices)
         if np.isfinite(times).all():
@@ -110,9 +109,8 @@ def find_groups(table: Table, design: Design, places: Sequence[int]) -> FoundGro
     source = table.source
     if not source.columns or len(table.y) < 2 * FEWEST_GROUPS:
         return None
-    others = [c for j, c in enumerate(source.columns) if j != table.model.y.column] + [
-        *source.index
-    ]
+    others = [c for j, c in enumerate(source.columns) if j != table.model.y.column]
+    others += source.index
     grouping_of = cache(partial(_grouping, rows=table.rows.indices))
 
     def candidates(columns: Sequence[Column]) -> list[Grouping]:
@@ -152,9 +150,8 @@ def _grouping(column: Column, rows: Indices) -> Grouping | None:
     is_named = keys >= 0 if is_text else np.isfinite(keys)
     if np.count_nonzero(is_named) <= len(rows) / 2:
         return None
-    return Grouping(
-        column, *_codes(np.where(is_named, keys, keys[is_named].max() + np.cumsum(~is_named)))
-    )
+    own_keys = keys[is_named].max() + np.cumsum(~is_named)  # a row without a name stands alone
+    return Grouping(column, *_codes(np.where(is_named, keys, own_keys)))
 
 
 def _codes(keys: Array) -> tuple[Indices, Indices]:

@@ -80,10 +80,8 @@ class Margins:
         if self.scale is not Scale.AVERAGED:
             gradients = self.unit * np.where(is_set, rows, self._average_row)
             return gradients @ coefficients, gradients
-        x, weights = (
-            thinned(values, MOST_PREDICTIONS // len(rows))
-            for values in (self._x, self.analysis.design.weights.row)
-        )
+        most = MOST_PREDICTIONS // len(rows)
+        x, weights = thinned(self._x, most), thinned(self.analysis.design.weights.row, most)
         eta = (rows @ (coefficients * is_set))[:, None] + x @ (coefficients * ~is_set)
         step = 1e-6 * max(np.abs(np.nan_to_num(eta)).max(), 1e-100)
         slopes = (self._response(eta + step) - self._response(eta - step)) / (2 * step)
@@ -180,9 +178,8 @@ def _of_number(margins: Margins, variable: Variable, held: Held, alpha: float) -
     """From low to high. A curve that turns is told in two halves."""
     (low, high), middle = variable.low_and_high, variable.typical
     if variable.is_curved and low < middle < high:
-        halves = [
-            margins.compare(variable, ends, held, alpha) for ends in [(low, middle), (middle, high)]
-        ]
+        spans = (low, middle), (middle, high)
+        halves = [margins.compare(variable, ends, held, alpha) for ends in spans]
         if (halves[0].limits[0] > 0) != (halves[1].limits[0] > 0):
             return halves
     return [margins.compare(variable, (low, high), held, alpha)]

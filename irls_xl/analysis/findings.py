@@ -53,9 +53,8 @@ class NewTable:
         """The last column says why a row has no prediction."""
         problems, lines = self.predictions.new.problems, []
         given = zip(self.row_numbers.tolist(), *self.columns.values(), strict=True)
-        for row, (cells, values) in enumerate(
-            zip(given, self.predictions.lines.tolist(), strict=True)
-        ):
+        predicted = self.predictions.lines.tolist()
+        for row, (cells, values) in enumerate(zip(given, predicted, strict=True)):
             lines.append([*cells, *values, problems[row].message if row in problems else ""])
         lines.insert(0, ["row", *self.columns, *PREDICTION_COLUMNS, "remark"])
         return lines if problems else [line[:-1] for line in lines]

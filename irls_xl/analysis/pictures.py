@@ -144,9 +144,8 @@ class Pictures:
         layers.append(Layer("dots", "Outlier", OUTLIER, outliers))
 
         is_date = main.is_date and can_be_date(main.values.max()) and not len(stops)
-        x = axis_for(
-            main.title, [layer.values[:, 0] for layer in layers], "date" if is_date else "number"
-        )
+        across = [layer.values[:, 0] for layer in layers]
+        x = axis_for(main.title, across, "date" if is_date else "number")
         x = x._replace(low=0.5, high=len(stops) + 0.5) if len(stops) else x
         title = "Chance" if analysis.is_yes_no else name_of_y(analysis)
         title += ", adjusted" if self._is_adjusted else ""
@@ -156,13 +155,10 @@ class Pictures:
         ticks = shortened(main.names_of(stops))
         ticks = [textwrap.fill(name, LETTERS_ACROSS // len(ticks)) for name in ticks]
         rows = analysis.table.rows.indices.take(worst[:MOST_NAMED]).tolist()
-        texts = [
-            analysis.label_of(i) or f"row {row_name(row)}"
-            for i, row in zip(worst, rows, strict=False)
-        ]
-        return Picture(
-            self._caption(layers), x, y, layers, ticks, _labels(outliers, shortened(texts), x, y)
-        )
+        named = zip(worst, rows, strict=False)
+        texts = [analysis.label_of(i) or f"row {row_name(row)}" for i, row in named]
+        labels = _labels(outliers, shortened(texts), x, y)
+        return Picture(self._caption(layers), x, y, layers, ticks, labels)
 
     # What is drawn
 
@@ -231,18 +227,16 @@ class Pictures:
 
     def _worst(self, members: Mask) -> Indices:
         verdicts = self.analysis.verdicts
-        return verdicts.worst_first(verdicts.flagged & members & (not self._is_binned))[
-            :MOST_POINTS
-        ]
+        is_marked = verdicts.flagged & members & (not self._is_binned)
+        return verdicts.worst_first(is_marked)[:MOST_POINTS]
 
     def _usual(self, x: Array, members: Mask) -> Array:
         """Those of `_rows` that are no outliers, or else their means in bins of x."""
         if not self._is_binned:
             return thinned(self._rows[members & ~self.analysis.verdicts.flagged], MOST_POINTS)
         exposures = self.analysis.table.exposures
-        weights = (self.analysis.design.weights.row * (1 if exposures is None else exposures))[
-            members
-        ]
+        weights = self.analysis.design.weights.row[members]
+        weights = weights if exposures is None else weights * exposures[members]
         edges = np.unique(x[members])
         if len(edges) > BINS:
             edges = np.quantile(x[members], np.arange(BINS) / BINS)
@@ -277,9 +271,8 @@ class Pictures:
 
     def _predictions(self, predictions: Predictions) -> list[Layer]:
         new = predictions.new
-        values = predictions.values[:, :3] / (
-            1 if new.exposures is None else new.exposures[:, None]
-        )
+        exposures = 1 if new.exposures is None else new.exposures[:, None]
+        values = predictions.values[:, :3] / exposures
         curve = np.column_stack([new.inputs[:, self._main.column], values])
         curve = thinned(curve[curve[:, 0].argsort()], MOST_POINTS)
         if len(curve) > 1 and not self._by and curve[0, 0] > self._main.values.max():
@@ -288,9 +281,8 @@ class Pictures:
 
     def _given(self, x: Array, level: Array | int) -> Values:
         x = x.round() if self._main.levels else x  # the mean of a bin has rounding error
-        given = {
-            s: calendar_places(s.codings[0].factor.calendar, x, s.levels) for s in self._seasons
-        }
+        parts = {season: season.codings[0].factor.calendar for season in self._seasons}
+        given = {season: calendar_places(part, x, season.levels) for season, part in parts.items()}
         return {self._main: x, **given, **({self._by: level} if self._by else {})}
 
     def _in_units(self, values: Array) -> Array:

@@ -69,9 +69,8 @@ def _is_time(column: Column) -> bool:
 
 
 def _only_counts_rows(column: Column, rows: Indices) -> bool:
-    is_counter = len(rows) >= MANY_VALUES and np.array_equal(
-        np.diff(column.numbers[rows]), np.diff(rows)
-    )
+    steps = np.diff(column.numbers[rows])
+    is_counter = len(rows) >= MANY_VALUES and np.array_equal(steps, np.diff(rows))
     return is_counter and not _is_time(column)
 
 
@@ -153,7 +152,6 @@ def _redundant(alone: Table, model: Model) -> list[int]:
         aliased = set()
     except CellError:
         aliased = set(aliases_in(table.x, True, list(range(table.x.shape[1]))).columns.tolist())
-    needed = [
-        t.codings[0].factor.column for t in table.terms.groups if aliased.isdisjoint(t.columns)
-    ]
+    terms = [term for term in table.terms.groups if aliased.isdisjoint(term.columns)]
+    needed = [term.codings[0].factor.column for term in terms]
     return [place for j, place in enumerate(model.columns) if j not in needed]

@@ -123,9 +123,8 @@ def on_dragging(analyses: Sequence[Analysis], row_name: RowName = from_top) -> C
         return Caution()
     cause = "An unusual x" if first.verdicts.unusual_x[dragging].all() else "An outlying y"
     rows = list_rows([row_name(row) for row in first.worst_first(dragging)], MOST_LISTED)
-    return Caution(
-        f"{cause} drags this fit: {rows}.", f"Check for a mistake{cure_for_dragging(first)}."
-    )
+    cure = f"Check for a mistake{cure_for_dragging(first)}."
+    return Caution(f"{cause} drags this fit: {rows}.", cure)
 
 
 def _on_outliers(analysis: Analysis, row_name: RowName) -> Caution:
@@ -170,11 +169,8 @@ def _on_family(analysis: Analysis) -> Caution:
         return Caution(
             cure=f"{family.name} follows a large enough outlier. The family mm does not."
         )
-    if (
-        family.name == "lad"
-        and not analysis.fit.is_held_by_ties
-        and (better := better_family(analysis))
-    ):
+    is_free_lad = family.name == "lad" and not analysis.fit.is_held_by_ties
+    if is_free_lad and (better := better_family(analysis)):
         return Caution(cure=f"Try {option('family', better[0])}: {better[1]}.")
     return Caution()
 

@@ -53,20 +53,16 @@ def outlier_lines(analysis: Analysis, row_name: RowName = from_top) -> Lines:
 
 def facts(analysis: Analysis, said: Remarks) -> list[Fact]:
     fit, skipped = analysis.fit, skipped_words(analysis.table)
+    on_reading = sum(said.reading, Caution(skipped and f"{skipped}."))
+    passes = f"{fit.passes} passes" if fit.passes else "exact"
     return [
         Fact("objective", [fit.objective], said.shape),
         Fact("scale", [fit.scale], said.coarse),
         Fact("pseudo R squared", [analysis.pseudo_r_squared], said.ranges),
         Fact("rows used", [analysis.table.observations], said.outliers),
-        Fact(
-            "rows skipped",
-            [len(analysis.table.rows.skipped)],
-            sum(said.reading, Caution(skipped and f"{skipped}.")),
-        ),
+        Fact("rows skipped", [len(analysis.table.rows.skipped)], on_reading),
         Fact("standard errors", list(analysis.covariance.name), said.errors),
-        Fact(
-            "converged", ["yes", f"{fit.passes} passes" if fit.passes else "exact"], said.separation
-        ),
+        Fact("converged", ["yes", passes], said.separation),
         Fact("unique minimum", UNIQUENESS[fit.unique], said.dependence),
         Fact("family", family_words(fit.family), said.family),
     ]

@@ -45,11 +45,8 @@ def subject_of(analysis: Analysis) -> str:
     if analysis.is_yes_no:
         return f"chance that {name} is {table.outcomes[1] if table.outcomes else 1}"
     if family.tau:
-        return (
-            f"median of {name}"
-            if family.tau == 0.5
-            else f"{100 * family.tau:g}% quantile of {name}"
-        )
+        quantile = "median" if family.tau == 0.5 else f"{100 * family.tau:g}% quantile"
+        return f"{quantile} of {name}"
     if family.withstands_y or not family.fits_mean:
         return f"robust average of {name}"
     if list(table.terms.y_steps) in (["LN"], ["LOG10"]) and not family.has_link:
@@ -160,9 +157,8 @@ class Wording:
     def key(self, effects: list[Effect]) -> str:
         """How to read the table and the bars of these effects."""
         said = []
-        if any(
-            not (e.variable.levels or e.variable.is_binary or e.variable.is_date) for e in effects
-        ):
+        variables = [effect.variable for effect in effects]
+        if not all(v.levels or v.is_binary or v.is_date for v in variables):
             said.append(
                 "A number goes from low to high, with up to a tenth of rows beyond each end."
             )
@@ -188,11 +184,9 @@ class Wording:
             each = step[1] * effect.limits
             note = f"{self._signed(each[0], self._precision_for([each]))} per {step[0]}"
         interval = f"{lower} to {upper}" if effect.has_interval else "none"
-        name = (
-            f"{variable.title} ({len(variable.levels)} levels)"
-            if effect.is_extreme
-            else variable.title
-        )
+        name = variable.title
+        if effect.is_extreme:
+            name += f" ({len(variable.levels)} levels)"
         return [name, compared, size, interval, note]
 
     def on_average(self) -> list[str]:
@@ -205,9 +199,8 @@ class Wording:
 
     @cached_property
     def _precision(self) -> float:
-        return self._precision_for(
-            [e.limits for e in self.effects if e.has_interval] or [self.effects[0].limits]
-        )
+        limits = [effect.limits for effect in self.effects if effect.has_interval]
+        return self._precision_for(limits or [self.effects[0].limits])
 
     def _precision_for(self, limits: list[Array]) -> float:
         """For two digits of the usual margin of error, and at least one digit of each."""
@@ -245,9 +238,8 @@ class Wording:
 
     def _in_words(self, limits: Array, precision: float = 0.0) -> tuple[str, str]:
         """Such as "25% lower" and "18% to 31% lower"."""
-        amounts = [
-            self._amount(value, precision or self._precision_for([limits])) for value in limits
-        ]
+        precision = precision or self._precision_for([limits])
+        amounts = [self._amount(value, precision) for value in limits]
         ways = [f"{self._points} {'lower' if value < 0 else 'higher'}" for value in limits]
         size, lower, upper = (amount + way for amount, way in zip(amounts, ways, strict=True))
         if math.isnan(limits[1]):

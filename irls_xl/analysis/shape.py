@@ -160,9 +160,8 @@ def _first_trial(
     places, dates, moves = {}, {}, list[Move]()
     for variable in variables_of(table):
         column, factor = model.columns[variable.column], variable.codings[0].factor
-        own = [
-            t.columns.start for t in table.terms.groups if [c.factor for c in t.codings] == [factor]
-        ]
+        alone = [t for t in table.terms.groups if [c.factor for c in t.codings] == [factor]]
+        own = [term.columns.start for term in alone]
         if variable.levels or variable.is_curved or not set(own) & set(kept):
             continue
         if variable.is_date:
@@ -172,12 +171,8 @@ def _first_trial(
             moves.append(("SPLINE", column))
             if variable.values.min() > 0 and not (variable.steps or variable.partners):
                 moves.append(("LN", column))
-    if (
-        time
-        and len(time.inputs) == 1
-        and time.inputs[0].is_date
-        and time.inputs[0].place is not None
-    ):
+    has_dates = time is not None and [each.is_date for each in time.inputs] == [True]
+    if time and has_dates and time.inputs[0].place is not None:
         dates[time.inputs[0].place] = time.times[rows]
     moves += _seasons(model, dates)
     if not family.has_link and not model.y.steps and table.y.min() > 0:
@@ -203,11 +198,8 @@ def _candidates(trial: Trial, y: int) -> Iterator[tuple[Change, Array]]:
     design = trial.design
     for function, column in trial.moves:
         if column == y:
-            spans = {
-                j: design.x[:, place]
-                for j, place in trial.places.items()
-                if ("LN", j) in trial.moves
-            }
+            positive = [j for j in trial.places if ("LN", j) in trial.moves]
+            spans = {j: design.x[:, trial.places[j]] for j in positive}
             wide = [j for j, values in spans.items() if values.max() >= WIDE * values.min()]
             for change in {Change("LN", (y,)), Change("LN", (y, *wide))}:
                 yield change, trial.after(change, y).errors()
@@ -230,9 +222,7 @@ def _best_change(trial: Trial, y: int, groups: Indices) -> Change | None:
 
     now = counted(errors)
     tried = [(change, counted(errors)) for change, errors in _candidates(trial, y)]
-    gaining = [
-        (change, errors) for change, errors in tried if _is_clearly_less(errors, now, groups)
-    ]
+    gaining = [pair for pair in tried if _is_clearly_less(pair[1], now, groups)]
     if not gaining:
         return _for_long_tail(trial, y, counted, groups)
     best = min((errors for _, errors in gaining), key=np.sum)
@@ -279,9 +269,8 @@ def changed_model(model: Model, changes: Sequence[Change], headings: Sequence[st
     for function, columns, _ in changes:
         y, terms = model.y, model.terms
         if function in SHORTEST_SPAN:
-            season = Factor(
-                columns[0], f"{function}({headings[columns[0]]})", category=True, calendar=function
-            )
+            name = f"{function}({headings[columns[0]]})"
+            season = Factor(columns[0], name, category=True, calendar=function)
             terms = [*terms, (season,)]
         else:
             y = _changed(y, function) if y.column in columns else y

@@ -32,11 +32,8 @@ def given_of(source_name: str, analysis: Analysis, weights: Column | None = None
     """Only the columns that the model uses, since a report is passed on to other people."""
     table = analysis.table
     source, model, text = table.source, table.model, table.model.text
-    ids = [
-        j
-        for j, c in enumerate(source.columns)
-        if table.given_ids and c.place == table.given_ids.place
-    ]
+    id_place = table.given_ids.place if table.given_ids else None
+    ids = [j for j, column in enumerate(source.columns) if column.place == id_place]
     columns = {model.y.column, *model.columns, *model.role_columns, *ids}
     columns |= {j for j, column in enumerate(source.columns) if column is weights}
     categories = [model.columns[factor.column] for factor in table.codes if not factor.calendar]

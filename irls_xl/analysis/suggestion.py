@@ -57,9 +57,8 @@ def suggest(typed: Table, has_terms: bool, weights: Column | None = None) -> Sug
     analysis = analysis_of(model)
     if changes := analysis.shape_changes:
         # A missed curve can hide groups, so they are looked for once more.
-        model, more = _with_clusters(
-            typed, changed_model(model, changes, headings), left_out, has_terms
-        )
+        shaped = changed_model(model, changes, headings)
+        model, more = _with_clusters(typed, shaped, left_out, has_terms)
         analysis, choices = analysis_of(model), choices + more
 
     time = analysis.time
@@ -81,9 +80,8 @@ def suggest(typed: Table, has_terms: bool, weights: Column | None = None) -> Sug
     choices += _on_terms(model, typed.model, changes, headings)
     choices += [f"The family is {family}, because {why}."] if why else []
     unused = [j for j in sorted(left_out) if headings[j] and j not in model.role_columns]
-    return Suggestion(
-        written(model, source), family, choices, {headings[j]: left_out[j] for j in unused}
-    )
+    reasons = {headings[j]: left_out[j] for j in unused}
+    return Suggestion(written(model, source), family, choices, reasons)
 
 
 def _usable_columns(alone: Table, weights: Column | None) -> tuple[Model, Reasons]:
@@ -102,11 +100,8 @@ def _with_clusters(
         return model, []
     columns, base, places = typed.source.columns, model, typed.unused
     if not has_terms:  # as a predictor, a category would leave its groups nothing to explain
-        large = [
-            j
-            for j in places
-            if columns[j].is_category and len(columns[j].cells.texts) >= FEWEST_GROUPS
-        ]
+        categories = [j for j in places if columns[j].is_category]
+        large = [j for j in categories if len(columns[j].cells.texts) >= FEWEST_GROUPS]
         base = fittable(typed, without(model, large))[0]
     table = read_model(typed.source, base, yes_no=True)
     found = find_groups(table, table.design(), [j for j in places if left_out.get(j) != GIVES_AWAY])
@@ -114,14 +109,11 @@ def _with_clusters(
         return model, []
     place, name = columns.index(found.column), found.column.heading
     model = replace(model, roles={**model.roles, "CLUSTER": (place,)})
-    why = (
-        f"each {name} is followed over {found.time}"
-        if found.time
-        else f"rows of one {name} are alike"
-    )
-    return without(model, [] if has_terms else [place]), [
-        f"CLUSTER({as_typed(name)}) is added, because {why}."
-    ]
+    why = f"rows of one {name} are alike"
+    if found.time:
+        why = f"each {name} is followed over {found.time}"
+    reason = f"CLUSTER({as_typed(name)}) is added, because {why}."
+    return without(model, [] if has_terms else [place]), [reason]
 
 
 def _family(analysis: Analysis) -> tuple[str, str]:

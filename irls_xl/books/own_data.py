@@ -247,9 +247,8 @@ def _write_final_fit(sheet: Sheet, inputs: Inputs, block: Block) -> Computed:
         formula = f'IF({_is_unchanged(inputs)},{{{numbers}}},"")'
     sheet.head(cells, name.capitalize())
     sheet.array(cells, guarded(PROBLEM, formula), values, "result")
-    write_comparison(
-        sheet, layout.floor.column(2).sized(1, PASSES + 3), inputs, layout.last, cells, name
-    )
+    words = layout.floor.column(2).sized(1, PASSES + 3)
+    write_comparison(sheet, words, inputs, layout.last, cells, name)
     return Computed(f"IF(COUNT({cells})>0,{cells},{layout.last})", values)
 
 
@@ -320,6 +319,5 @@ def _report_of(inputs: Inputs, family: Family, given: dict[str, Array]) -> tuple
     formula = f"{cells.column(left).sized(*x.shape)},{y_formula},{family_arguments(family)}"
     formula += f",,{cells.column(0)}" if left else ""
     weights = rows[:, :1].tolist() if left else None
-    return f"IRLSReport({formula})", IRLSReport(
-        x.tolist(), y, family.name, family.param, Rw=weights
-    )
+    lines = IRLSReport(x.tolist(), y, family.name, family.param, Rw=weights)
+    return f"IRLSReport({formula})", lines

@@ -103,9 +103,8 @@ def _value(text: str, sheet: Rows) -> Any:
     if text.startswith('"'):
         return text[1:-1].replace('""', '"')
     if text.startswith("{"):
-        return [
-            [_value(cell, sheet) for cell in IN_ARRAY.findall(row)] for row in text[1:-1].split(";")
-        ]
+        rows = map(IN_ARRAY.findall, text[1:-1].split(";"))
+        return [[_value(cell, sheet) for cell in row] for row in rows]
     if ":" in text:
         top, left, bottom, right = at(text).corners
         return [row[left : right + 1] for row in sheet[top : bottom + 1]]

@@ -78,9 +78,7 @@ def make_parser() -> argparse.ArgumentParser:
     fit.add_argument("--plot", type=Path, metavar="PNG", help="draw the fit and the effects")
     fit.add_argument("--predict", type=Path, metavar="FILE", help="predict for this file's rows")
     fit.add_argument("--level", help="the share that their ranges cover (default 0.95)")
-    fit.add_argument(
-        "-o", "--out", type=Path, metavar="XLSX", help="write the report as a workbook"
-    )
+    fit.add_argument("-o", "--out", type=Path, metavar="XLSX", help="write a report workbook")
     fit.add_argument("--force", action="store_true", help="replace the files of --out and --plot")
 
     book = command("workbook", "books:workbook", "write the pass-by-pass workbook for a file")

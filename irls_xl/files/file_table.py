@@ -103,7 +103,6 @@ def without_marks(
         if any(is_marked) and name_key(heading) not in map(name_key, spared):
             columns[j], example = replace(column, texts=texts), column.texts[is_marked.index(True)]
             count = f"{np.count_nonzero(column.rows_with(is_marked)):,} of the cells"
-            table = table.noting(
-                f'In "{heading}", dropped a mark from {count}, such as "{example}".'
-            )
+            note = f'In "{heading}", dropped a mark from {count}, such as "{example}".'
+            table = table.noting(note)
     return replace(table, columns=columns)

@@ -46,9 +46,8 @@ def find_heading(rows: Lines, name: str, first: int | None) -> HeadingCell | Non
     `first` is the number of the first row of data, if the user has given it.
     """
     key = name_key(name)
-    cells = [
-        (i, j) for i, row in enumerate(rows[: first and first - 1]) for j in _columns_with(key, row)
-    ]
+    above_data = rows[: first and first - 1]
+    cells = [(i, j) for i, row in enumerate(above_data) for j in _columns_with(key, row)]
     places = []
     for row, column in cells:
         stop = min((i for i, j in cells if j == column and i > row), default=len(rows))
@@ -114,10 +113,8 @@ def is_minor(size: int, other_size: int) -> bool:
 
 def not_found(name: str, rows: Lines) -> UserError:
     """`rows` are candidates for the headings, to show what names there are."""
-    headings = [
-        tidy(cell)
-        for cell in max(rows, key=lambda row: (sum(map(is_word, row)), len(row)), default=[])
-    ]
+    wordiest = max(rows, key=lambda row: (sum(map(is_word, row)), len(row)), default=[])
+    headings = [tidy(cell) for cell in wordiest]
     if not any(headings):
         return UserError("the file is empty")
     if not any(map(is_word, headings)):
@@ -251,9 +248,8 @@ def _without_second_table(table: FileTable) -> FileTable:
                     "or join the two under one row of headings"
                 )
             if len(above):
-                return table.without(
-                    numbers >= numbers[row], "a second table" if size else "remarks"
-                )
+                what = "a second table" if size else "remarks"
+                return table.without(numbers >= numbers[row], what)
     return table
 
 

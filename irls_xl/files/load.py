@@ -120,9 +120,8 @@ def _on_skipped_rows(table: Table) -> Iterator[str]:
     if table.rows.gaps:
         yield f"{table.rows.gaps}."
     # Below a gap, a table often goes on with yearly sums or changes, which look like data.
-    filled = [
-        source.columns[j].cells.is_filled for j in [table.model.y.column, *table.model.columns]
-    ]
+    places = [table.model.y.column, *table.model.columns]
+    filled = [source.columns[j].cells.is_filled for j in places]
     run, used = longest_run(~np.any(filled, axis=0), numbers), numbers[table.rows.indices]
     if len(run) > len(used) / 2 and not np.isin(used, run).all():
         cure = f"To fit only the longest part, give --rows {run[0]}:{run[-1]}"
@@ -148,10 +147,8 @@ def _with_headings(tokens: list[Token], opened: OpenFile) -> list[Token]:
         if token.kind == "sign" or token.text not in names or is_base_level:
             continue
         # The parser says where in the model an unknown name is.
-        if (
-            token.text in opened.by_letter
-            or len(columns_named(token.text, opened.table.headings)) > 1
-        ):
+        is_ambiguous = len(columns_named(token.text, opened.table.headings)) > 1
+        if token.text in opened.by_letter or is_ambiguous:
             heading = opened.source.headings[opened.find(token.text)]
             changed[index] = token._replace(kind="bracketed", text=heading)
     return changed

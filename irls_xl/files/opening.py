@@ -111,9 +111,8 @@ def open_file(file: File, names: Sequence[str], labels: Sequence[str] = ()) -> O
         fitted = file.format_of(j, heading)
         spelling = Spelling(table.decimals, table.usual_decimal, file.decimal, file.dates, fitted)
         cells, reading = spelled(cells, heading, spelling)
-        if j in by_letter.values() and (
-            len(columns_named(heading, table.headings)) != 1 or file.formats
-        ):
+        is_by_letter = j in by_letter.values()
+        if is_by_letter and (len(columns_named(heading, table.headings)) != 1 or file.formats):
             heading = letter_name(j)  # it has no heading of its own
         columns.append(_column(file, heading, cells, j, table))
         readings.append(reading)
@@ -159,7 +158,6 @@ def _column(file: File, heading: str, cells: CellColumn, place: int, table: File
     where = f'cell {xl_col_to_name(place)}{{row}} (row {{row}} of "{heading}")'
     column = read_column(heading, cells, where, table.row_numbers)
     if cells.spelled is None and any(re.match(r"\s*0\d\.", str(text)) for text in cells.texts):
-        column = replace(
-            column, period=period_format(cells.numbers())
-        )  # no number is typed 07.2023
+        # No number is typed as 07.2023.
+        column = replace(column, period=period_format(cells.numbers()))
     return replace(column, period="") if file.decimal == "." and "." in column.period else column

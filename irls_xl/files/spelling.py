@@ -66,9 +66,8 @@ def spelled(cells: CellColumn, heading: str, spelling: Spelling) -> tuple[CellCo
     if not (has_numbers or any(is_number(text) or _is_truth(text) for text in sample)):
         return replace(cells, spelled=np.full(len(texts), NOT_A_NUMBER)), reading
     iso = None if has_numbers or spelling.fitted.zone else read_iso_dates(texts)
-    if iso is not None and not any(
-        is_number(texts[i]) for i in np.flatnonzero(np.isinf(iso)).tolist()
-    ):
+    others = [] if iso is None else np.flatnonzero(np.isinf(iso)).tolist()
+    if iso is not None and not any(is_number(texts[i]) for i in others):
         reading.format = ColumnFormat(zone=0 if str(texts[0]).endswith("Z") else None)
         return replace(cells, spelled=iso, is_date=True), reading
 
@@ -94,10 +93,8 @@ def _read_texts(
     kinds[left] = [_kind_of_stamp(stamp) for stamp in stamps]
 
     plain, is_read = np.unique(stored[np.isfinite(stored)]), np.isfinite(values)
-    cells, kinds = (
-        np.append(cells[is_read], plain),
-        np.append(kinds[is_read], [NUMBER] * len(plain)),
-    )
+    cells = np.append(cells[is_read], plain)
+    kinds = np.append(kinds[is_read], [NUMBER] * len(plain))
     if not len(cells):
         return values, False
     usual = Counter(kinds).most_common(1)[0][0]
@@ -150,14 +147,12 @@ def _read_numbers(texts: Sequence[str], spelling: Spelling, reading: Reading) ->
         cause = "may be a negative number or a class. Put the minus first, or use CAT in --model"
         reading.problems.append(ParseProblem([texts[0]], cause))
 
-    signs = {
-        text: currency_of(text) for text in np.array(texts, object)[np.isfinite(choice.values)]
-    }
+    amounts = np.array(texts, object)[np.isfinite(choice.values)]
+    signs = {text: currency_of(text) for text in amounts}
     usual = fitted.currency or next(filter(None, signs.values()), None)
     if others := [text for text, sign in signs.items() if sign and sign != usual]:
-        cause = (
-            f"is in {signs[others[0]]}, but other amounts are in {usual}. Convert them to one unit"
-        )
+        cause = f"is in {signs[others[0]]}, but other amounts are in {usual}"
+        cause += ". Convert them to one unit"
         reading.problems.append(ParseProblem(others, cause))
     decimal = choice.option if choice.ambiguous or choice.is_proved else None
     reading.format = replace(reading.format, decimal=decimal, currency=usual)
@@ -187,9 +182,8 @@ def _read_dates(
         reading.guesses.append(f'"{long[0]}" as hours and minutes')
     order = choice.option if choice.ambiguous or choice.is_proved else None
     reading.format = replace(reading.format, order=order)
-    zones = [
-        stamp.zone if np.isfinite(v) else "" for stamp, v in zip(stamps, choice.values, strict=True)
-    ]
+    is_read = np.isfinite(choice.values)
+    zones = [stamp.zone if is_read[i] else "" for i, stamp in enumerate(stamps)]
     return choice.values + _zone_shifts(texts, zones, fitted.zone, reading)
 
 
@@ -235,9 +229,8 @@ def _choose(
     ranked = sorted(readings, key=lambda option: (counts[option], option in hints))
     best, other = ranked[-1], ranked[0]
     lead = counts[best] - counts[other]
-    ambiguous = np.flatnonzero(
-        (readings[best] < readings[other]) | (readings[best] > readings[other])
-    )
+    differs = (readings[best] < readings[other]) | (readings[best] > readings[other])
+    ambiguous = np.flatnonzero(differs)
     is_certain, is_proved = True, lead > 0
     if len(ambiguous) and settled:
         best, is_proved = settled, True
@@ -246,6 +239,5 @@ def _choose(
     elif len(ambiguous):
         is_certain = lead > 0 or best in hints
     values = np.where(np.isnan(readings[best]), NOT_A_NUMBER, readings[best])
-    return Choice(
-        best, values, texts[ambiguous[0]] if len(ambiguous) else "", is_certain, is_proved
-    )
+    example = texts[ambiguous[0]] if len(ambiguous) else ""
+    return Choice(best, values, example, is_certain, is_proved)

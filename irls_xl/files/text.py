@@ -73,9 +73,8 @@ def read_text(file: File, name: str, is_label: Callable[[int, str], bool]) -> Fi
     body = _read_body(file.path, width, numeric, options)
     labels = [j for j, heading in enumerate(headings) if is_label(j, heading)]
     if labels := [j for j in labels if not pd.api.types.is_string_dtype(body[j].dropna())]:
-        typed = _read_body(
-            file.path, body.shape[1], numeric, options | {"dtype": dict.fromkeys(labels, str)}
-        )
+        as_text = options | {"dtype": dict.fromkeys(labels, str)}
+        typed = _read_body(file.path, body.shape[1], numeric, as_text)
         for j in labels:
             if file.format_of(j, headings[j]).is_text or _is_lost_as_numbers(typed[j], body[j]):
                 body[j] = typed[j]
@@ -99,9 +98,8 @@ def read_text(file: File, name: str, is_label: Callable[[int, str], bool]) -> Fi
 def _is_lost_as_numbers(typed: "pd.Series[Any]", numbers: "pd.Series[Any]") -> bool:
     """As the zeros of 00501 are, and the difference between 3.1 and 3.10."""
     texts = {text.strip() for text in typed.dropna().unique()}
-    return len(texts) > numbers.nunique() or bool(
-        re.search(r"(?m)^([0+]\d|\d{16})", "\n".join(texts))
-    )
+    loses_digits = re.search(r"(?m)^([0+]\d|\d{16})", "\n".join(texts))
+    return len(texts) > numbers.nunique() or loses_digits is not None
 
 
 def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
@@ -148,13 +146,10 @@ def _split(text: str, name: str, file: File) -> tuple[str, Lines, HeadingCell]:
     likeliest = ";" if file.decimal == "," else file.separator.strip(" ")
     separators = dict.fromkeys(likeliest + SEPARATORS)
     readings = {s: list(islice(_rows(text, s), count)) for s in separators}
-    places = {
-        s: place for s, rows in readings.items() if (place := find_heading(rows, name, first))
-    }
+    found = {separator: find_heading(rows, name, first) for separator, rows in readings.items()}
+    places = {separator: place for separator, place in found.items() if place}
     if places:
-        separator = max(
-            places, key=lambda separator: count_names(readings[separator][places[separator].row])
-        )
+        separator = max(places, key=lambda each: count_names(readings[each][places[each].row]))
         return separator, readings[separator], places[separator]
     spaced = [[cell for cell in row if cell] for row in islice(_rows(text, " "), count)]
     place = find_heading(spaced, name, first)

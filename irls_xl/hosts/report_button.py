@@ -83,21 +83,16 @@ def propose(visible: VisibleTable, selected: int) -> Reply:
     alone = parse_model(tokens_of(f"{as_typed(source.headings[y])} ~ 1"), source)
     suggestion = suggest(read_model(source, alone, yes_no=True), has_terms=False)
     left_out = listed([*suggestion.left_out], most=8, longest=20)
-    paragraphs = [
-        HOW_TO_EDIT,
-        textwrap.shorten(
-            " ".join(suggestion.choices), LONGEST_PROMPT - len(left_out), placeholder=" …"
-        ),
-    ]
+    reasons, room = " ".join(suggestion.choices), LONGEST_PROMPT - len(left_out)
+    paragraphs = [HOW_TO_EDIT, textwrap.shorten(reasons, room, placeholder=" …")]
     if left_out:
         paragraphs.append(f"These columns are left out: {left_out}. IRLSSuggest says why.")
     if visible.hidden_rows:
         paragraphs.append(f"The report leaves out {_hidden_rows(visible)}.")
     if visible.hidden_columns:
         paragraphs.append("Hidden columns are left out. To use one, unhide it first.")
-    return Reply(
-        f"{suggestion.model}; family {suggestion.family}", "\n\n".join(filter(None, paragraphs))
-    )
+    prompt = "\n\n".join(filter(None, paragraphs))
+    return Reply(f"{suggestion.model}; family {suggestion.family}", prompt)
 
 
 def report(visible: VisibleTable, model: str) -> Reply:
@@ -109,7 +104,8 @@ def report(visible: VisibleTable, model: str) -> Reply:
         model, (name, param) = parts[1], read_families(parts[2])[0]
     tokens = tokens_of(model)
     source = visible.source(names_in(tokens))
-    table = read_model(source, parse_model(tokens, source), yes_no=name in YES_NO_NAMES)
+    yes_no, shares = name in YES_NO_NAMES, name == "binomial"
+    table = read_model(source, parse_model(tokens, source), yes_no=yes_no, shares=shares)
     settings = Settings(family_for(table, name, param), searches=False)  # the box showed it all
     without = f", without {_hidden_rows(visible)}" if visible.hidden_rows else ""
     analysis, new = _with_predictions(replace(table, is_anonymous=True), settings)

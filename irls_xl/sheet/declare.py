@@ -111,12 +111,10 @@ def worksheet_function(
         signature = inspect.signature(function)
         parameters = {name: _parameter(signature, name) for name in signature.parameters}
         # A function that declares an option as Cells reads it itself.
-        arguments = {
-            name: replace(ARGUMENTS[name], read=None)
-            if each.annotation is Cells
-            else ARGUMENTS[name]
-            for name, each in signature.parameters.items()
-        }
+        arguments = {name: ARGUMENTS[name] for name in parameters}
+        for name, each in signature.parameters.items():
+            if each.annotation is Cells:
+                arguments[name] = replace(arguments[name], read=None)
 
         def call(*given: Cells, **named: Cells) -> WithTexts[Result] | Result:
             named = signature.bind(*given, **named).arguments

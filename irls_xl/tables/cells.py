@@ -238,9 +238,8 @@ def column_of_pandas(series: Any) -> CellColumn:
         values = series.array.tz_localize(None) if getattr(dtype, "tz", None) else series
         return _column_of_array(values.to_numpy())
     stored = np.full(len(codes), BLANK)
-    return _without_blanks(
-        CellColumn(stored, texts, codes if texts else None, False, is_categorical)
-    )
+    cells = CellColumn(stored, texts, codes if texts else None, is_categorical=is_categorical)
+    return _without_blanks(cells)
 
 
 def _is_mixed(series: Any) -> bool:
@@ -345,9 +344,8 @@ def _from_mostly_numbers(cells: MostlyNumbers, label: str) -> Grid:
         return cells.others.get(j * height + row, cells.numbers.item(row, j))
 
     def column(j: int, start: int) -> CellColumn:
-        own = places[
-            places.searchsorted(j * height + start) : places.searchsorted((j + 1) * height)
-        ]
+        first, stop = places.searchsorted([j * height + start, (j + 1) * height])
+        own = places[first:stop]
         others, rows = column_of_list([cells.others[p] for p in own.tolist()]), own - j * height
         stored, codes = cells.numbers[:, j].copy(), np.full(height, -1)
         stored[:start], stored[rows] = BLANK, others.stored

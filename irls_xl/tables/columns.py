@@ -213,10 +213,9 @@ def read_column(
     heading: str, cells: CellColumn, place: str, row_numbers: Indices | None = None
 ) -> Column:
     column = Column(heading, cells, place, row_numbers)
-    if is_time_heading(heading) and not column.has_date_cells:
-        return (
-            replace(column, period=period) if (period := period_format(column.numbers)) else column
-        )
+    may_be_period = is_time_heading(heading) and not column.has_date_cells
+    if may_be_period and (period := period_format(column.numbers)):
+        return replace(column, period=period)
     return column
 
 

@@ -126,6 +126,5 @@ def calendar_codes(part: str, days: Array) -> Indices:
 
 def calendar_places(part: str, days: Array, levels: list[str]) -> Array:
     """Where each serial date is among a fit's levels of that part."""
-    return np.array(
-        [levels.index(CALENDAR[part][code]) for code in calendar_codes(part, days)], float
-    )
+    names = [CALENDAR[part][code] for code in calendar_codes(part, days)]
+    return np.array([levels.index(name) for name in names], float)

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.algebra.design import Design, build_design
 from ..core.algebra.grouping import large_category_in
 from ..core.basics import Array, DependentPredictor, FitError, Indices
+from ..core.counting import among
 from ..core.inference.clusters import Clusters
 from .columns import Column, Source
 from .errors import VALUE, CellError, error_code
@@ -56,9 +57,8 @@ class Table:
     @property
     def y_heading(self) -> str:
         """Such as Price."""
-        return (
-            self.source.columns[self.model.y.column].heading if self.model.y.steps else self.y_name
-        )
+        y = self.model.y
+        return self.source.columns[y.column].heading if y.steps else y.name
 
     @property
     def names(self) -> list[str]:
@@ -118,23 +118,20 @@ class Table:
 
     def of_rows(self, kept: Indices) -> "Table":
         """With only these of the used rows."""
-
-        def part(values: Array | None) -> Array | None:
-            return None if values is None else values[kept]
-
         time, clusters = self.time, self.clusters
+        if clusters:
+            clusters = replace(clusters, codes=np.unique_inverse(clusters.codes[kept])[1])
         return replace(
             self,
             x=self.x[kept],
             y=self.y[kept],
-            weights=part(self.weights),
+            weights=among(self.weights, kept),
             rows=self.rows.keeping(kept),
             codes={factor: codes[kept] for factor, codes in self.codes.items()},
             time=time and replace(time, times=time.times[kept]),
-            clusters=clusters
-            and replace(clusters, codes=np.unique(clusters.codes[kept], return_inverse=True)[1]),
-            counts=part(self.counts),
-            exposures=part(self.exposures),
+            clusters=clusters,
+            counts=among(self.counts, kept),
+            exposures=among(self.exposures, kept),
         )
 
     def without_redundant_levels(self, in_group: bool = False) -> "Table":
@@ -188,9 +185,8 @@ class Table:
         categories = categories_among(self.terms.coded or [], self.codes)
         categories = categories or large_category_in(self.x, self.intercept)
         try:
-            return build_design(
-                self.x, self.y, self.weights, self.intercept, categories, self.counts
-            )
+            given = self.x, self.y, self.weights, self.intercept
+            return build_design(*given, categories, self.counts)
         except DependentPredictor as error:
             raise self.rows.failure(self._why_dependent(error.index)) from None
         except FitError as error:

@@ -59,7 +59,7 @@ def predict(load, tmp_path):
     def predict(fitted, new, *options):
         loaded, path = load(fitted, *options or Y), tmp_path / "new.csv"
         path.write_bytes(new.encode())
-        rows = load_new_rows(path, parse(path, *options or Y), loaded, None).rows
+        rows = load_new_rows(path, parse(path, *options or Y), loaded, None, None).rows
         for problem in rows.problems.values():  # it stands in that row's line
             raise UserError(problem.message)
         return rows.x.tolist()

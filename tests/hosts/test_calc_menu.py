@@ -118,13 +118,11 @@ def test_only_what_is_selected_and_can_be_seen_is_reported(desk, tmp_path, selec
     assert accepted_rows(desk, tmp_path) == ([6, 7, *range(10, last + 1)], ["Color", "Price"])
 
 
-def test_an_error_in_the_table_is_named_and_cancel_opens_nothing(desk, tmp_path):
+def test_an_error_in_the_table_is_named_and_nothing_opens(desk, tmp_path):
     open_prices(desk, tmp_path, [("E9", [["=1/0"]])])
-    choose(desk, labels.REPORT)
-    accept(desk)
     message = 'Cell E9 (under "Price") holds the error #DIV/0!.'
-    wait_for(lambda: message in str(desk.calc.box_texts()))
-    close_box(desk, labels.REPORT, "Escape")
+    assert message in str(choose(desk, labels.REPORT))
+    close_box(desk, labels.REPORT, "Return")
     assert not desk.calc.other_books()
 
 

@@ -1,6 +1,7 @@
 """The Python side of the menu item and the button."""
 
 import datetime as dt
+import math
 import random
 import tempfile
 from pathlib import Path
@@ -221,3 +222,9 @@ def test_the_users_text_stays_text():
     book = openpyxl.load_workbook(path)
     found = [cell for sheet in book for row in sheet.rows for cell in row if cell.value == "=1+1"]
     assert {cell.data_type for cell in found} == {"s"}
+
+
+def test_the_box_takes_successes_out_of_trials(written):
+    rows = [["Dose", "Dead", "Tried"], [0.0, 2.0, 10.0], [0.0, 3.0, 10.0], [1.0, 15.0, 20.0]]
+    assert report(rows, "Dead ~ Dose + EXPOSURE(Tried); family binomial").result
+    assert written[-1][0].fit.coefficients == pytest.approx([-math.log(3), math.log(9)])

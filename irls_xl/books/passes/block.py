@@ -82,9 +82,8 @@ def write_passes(
         if layout.has_scale:
             sheet.label(layout.scales, "Scale")
             sheet.array(now.scale, formulas.scale(now, number == 0), max(step.scale, design.floor))
-    shade_weights(
-        sheet, layout.weights.column(1).sized(len(data.y), layout.passes), family.scale_free
-    )
+    later_weights = layout.weights.column(1).sized(len(data.y), layout.passes)
+    shade_weights(sheet, later_weights, family.scale_free)
     return Block(layout.on(sheet.name), formulas, steps)
 
 

@@ -58,15 +58,11 @@ def guarded(problem: Area | None, formula: str) -> str:
 def data_checks(cells: Area) -> list[Check]:
     """For a table that must be full of numbers and keep its size."""
     watched = cells.sized(cells.height + ROWS_WATCHED, cells.width)  # grows with an inserted row
+    is_resized = f"OR(ROWS({cells})<>{cells.height},COUNTA({watched})>COUNTA({cells}))"
+    on_gap = "Every yellow cell of the table needs a number. One is empty or holds something else."
     checks = [
-        (
-            f"OR(ROWS({cells})<>{cells.height},COUNTA({watched})>COUNTA({cells}))",
-            f"This table takes exactly {cells.height:,} rows. Undo with Ctrl+Z.",
-        ),
-        (
-            f"COUNT({cells})<{cells.height * cells.width}",
-            "Every yellow cell of the table needs a number. One is empty or holds something else.",
-        ),
+        (is_resized, f"This table takes exactly {cells.height:,} rows. Undo with Ctrl+Z."),
+        (f"COUNT({cells})<{cells.height * cells.width}", on_gap),
     ]
     if cells.width == 2:
         x = cells.column(0)

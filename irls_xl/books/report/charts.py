@@ -53,9 +53,8 @@ class ChartData:
 
 
 def fit_chart(data: ChartData, picture: Picture) -> Any:
-    drawn = [
-        _series(data, layer, picture.dot_size) for layer in picture.layers if len(layer.values)
-    ]
+    layers = [layer for layer in picture.layers if len(layer.values)]
+    drawn = [_series(data, layer, picture.dot_size) for layer in layers]
     x_axis, y_axis = _axis(data, picture.x), _axis(data, picture.y)
     for x, y, text, side in picture.labels:
         named = data.xy("Named", np.array([x]), np.array([y]))
@@ -79,36 +78,27 @@ def _series(data: ChartData, layer: Layer, dot_size: int) -> Series:
     if layer.kind == "marks":
         bars = data.error_bars(y, ends[0], ends[1], colour)
         return points(*cells, colour, 8, "diamond").styled(y_error_bars=bars)
-    return (
-        line(*cells, colour)
-        if layer.kind == "line"
-        else line(*cells, colour, "dash", 0.75).unlisted()
-    )
+    if layer.kind == "line":
+        return line(*cells, colour)
+    return line(*cells, colour, "dash", 0.75).unlisted()
 
 
 def effects_chart(data: ChartData, effects: list[Effect], labels: list[str]) -> Any:
     """Bare bars that fill the chart, so that each stands beside its line of the table."""
     bars, (least, most) = bars_of(effects)
     chart, (sizes, lower, upper) = data.book.writer.add_chart({"type": "bar"}), bars.T
-    chart.add_series(
-        {
-            "categories": reference(data.column("Comparison", labels)),
-            "values": reference(data.column("Effect", sizes)),
-            "points": [{"fill": {"color": GROUPS[0][1] if e.is_clear else GREY}} for e in effects],
-            "x_error_bars": data.error_bars(sizes, lower, upper, NAVY),
-            "gap": 60,
-        }
-    )
-    chart.set_x_axis(
-        {"visible": False, "min": least, "max": most, "major_gridlines": {"visible": False}}
-    )
+    series = {
+        "categories": reference(data.column("Comparison", labels)),
+        "values": reference(data.column("Effect", sizes)),
+        "points": [{"fill": {"color": GROUPS[0][1] if e.is_clear else GREY}} for e in effects],
+        "x_error_bars": data.error_bars(sizes, lower, upper, NAVY),
+    }
+    chart.add_series(series | {"gap": 60})
+    unseen = {"visible": False}
+    chart.set_x_axis(unseen | {"min": least, "max": most, "major_gridlines": unseen})
     chart.set_y_axis({"reverse": True, "label_position": "none", "major_tick_mark": "none"})
-    chart.set_plotarea(
-        {
-            "layout": {"x": 0.001, "y": 0.001, "width": 0.998, "height": 0.998},
-            "fill": {"none": True},
-        }
-    )
+    whole_chart = {"x": 0.001, "y": 0.001, "width": 0.998, "height": 0.998}
+    chart.set_plotarea({"layout": whole_chart, "fill": {"none": True}})
     chart.set_title({"none": True})
     chart.set_legend({"none": True})
     return chart

@@ -43,9 +43,8 @@ class Page:
     def say(self, text: str, look: str = "text") -> None:
         if text:
             letters, line, gap = SPACING[look]
-            self.writer.merge_range(
-                self.row, 0, self.row, len(WIDTHS) - 1, "", self.book.look(f"page {look}")
-            )
+            across = self.row, 0, self.row, len(WIDTHS) - 1
+            self.writer.merge_range(*across, "", self.book.look(f"page {look}"))
             self.put([text], f"page {look}", line * len(textwrap.wrap(text, letters)) + gap)
 
     def put(self, cells: list[str], style: str, height: float) -> None:
@@ -71,12 +70,10 @@ def write_page(book: Book, findings: Findings, data: ChartData, given: Given) ->
         for text in findings.wording.headline, *summary.on_effects:
             page.say(text)
         _write_effects(page, findings, data)
-        for picture, left, width in zip(
-            findings.pictures, [0, CHART_WIDTHS[0]], CHART_WIDTHS, strict=True
-        ):
-            page.show(
-                fit_chart(data, picture), page.row, left, (width, CHART_HEIGHT), picture.caption
-            )
+        lefts = 0, CHART_WIDTHS[0]
+        for picture, left, width in zip(findings.pictures, lefts, CHART_WIDTHS, strict=True):
+            chart = fit_chart(data, picture)
+            page.show(chart, page.row, left, (width, CHART_HEIGHT), picture.caption)
         page.put([], "plain", 0.75 * CHART_HEIGHT + 3)
         page.say(" ".join(picture.caption for picture in findings.pictures), "small")
 
@@ -95,9 +92,8 @@ def write_page(book: Book, findings: Findings, data: ChartData, given: Given) ->
 def _write_effects(page: Page, findings: Findings, data: ChartData) -> None:
     """A table whose lines are equally tall, with a bar beside each."""
     effects = on_the_page(findings.effects)
-    headings, *lines = (
-        [*line[:BARS], "", *line[BARS:]] for line in findings.wording.table(effects)
-    )
+    table = findings.wording.table(effects)
+    headings, *lines = ([*line[:BARS], "", *line[BARS:]] for line in table)
     page.say(f"Differences in the {subject_of(findings.analysis)}", "section")
     page.put(headings, "page heading", 18)
     wrapped = [

@@ -204,9 +204,8 @@ def grouped_coordinates(
         return None
 
     heights = np.sqrt(n / counts)
-    mixing = np.vstack(
-        [unmix @ (terms[others] - means @ indicators), heights[:, None] * indicators]
-    )
+    of_others = unmix @ (terms[others] - means @ indicators)
+    mixing = np.vstack([of_others, heights[:, None] * indicators])
     x_centre = x_centre.copy()
     x_centre[dummies] = 0.0
     return Coordinates(GroupedColumns(dense, levels, heights), x_centre, mixing, sizes, error)

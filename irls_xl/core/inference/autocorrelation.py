@@ -293,9 +293,8 @@ def allow_for_time(usual: Covariance, series: Series) -> Covariance:
     extras = _extra_roots(series, posterior.variances) * usual.known
     order = np.trace(posterior.variances, axis1=1, axis2=2).argsort()
     shown = int(order[posterior.weights[order].cumsum().searchsorted(0.5)])
-    df = AveragedDegreesOfFreedom(
-        usual.df.most, usual, extras, posterior.weights, shown, series.residual_df
-    )
+    grid = extras, posterior.weights, shown
+    df = AveragedDegreesOfFreedom(usual.df.most, usual, *grid, series.residual_df)
     name = usual.name[0], "AR(1) in time" if series.is_autocorrelated else "shared times"
     return replace(usual, name=name, root=qr_triangle(usual.root, extras[shown]), df=df)
 

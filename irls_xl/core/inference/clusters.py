@@ -109,9 +109,8 @@ def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:
     if clusters.is_asked or not len(saturated):
         covariance = replace(covariance, df=BellMcCaffrey(count - 1, spectra, to_coefficients))
         steps = saturated @ root
-        return covariance.without(
-            design.moved_by(steps / length(steps)[:, None]), Missing.ONE_CLUSTER
-        )
+        rests_on_one = design.moved_by(steps / length(steps)[:, None])
+        return covariance.without(rests_on_one, Missing.ONE_CLUSTER)
     # Clusters that nobody asked for must cost no coefficient its error. So what rests on a single
     # cluster keeps the variance that it has with independent rows.
     own = np.linalg.solve(to_coefficients.T, parts.covariance.root.T).T @ saturated.T @ saturated

@@ -180,9 +180,8 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
     """
     rows = np.flatnonzero(counted)
     if len(rows) > MOST_ROWS:
-        rows = design.canonical_order[counted[design.canonical_order]][
-            :: len(rows) // MOST_ROWS + 1
-        ]
+        in_order = design.canonical_order[counted[design.canonical_order]]
+        rows = in_order[:: len(rows) // MOST_ROWS + 1]
     columns = spread_columns(design)
     trend = columns.combine(shrunk_trend(columns, e, counted, design.counts).slopes)
     best, best_gain = np.ones(design.n), 0.0

@@ -104,10 +104,8 @@ def _joint_roots(
     taus = np.array([fit.family.tau for fit in fits])
     bridge = np.minimum.outer(taus, taus) - np.outer(taus, taus)
     correlation_root = np.linalg.cholesky(bridge) / np.sqrt(bridge.diagonal())[:, None]
-    return [
-        np.kron(line[:, None], covariance.root[:, tested])
-        for line, covariance in zip(correlation_root, covariances, strict=True)
-    ]
+    roots = [covariance.root[:, tested] for covariance in covariances]
+    return list(map(np.kron, correlation_root[:, :, None], roots))
 
 
 def _wald(values: Array, root: Array, df: float) -> FTest:

@@ -74,9 +74,8 @@ def mm_start(design: Design, tolerance: float = 1e-9, known: Array | None = None
         e = start.residuals / start.scale
         lower, upper = middle_values(e, levels, design.counts)
         shifts = np.where(np.abs(lower) < np.abs(upper), lower, upper)
-        gains = np.bincount(
-            levels, design.weights.row * (loss.rho(e) - loss.rho(e - shifts[levels]))
-        )
+        falls = loss.rho(e) - loss.rho(e - shifts[levels])
+        gains = np.bincount(levels, design.weights.row * falls)
         shifts[(np.abs(shifts) < S_CONSTANT) | (gains <= 0)] = 0.0
         if shifts.any():
             step = design.columns.project(shifts[levels] * start.scale) / design.n

@@ -36,7 +36,6 @@ def click(step: Any, table: Any, choice: Any = None) -> list[list[str]]:
     # The button of 0.3.0 sends its choice last, and cannot say what is hidden.
     *place, choice = others
     sheet, top, left, dates = place or ("", 1, 1, ())
-    result, prompt = answer(
-        step, [with_dates(as_range(cells), dates), sheet, top, left, (), (), 0], choice
-    )
+    dated = with_dates(as_range(cells), dates)
+    result, prompt = answer(step, [dated, sheet, top, left, (), (), 0], choice)
     return [[result, prompt and f"{prompt}\n\n{OUTDATED}"]]

@@ -97,9 +97,8 @@ def _interface() -> str:
         given = [f"[in] {'any' if p.optional else RANGE} {p.name}" for p in declaration.parameters]
         parameters = ", ".join(["[in] com::sun::star::beans::XPropertySet document", *given])
         methods += f"  {RANGE} {name}({parameters});\n"
-    return (
-        f"{KNOWN_TYPES}module org {{ module irlsxl {{ interface XFunctions {{\n{methods}}}; }}; }};"
-    )
+    interface = f"interface XFunctions {{\n{methods}}};"
+    return f"{KNOWN_TYPES}module org {{ module irlsxl {{ {interface} }}; }};"
 
 
 def _configuration() -> str:

@@ -120,9 +120,8 @@ def code_terms(
             codings[factor] = _learn_numbers(factor, column, rows.indices, counts)
     terms: list[Term] = []
     for product in products:
-        terms.append(
-            _term(tuple(codings[factor] for factor in product), codes, terms, model.intercept)
-        )
+        own_codings = tuple(codings[factor] for factor in product)
+        terms.append(_term(own_codings, codes, terms, model.intercept))
     notes += [_on_absent(term, term.absent) for term in terms if term.absent is not None]
     known: dict[Factor, Entries] = {factor: [(levels, 1.0)] for factor, levels in codes.items()}
     return terms, columns_of(terms, x, rows.indices, known), codes
@@ -169,11 +168,9 @@ def _term(
         raise too_many_terms()
     backwards = itertools.product(*(range(len(names)) for names in reversed(labels)))
     combinations = [picks[::-1] for picks in backwards]  # the first factor changes fastest
-    kept = [
-        picks
-        for picks in combinations
-        if all(picks[j] for j in based) and (not one_base or any(picks[j] for j in categories))
-    ]
+    kept = [picks for picks in combinations if all(picks[j] for j in based)]
+    if one_base:
+        kept = [picks for picks in kept if any(picks[j] for j in categories)]
     absent = _absent(codings, codes, combinations) if len(categories) > 1 else None
     if absent is not None:
         covered = [[j] for j in based] + ([categories] if one_base else [])

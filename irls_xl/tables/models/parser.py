@@ -170,9 +170,8 @@ class Parser:
         for a, b in itertools.product(left, right):
             twice = [f for f in a + b if f in a and f in b]
             squared = twice if has_squares and not any(f.from_dot for f in twice) else []
-            factors = (
-                with_step(f, 2.0) if f in squared and self.has_powers(f) else f for f in a + b
-            )
+            squared = [f for f in squared if self.has_powers(f)]
+            factors = (with_step(f, 2.0) if f in squared else f for f in a + b)
             terms.append(tuple(dict.fromkeys(factors)))
         return _distinct(terms)
 

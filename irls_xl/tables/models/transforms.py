@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.basics import Array, Indices
+from ...core.counting import Counts
 from ..columns import Column
 from ..errors import NUM, CellError, Report, raise_error
 
@@ -55,22 +56,12 @@ def undone(values: Array, steps: Sequence[str | float]) -> Array:
 def knots_for(x: Array, terms: int, counts: Array | None = None) -> Array | None:
     """The least and the greatest x, and even quantiles between. None if x has too few values."""
     shares = np.linspace(0, 1, terms + 1)
-    knots = np.quantile(x, shares) if counts is None else _repeated_quantiles(x, counts, shares)
+    knots = Counts(counts).quantiles(x, shares.tolist())
     if (np.diff(knots) > 0).all():
         return knots
     # One value is so common that knots coincide, so let each different value count once.
     different = np.unique(x)
     return np.quantile(different, shares) if len(different) > terms else None
-
-
-def _repeated_quantiles(x: Array, counts: Array, shares: Array) -> Array:
-    """The quantiles of np.repeat(x, counts), which may be too large to make."""
-    order = x.argsort()
-    ends = counts[order].cumsum()
-    places = shares * (ends[-1] - 1)
-    below = x[order[ends[:-1].searchsorted(np.floor(places), "right")]]
-    above = x[order[ends[:-1].searchsorted(np.ceil(places), "right")]]
-    return below + (places % 1) * (above - below)
 
 
 def natural_spline(x: Array, knots: Array) -> Array:

@@ -23,16 +23,12 @@ def written(model: Model, source: Source) -> str:
         return named
     in_dot = {j for j, c in enumerate(source.columns) if not c.why_no_predictor} - {model.y.column}
     plain = {j for j in in_dot if (Factor(j, ""),) in model.terms}
-    others = [
-        term
-        for term in model.terms
-        if term != (Factor(term[0].column, ""),) or term[0].column not in plain
-    ]
+    brought_in = [(Factor(j, ""),) for j in plain]
+    others = [term for term in model.terms if term not in brought_in]
     # The dot gives way by itself to a category, a spline or a cluster of the same column.
     replaced = {term[0].column for term in others if len(term) == 1 and term[0].replaces_dot}
-    unwanted = [
-        headings[j] for j in sorted(in_dot - plain - replaced - {*model.roles.get("CLUSTER", ())})
-    ]
+    replaced.update(model.roles.get("CLUSTER", ()))
+    unwanted = [headings[j] for j in sorted(in_dot - plain - replaced)]
     if any(headings.count(name) > 1 for name in unwanted):
         return named
     return min(named, text_of([" - ".join([".", *map(as_typed, unwanted)])], others), key=len)
