@@ -87,9 +87,9 @@ def race(terms: Array, y: Array, taus: list[float], ours: Array) -> list[Timing]
 
     listed = f"c({', '.join(map(str, taus))})"
     for name, solve in python.items():
-        # On many rows a method without preprocessing cannot win, nor be interrupted.
-        if name.endswith(("preproc", "pfn")) or n <= 200_000 or not finishers:
-            enter(in_python(name, lambda: [solve(tau) for tau in taus], limit()))  # noqa: B023
+        # On many rows a method without preprocessing is slow, but it can win where y has ties.
+        once = n > 50_000 and name.endswith("ipm")
+        enter(in_python(name, lambda: [solve(tau) for tau in taus], limit(), once))  # noqa: B023
     for method in r:
         code = f"sapply({listed}, function(t) rq.fit.{method}(X, y, t)$coefficients)"
         enter(in_r(f"R {method}", code, terms, y, limit()))
@@ -107,7 +107,7 @@ def race(terms: Array, y: Array, taus: list[float], ours: Array) -> list[Timing]
     return sorted(finishers, key=lambda timing: timing.seconds)
 
 
-def in_python(name: str, job: Callable[[], Any], limit: float) -> Timing:
+def in_python(name: str, job: Callable[[], Any], limit: float, once: bool = False) -> Timing:
     def give_up(*_: Any) -> None:
         raise TimeoutError
 
@@ -115,7 +115,7 @@ def in_python(name: str, job: Callable[[], Any], limit: float) -> Timing:
     signal.setitimer(signal.ITIMER_REAL, 4 * limit)
     try:
         with warnings.catch_warnings(action="ignore"):
-            seconds, answer = timed(job)
+            seconds, answer = timed(job, once)
         return Timing(name, seconds, np.array(answer))
     except Exception:
         return Timing(name, math.inf, np.zeros(0))
