@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.basics import Array, Indices, Mask
+from ..core.basics import Array, Indices, Mask, qr_triangle
 from ..tables.columns import LIKE_AN_ID, Column
 from ..tables.dates import is_time_heading
 from ..tables.errors import CellError
 from ..tables.headings import columns_named
 from ..tables.models.model import MOST_TERMS, Factor, Model
-from ..tables.models.redundancy import aliases_in
+from ..tables.models.redundancy import adds_something, aliases_in
 from ..tables.reading import read_model
 from ..tables.spelling import is_number, tidy
 from ..tables.table import Table
@@ -22,6 +22,7 @@ RARE_ROWS, RARE_SHARE = 5, 0.05  # a level is rare below both
 ROWS_PER_COEFFICIENT = 2  # with fewer, a fit has no standard errors worth giving
 MANY_VALUES = 20  # so many values do not follow y in perfect order by chance
 WIDEST_GAPS = 0.2  # of the range. Classes that were cut from a column lie closer than real groups
+LEAST_OWN_SHARE = 0.01  # of a column's variance, that those before it must leave unexplained
 NO_PREDICTOR = {"empty": "it is empty", "no heading": "it has no heading"}
 GIVES_AWAY = "it alone gives y away"
 
@@ -36,9 +37,11 @@ def usable_factor(alone: Table, place: int) -> Factor | str:
     if len(columns_named(column.heading, alone.source.headings)) > 1:
         return "another column has the same heading"
     is_text = column.is_category or bool(np.isinf(column.numbers[rows]).any())
-    has_value, is_bad = (mask[rows] for mask in column.usable(is_text and column.has_words))
-    if is_bad.any():
-        return f"{column.at(rows[is_bad][0])} holds an error"
+    has_value, is_bad = column.usable(is_text and column.has_words)
+    is_bad[: rows[0]] = is_bad[list(alone.rows.summary)] = False
+    if is_bad.any():  # also on a row without y, since a fit would refuse it there too
+        return f"{column.at(int(is_bad.argmax()))} holds an error or stray text"
+    has_value = has_value[rows]
     if has_value.mean() < 0.5:
         return "it is mostly blank"
 
@@ -117,7 +120,7 @@ def fittable(alone: Table, model: Model) -> tuple[Model, Reasons]:
         widest = max(reversed(widths), key=widths.__getitem__)
         left_out[widest], widths[widest] = "there are too few rows for so many coefficients", 0
     model = without(replace(model, terms=[(factor,) for factor in factors]), left_out)
-    left_out |= dict.fromkeys(_redundant(alone, model), "it adds nothing to the columns before it")
+    left_out |= dict.fromkeys(_redundant(alone, model), "the columns before it already tell it")
     return without(model, left_out), left_out
 
 
@@ -153,5 +156,9 @@ def _redundant(alone: Table, model: Model) -> list[int]:
     except CellError:
         aliased = set(aliases_in(table.x, True, list(range(table.x.shape[1]))).columns.tolist())
     terms = [term for term in table.terms.groups if aliased.isdisjoint(term.columns)]
+    # Beside its near copy, a number's effect is that of a row which could not exist.
+    triangle = qr_triangle(table.x - table.x.mean(axis=0))
+    is_new = adds_something(triangle, LEAST_OWN_SHARE**0.5)
+    terms = [term for term in terms if term.has_levels or is_new[term.columns.start]]
     needed = [term.codings[0].factor.column for term in terms]
     return [place for j, place in enumerate(model.columns) if j not in needed]

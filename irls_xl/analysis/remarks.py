@@ -195,9 +195,9 @@ def on_separation(analysis: Analysis) -> Caution:
     rows = counted(analysis.design.counts.how_many(separated), "row")
     subject = "Outliers aside, the" if analysis.family.withstands_y else "The"
     return Caution(
-        f"{subject} predictors tell the outcome of {rows} with certainty (separation), so the "
-        "usual fit has no finite answer. These are Firth's estimates. Trust the sign of a large "
-        "coefficient more than its size."
+        f"{subject} predictors tell the outcome of {rows} with certainty, so trust the direction "
+        "of a large effect more than its size.",
+        "With such separation the usual fit has no finite answer, so these are Firth's estimates.",
     )
 
 

@@ -81,7 +81,7 @@ def test_each_column_that_is_left_out_has_its_reason():
         "Name": "identifier",
         "Notes": "blank",
         "Flat": "same value",
-        "Twice": "adds nothing",
+        "Twice": "already tell it",
     }
     for name, reason in (reasons | {"High": "away", "Copy": "away", "Row": "identifier"}).items():
         assert any(said.startswith(f"{name} is left out") and reason in said for said in sentences)
@@ -146,3 +146,16 @@ def test_the_terminal_fits_the_suggestion(capsys):
     model, family, *_ = suggested(cars, "Price")
     assert (result["model"], result["family"].split(",")[0]) == (model, family)
     assert result["coefficients"] == approx(xl.fit(cars, model, family).coefficients.to_dict())
+
+
+@pytest.mark.parametrize(("noise", "model"), [(0.03, "y ~ a + b"), (0.12, "y ~ a + b + c")])
+def test_a_column_is_left_out_only_if_others_explain_99_percent_of_it(noise, model):
+    table = made_up(lambda a, b, e: a + b + e)
+    table["c"] = table.b + noise * np.random.default_rng(1).normal(size=len(table))
+    assert suggested(table)[0] == model
+
+
+def test_text_on_a_row_without_y_does_not_make_the_fit_refuse_the_suggestion():
+    table = made_up(lambda a, b, e: a + b + e).astype({"b": object})
+    table.loc[len(table)] = [1.0, "see note", np.nan]
+    assert suggested(table)[0] == "y ~ a"

@@ -176,7 +176,7 @@ def test_a_month_is_the_same_in_either_date_system(calc, tmp_path, date_1904):
             sheet.write_datetime(i + 1, 0, dt.date(2020 + i // 12, i % 12 + 1, 1), date)
             sheet.write(i + 1, 1, 150 if i % 12 == 11 else 100)
     calc.open(tmp_path / "dates.xlsx")
-    calc.put_array("D1:D12", '=IRLSCoeff(A1:B25;"Sales ~ MONTH(Date)")')
+    calc.put_array("D1:D12", '=IRLSCoeff(A1:B25;"Sales ~ MONTH(Date)";"lad")')
     assert flat(calc.get("D1:D12")) == approx([100, *[0] * 10, 50], abs=1e-9)
 
 

@@ -10,14 +10,14 @@ NOTHING_NEW = 1e-7  # the share of its length that is left of such a column, as 
 SAME = 1e-6  # of a column's greatest value
 
 
-def adds_something(columns: Array) -> Mask:
+def adds_something(columns: Array, least: float = NOTHING_NEW) -> Mask:
     """Which columns are no combination of the ones before them, by Gram-Schmidt."""
     basis: Array = np.empty((0, len(columns)))
     is_new = np.zeros(columns.shape[1], bool)
     for j, column in enumerate(columns.T):
         rest = column - (basis @ column) @ basis
         rest -= (basis @ rest) @ basis  # a second time, for what rounding has left
-        if np.linalg.norm(rest) > NOTHING_NEW * np.linalg.norm(column):
+        if np.linalg.norm(rest) > least * np.linalg.norm(column):
             is_new[j] = True
             basis = np.vstack([basis, rest / np.linalg.norm(rest)])
     return is_new
