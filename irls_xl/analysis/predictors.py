@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.basics import Array, Indices, Mask, qr_triangle
+from ..core.basics import Array, Indices, Mask, qr_triangle, thinned
 from ..tables.columns import LIKE_AN_ID, Column
 from ..tables.dates import is_time_heading
 from ..tables.errors import CellError
@@ -23,6 +23,7 @@ ROWS_PER_COEFFICIENT = 2  # with fewer, a fit has no standard errors worth givin
 MANY_VALUES = 20  # so many values do not follow y in perfect order by chance
 WIDEST_GAPS = 0.2  # of the range. Classes that were cut from a column lie closer than real groups
 LEAST_OWN_SHARE = 0.01  # of a column's variance, that those before it must leave unexplained
+MOST_RANKED = 3000  # rows
 NO_PREDICTOR = {"empty": "it is empty", "no heading": "it has no heading"}
 GIVES_AWAY = "it alone gives y away"
 
@@ -149,6 +150,8 @@ def _rare_below(sizes: Indices) -> int:
 
 
 def _redundant(alone: Table, model: Model) -> list[int]:
+    if not model.terms:
+        return []
     table = read_model(alone.source, model, yes_no=True)
     try:
         table.design()
@@ -156,9 +159,15 @@ def _redundant(alone: Table, model: Model) -> list[int]:
     except CellError:
         aliased = set(aliases_in(table.x, True, list(range(table.x.shape[1]))).columns.tolist())
     terms = [term for term in table.terms.groups if aliased.isdisjoint(term.columns)]
-    # Beside its near copy, a number's effect is that of a row which could not exist.
-    triangle = qr_triangle(table.x - table.x.mean(axis=0))
-    is_new = adds_something(triangle, LEAST_OWN_SHARE**0.5)
-    terms = [term for term in terms if term.has_levels or is_new[term.columns.start]]
+    # Beside its near copy or its own logarithm, a number's effect is that of an impossible row.
+    ranks = np.array([np.unique_inverse(x)[1] for x in thinned(table.x, MOST_RANKED).T], float).T
+    is_copy = _are_near_copies(table.x) | _are_near_copies(ranks)
+    terms = [term for term in terms if term.has_levels or not is_copy[term.columns.start]]
     needed = [term.codings[0].factor.column for term in terms]
     return [place for j, place in enumerate(model.columns) if j not in needed]
+
+
+def _are_near_copies(x: Array) -> Mask:
+    """Which columns vary, and follow from those before them nearly without error."""
+    triangle = qr_triangle(x - x.mean(axis=0))
+    return ~adds_something(triangle, LEAST_OWN_SHARE**0.5) & (np.ptp(x, axis=0) > 0)

@@ -159,3 +159,8 @@ def test_text_on_a_row_without_y_does_not_make_the_fit_refuse_the_suggestion():
     table = made_up(lambda a, b, e: a + b + e).astype({"b": object})
     table.loc[len(table)] = [1.0, "see note", np.nan]
     assert suggested(table)[0] == "y ~ a"
+
+
+def test_the_logarithm_of_an_earlier_column_is_left_out():
+    table = made_up(lambda a, b, e: a + b + e)
+    assert suggested(table.assign(c=np.log(table.a)))[0] == "y ~ a + b"
