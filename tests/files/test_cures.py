@@ -182,7 +182,7 @@ def test_a_file_of_new_rows_is_not_promised_an_option_that_it_lacks(load, tmp_pa
     path = tmp_path / "new.csv"
     path.write_text("Staff;Shop\n4;A\n5;B;C\n6;D\n")
     with pytest.raises(UserError, match="delete the other rows from this one"):
-        load_new_rows(path, parse(path, "--y", "Sales"), load(as_text(shops())), None)
+        load_new_rows(path, parse(path, "--y", "Sales"), load(as_text(shops())), None, None)
 
 
 @pytest.mark.parametrize("levels", [[4, 6, "rotary"], ["big", "small", 5]])

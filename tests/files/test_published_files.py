@@ -224,14 +224,14 @@ def test_new_rows_from_another_file(load, tmp_path):
     loaded, path = load(SHOPS, "--model", "Sales ~ Region + Staff^2"), tmp_path / "new.csv"
     options = parse(path, "--y", "Sales")
     path.write_text("Plan\nstaff;Sales;region\n1,5;;NA\nNA;;North\n3;;north\n\nDraft\n")
-    new = load_new_rows(path, options, loaded, None)
+    new = load_new_rows(path, options, loaded, None, None)
     assert (new.rows.x.tolist(), new.rows.rows.pick(new.row_numbers).tolist()) == (
         [[0, 2.25], [1, 9]],
         [3, 5],
     )
     path.write_text("Staff,Region\n1,West\n")
     with pytest.raises(UserError, match=r'new.csv: cell B2 .* "West", a level'):
-        load_new_rows(path, options, loaded, None)
+        load_new_rows(path, options, loaded, None, None)
 
 
 def rewritten(path, old, new):

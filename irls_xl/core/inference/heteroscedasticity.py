@@ -191,9 +191,8 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
             ends, gain = _line(places[rows], np.abs(e[rows]), design.counts.of(rows))
             if gain > 2 * best_gain:
                 best, best_gain = np.interp(places, [0, 1], ends), gain
-    if (
-        best_gain < BEYOND_DOUBT
-    ):  # a fan that may be chance excuses no row beyond those that show it
+    # A fan that may be chance excuses no row beyond those that show it.
+    if best_gain < BEYOND_DOUBT:
         best = np.minimum(best, best[counted].max())
     return best if best_gain >= CLEARLY_BETTER else None
 

@@ -1,11 +1,10 @@
-"""What the items in Calc's Data menu do. What they say is decided in report_button.py."""
+"""What Data > Regression Report does in Calc. What it says is decided in report_button.py."""
 
 from __future__ import annotations
 
 import datetime as dt
 import os
 import re
-from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -13,23 +12,13 @@ import uno
 from com.sun.star.beans import PropertyValue
 
 from .arguments import OUR_CODES
-from .callers import cells_with
+from .boxes import Boxes
 from .pipe import CLICK, Worker
 
 ONE_BLOCK = "Select one cell of your table, or one block of it with its headings."
 
-# In LibreOffice's units for dialogs, in which a line of text is about 8 high.
-WIDTH, MARGIN = 300, 8
-PROMPT_HEIGHT, TEXT_HEIGHT = 56, 36
-BUTTON_WIDTH, BUTTON_HEIGHT = 50, 14
-OK, CANCEL = 1, 2  # com.sun.star.awt.PushButtonType
-OK_ALONE = 1  # com.sun.star.awt.MessageBoxButtons.BUTTONS_OK
-
 DATE_FORMAT = 2  # com.sun.star.util.NumberFormat.DATE, which a date with a time also has
 USUAL_DAY_ZERO = dt.date(1899, 12, 30)
-
-# A text or a sheet's name is matched too, so that nothing inside it is taken for a call.
-LINKED_CALL = re.compile(r""""[^"]*"|'[^']*'|\[\d+\]!(?P<name>\w+)(?=\()""")
 
 
 def make_report(desktop: Any, boxes: Boxes, worker: Worker) -> None:
@@ -112,55 +101,6 @@ def _cells(region: Any) -> list[list[Any]]:
     return rows
 
 
-class Boxes:
-    """The two boxes that the items show: one with a message, and one that asks for a text."""
-
-    def __init__(self, services: Any, parent: Any, title: str) -> None:
-        self.services, self.parent, self.title = services, parent, title
-
-    def tell(self, message: str) -> None:
-        kind = uno.Enum("com.sun.star.awt.MessageBoxType", "INFOBOX")
-        box = self.parent.Toolkit.createMessageBox(self.parent, kind, OK_ALONE, self.title, message)
-        box.execute()
-        box.dispose()
-
-    def ask(self, prompt: str, text: str) -> str:
-        """The text as the user leaves it, or "" if they cancel."""
-        dialog = self.services.createInstance("com.sun.star.awt.UnoControlDialog")
-        dialog.setModel(self._layout(prompt, text))
-        dialog.createPeer(self.parent.Toolkit, self.parent)
-        field = dialog.getControl("text")
-        answer = field.Text if dialog.execute() == OK else ""
-        dialog.dispose()
-        return answer
-
-    def _layout(self, prompt: str, text: str) -> Any:
-        layout = self.services.createInstance("com.sun.star.awt.UnoControlDialogModel")
-
-        def add(kind: str, name: str, box: tuple[int, int, int, int], **settings: Any) -> None:
-            control = layout.createInstance(f"com.sun.star.awt.UnoControl{kind}Model")
-            control.PositionX, control.PositionY, control.Width, control.Height = box
-            for setting, value in settings.items():
-                setattr(control, setting, value)
-            layout.insertByName(name, control)
-
-        inner = WIDTH - 2 * MARGIN
-        text_top = MARGIN + PROMPT_HEIGHT
-        button_top = text_top + TEXT_HEIGHT + MARGIN
-        step = BUTTON_WIDTH + MARGIN
-        prompt_box = MARGIN, MARGIN, inner, PROMPT_HEIGHT
-        ok_box = WIDTH - 2 * step, button_top, BUTTON_WIDTH, BUTTON_HEIGHT
-        cancel_box = WIDTH - step, button_top, BUTTON_WIDTH, BUTTON_HEIGHT
-        # Without NoLabel, a ~ would vanish and underline the next letter.
-        add("FixedText", "prompt", prompt_box, Label=prompt, MultiLine=True, NoLabel=True)
-        add("Edit", "text", (MARGIN, text_top, inner, TEXT_HEIGHT), Text=text, MultiLine=True)
-        add("Button", "ok", ok_box, PushButtonType=OK, DefaultButton=True)
-        add("Button", "cancel", cancel_box, PushButtonType=CANCEL)
-        layout.Title, layout.Width = self.title, WIDTH
-        layout.Height = button_top + BUTTON_HEIGHT + MARGIN
-        return layout
-
-
 def serial_offset(document: Any) -> int:
     """How many days later than usual the document starts to count, as in the 1904 system."""
     day_zero = document.NullDate
@@ -177,48 +117,3 @@ def date_columns(document: Any, region: Any, cells: list[list[Any]]) -> list[int
             if document.NumberFormats.getByKey(key).Type & DATE_FORMAT:
                 found.append(j + 1)
     return found
-
-
-def reconnect(document: Any, names: Collection[str]) -> str:
-    """Make the formulas of a workbook that was saved in Excel call our functions, and say so.
-
-    Excel saves a call to an add-in as [1]!Name(...), where 1 is the number of its link to the
-    add-in's file. Calc keeps that text, but finds no function for it.
-    """
-    ours = {name.lower() for name in names}
-    changed, protected, unknown = 0, [], set()
-
-    def without_link(found: re.Match[str]) -> str:
-        name = found["name"]
-        if name and name.lower() in ours:
-            return name
-        if name:
-            unknown.add(name)
-        return found[0]
-
-    for sheet in document.Sheets:
-        cells = list(cells_with("]!", sheet))
-        if cells and sheet.isProtected():
-            protected.append(sheet.Name)
-            continue
-        for cell in cells:
-            formula = LINKED_CALL.sub(without_link, cell.getFormula())
-            if formula != cell.getFormula():
-                _enter(cell, formula)
-                changed += 1
-
-    sentences = [f"Formulas that were reconnected to irls_xl: {changed}."]
-    if unknown:
-        sentences.append(f"irls_xl does not have these functions: {', '.join(sorted(unknown))}.")
-    if protected:
-        sentences.append(f"Unprotect these sheets and try again: {', '.join(protected)}.")
-    return "\n\n".join(sentences)
-
-
-def _enter(cell: Any, formula: str) -> None:
-    if formula.startswith("{"):
-        array = cell.Spreadsheet.createCursorByRange(cell)
-        array.collapseToCurrentArray()
-        array.setArrayFormula(formula[1:-1])
-    else:
-        cell.setFormula(formula)
