@@ -430,3 +430,8 @@ def test_a_full_sheet_fits_exactly_in_under_a_gigabyte():
     assert np.abs(residuals[through]).max() < 1e-10
     residuals[through] = 0
     assert np.abs(np.linalg.solve(terms[through].T, np.sign(residuals) @ terms)).max() <= 1
+
+
+def test_a_walk_among_tied_fits_that_does_not_end_leaves_a_best_fit(monkeypatch):
+    monkeypatch.setattr("irls_xl.core.solvers.exact.ties.MOST_STEPS_PER_EDGE", 0)
+    assert IRLSLocation([1.0, 2, 4, 9])[0, 0] in (2, 4)

@@ -11,6 +11,8 @@ from ...algebra.grouping import GroupedColumns
 from ...basics import Array, Indices, Mask, fixed_random
 from .proof import NEGLIGIBLE_RATE, Proof
 
+MOST_STEPS_PER_EDGE = 200  # a walk usually takes a few
+
 
 def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
     """The bases of the first and last minimiser, ordered by the slopes and then the intercept."""
@@ -86,7 +88,9 @@ def _walk(effects: Array, rates: Array, slack: Array) -> dict[int, int]:
     """Follow edges whose first real effect is a fall. Returns the row that each edge ends on."""
     ends: dict[int, int] = {}
     first, is_falling = _first_effects(effects)
-    while is_falling.any():
+    for _ in range(MOST_STEPS_PER_EDGE * len(effects)):
+        if not is_falling.any():
+            return ends
         falling = is_falling.nonzero()[0]
         edge = int(falling[first[falling].argmin()])
         blocking = np.flatnonzero(rates[edge] > NEGLIGIBLE_RATE * np.abs(rates[edge]).max())
@@ -107,4 +111,4 @@ def _walk(effects: Array, rates: Array, slack: Array) -> dict[int, int]:
         effects[touched] -= np.outer(shares[touched], effects[edge])
         rates[touched] -= np.outer(shares[touched], rates[edge])
         first[touched], is_falling[touched] = _first_effects(effects[touched])
-    return ends
+    return {}  # rounding error has made the walk go round in circles, so the proven vertex stays
