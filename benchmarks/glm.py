@@ -8,6 +8,7 @@ import numpy as np
 
 from irls_xl.analysis.analysis import Settings
 from irls_xl.analysis.glm import analyse
+from irls_xl.analysis.predicting import predictions_of
 from irls_xl.core.basics import Array, FitError
 from irls_xl.sheet.arguments import make_family
 from irls_xl.tables.errors import CellError
@@ -116,7 +117,8 @@ def simulate_rows(situation: Situation, runs: int, seed: int) -> Array:
         with suppress(CellError), np.errstate(all="ignore"):
             analysis = analyse(read_table(*situation.draw(random, situation.rows)), settings)
             x, y, _ = situation.draw(random, NEW_ROWS)
-            ranges = [analysis.fitted_with_limits(x, level, "new") for level in (0.8, 0.95)]
+            new = analysis.read_new(x)
+            ranges = [predictions_of(analysis, new, level).values for level in (0.8, 0.95)]
             covered = [np.mean((lines[:, 1] <= y) & (y <= lines[:, 2])) for lines in ranges]
             flagged = analysis.verdicts.flagged
             results.append([*covered, flagged.any(), flagged.mean()])

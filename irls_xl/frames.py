@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
 
-from .analysis.analysis import Analysis
+from .analysis.analysis import RESIDUAL_COLUMNS, Analysis
 from .analysis.findings import Findings, NewTable
 from .analysis.glm import analyse
-from .analysis.predicting import for_every_row, predicted, predictions_of
-from .analysis.records import PREDICTION_COLUMNS, RESIDUAL_COLUMNS
+from .analysis.predicting import PREDICTION_COLUMNS, for_every_row, predicted, predictions_of
 from .analysis.remarks import remarks, skipped_words
 from .analysis.report import Lines, estimate_lines, outlier_lines, term_test_lines
 from .core.inference.resampling import DEFAULT_SEED

@@ -4,8 +4,10 @@ The worksheet functions, pandas, the terminal and the workbooks only show what t
 `analyse` in glm.py makes the kind of analysis that suits a family.
 """
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,9 +36,42 @@ from ..tables.spelling import tidy
 from ..tables.table import Table
 from .dependence import find_clusters, find_time
 from .numerals import as_given
-from .records import ALL_TERMS, Estimate, Outlier, shown_df
 from .shape import Change, better_shape
 from .variables import Variable, variables_of
+
+RESIDUAL_COLUMNS = ["fitted", "residual", "standardised", "outlier"]
+# No cell can hold infinity. This is more than a sheet has rows, and T.DIST.2T gives the normal
+# distribution's p-value for it.
+INFINITE_DF = 9_999_999
+
+
+class Estimate(NamedTuple):
+    name: str
+    coefficient: float
+    std_err: float
+    df: float  # as shown_df gives it
+    t: float
+    p: float
+    lower: float
+    upper: float
+
+
+class Outlier(NamedTuple):
+    row: int  # of the input, from 0
+    id: str | float
+    y: float  # in its own units, as is `expected`
+    expected: float
+    standardised: float
+    leverage: float  # over the average
+    drags: str
+
+
+def shown_df(df: float) -> float:
+    """Rounded to one decimal. A whole number is an int, so that it is shown as a count."""
+    if math.isinf(df):
+        return INFINITE_DF
+    rounded = round(df, 1)
+    return int(rounded) if rounded.is_integer() else rounded
 
 
 @dataclass(frozen=True)
@@ -142,10 +177,10 @@ class Analysis:
     @property
     def tests(self) -> list[tuple[str, FTest]]:
         """Of each term as a whole, and last of all terms together."""
-        everything = ALL_TERMS, list(range(self.table.intercept, self.design.m))
+        everything = "all terms", list(range(self.table.intercept, self.design.m))
         tested = [*self.term_places, everything]
         tests = [(name, all_zero(self.fit, self.covariance, places)) for name, places in tested]
-        if cause := self._why_no_error:
+        if cause := self.why_no_error:
             remember(CellError(NUM, f"a test needs a standard error that is missing: {cause}"))
         elif any(np.isnan(test.p) for _, test in tests):
             cause = "this method for standard errors cannot test so many coefficients at once"
@@ -153,7 +188,7 @@ class Analysis:
         return tests
 
     @property
-    def _why_no_error(self) -> str:
+    def why_no_error(self) -> str:
         return next((cause.value for cause in self.covariance.missing if cause), "")
 
     # Rows that are not independent
@@ -292,62 +327,34 @@ class Analysis:
     def jackknife_model(self) -> JackknifeModel:
         return JackknifeModel(self.fit)
 
-    def predicted(self, x: Array, exposures: Array | None = None) -> Array:
-        """In y's own units. `exposures` are those of the rows of x, for a model that has them."""
-        return self.table.terms.in_y_units(self._fitted_at(x, exposures))
+    def means(self, eta: Array, exposures: Array | None = None) -> Array:
+        """What columns of the linear predictor stand for, on the scale of the model's y."""
+        return eta
 
-    def fitted_with_limits(
-        self, x: Array, level: float, interval: str, exposures: Array | None = None
-    ) -> Array:
-        """For each row of x: the fit and its "new" or "fit" range, in y's own units."""
-        range_of = self._fit_range if interval == "fit" else self._new_range
-        limits = self.table.terms.in_y_units(range_of(x, level, exposures))
-        values = np.column_stack([self.predicted(x, exposures), limits])
-        return values if interval == "fit" else self.cut_at_zero(x, values)
+    def fitted_at(self, x: Array, exposures: Array | None) -> Array:
+        """As a column. `exposures` are those of the rows of x, for a model that has them."""
+        return self.means(predict(x, self.fit.coefficients)[:, None], exposures)
 
-    def cut_at_zero(self, x: Array, values: Array) -> Array:
-        """Predictions and the limits for a new observation, which stop at 0 if y is never negative.
+    def shifted(self, fitted: Array, residuals: Array) -> Array:
+        """A column of fitted values plus each column of residuals of the series."""
+        return fitted + residuals
 
-        A trend that leads below 0 beyond the data may be real, so there the range follows it.
-        """
-        if self.table.terms.in_y_units(self.table.y).min() < 0 or not (values < 0).any():
-            return values
-        cut = (values[:, 0] >= 0) | ~intervals.outside(self.design, x)
-        values[cut, 1:] = np.maximum(values[cut, 1:], 0.0)
-        return values
-
-    def shifted(self, x: Array, exposures: Array | None, residuals: Array) -> Array:
-        """The fit plus each column of residuals of the series, in y's own units."""
-        return self.table.terms.in_y_units(self._fitted_at(x, exposures)[:, None] + residuals)
-
-    def weights_at(self, x: Array, exposures: Array | None) -> Array:
+    def weights_at(self, fitted: Array) -> Array:
         """The weights that new rows would have in the series."""
-        return np.ones(len(x))
+        return np.ones_like(fitted)
 
-    def _fitted_at(self, x: Array, exposures: Array | None) -> Array:
-        return predict(x, self.fit.coefficients)
-
-    def _fit_range(self, x: Array, level: float, exposures: Array | None) -> Array:
-        return intervals.fit_range(self.fit, self.covariance, x, level)
-
-    def _new_range(self, x: Array, level: float, exposures: Array | None) -> Array:
+    def new_range(self, x: Array, fitted: Array, level: float) -> Array:
+        """The limits for a new observation."""
         if self.assumes_normal_noise(level):
             limits = intervals.normal_range(self.least_squares.fit, x, level)
         else:
             limits = self.jackknife_model.limits(x, level)
         if self.family.withstands_y and self.family.tau in (None, 0.5):
             # Such a prediction is a typical value, so it belongs inside its own range.
-            predicted = predict(x, self.fit.coefficients)
-            limits[:, 0] = np.minimum(limits[:, 0], predicted)
-            limits[:, 1] = np.maximum(limits[:, 1], predicted)
+            lower, upper = np.hsplit(limits, 2)
+            return np.hstack([np.minimum(lower, fitted), np.maximum(upper, fitted)])
         return limits
 
     def assumes_normal_noise(self, level: float) -> bool:
         """Whether there are too few rows to show the shape of the noise, for this range."""
-        return intervals.needs_normal_theory(self.design, level)
-
-    def why_no_range(self, interval: str = "new") -> str:
-        if interval == "fit":
-            cause = self._why_no_error or "the numbers are too extreme"
-            return f"the range needs a standard error that is missing: {cause}"
-        return "a range needs more rows than there are coefficients"
+        return not self.is_yes_no and intervals.needs_normal_theory(self.design, level)

@@ -15,8 +15,7 @@ from ..tables.spelling import tidy
 from ..tables.table import Table
 from .analysis import Settings
 from .glm import analyse
-from .predicting import Predictions, predictions_of
-from .records import PREDICTION_COLUMNS
+from .predicting import PREDICTION_COLUMNS, Predictions, predictions_of
 from .remarks import gravest_on_errors, in_one_cell
 from .report import Lines
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from ..core.basics import Array, Mask, length, mean, thinned
 from ..core.families import Binomial, Poisson
-from ..core.families.glm import Glm
 from ..core.inference.wald import t_cutoff
 from .analysis import Analysis
 from .variables import Values, Variable, made_up_rows
@@ -130,9 +129,7 @@ class Margins:
 
     def _response(self, eta: Array) -> Array:
         """In y's own units: the family's link is undone, and then the model's function of y."""
-        family = self.analysis.family
-        means = family.mean(eta) if isinstance(family, Glm) else eta
-        return self.analysis.table.terms.in_y_units(means)
+        return self.analysis.table.terms.in_y_units(self.analysis.means(eta))
 
 
 def with_limits(analysis: Analysis, values: Array, gradients: Array, alpha: float) -> Array:

@@ -10,13 +10,11 @@ import numpy as np
 from ..core.basics import Indices
 from ..core.families import Binomial
 from . import sentences
-from .advice import Caution
 from .analysis import Analysis
 from .effects import Effect, Margins, effects_of
 from .pictures import Picture, Pictures
-from .predicting import Predictions
-from .records import LONGEST_CELL, PREDICTION_COLUMNS
-from .remarks import Remarks, RowName, remarks
+from .predicting import PREDICTION_COLUMNS, Predictions
+from .remarks import LONGEST_CELL, Caution, Remarks, RowName, remarks
 from .report import Fact, Lines, estimate_lines, facts, family_words
 from .shown_columns import Shown
 

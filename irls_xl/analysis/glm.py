@@ -5,13 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.algebra.design import predict
 from ..core.basics import Array, Mask
 from ..core.diagnostics.glm_outliers import detect_glm_outliers, influential_glm_outliers
 from ..core.diagnostics.goodness_of_fit import deviance_explained
 from ..core.diagnostics.outliers import Verdicts
 from ..core.families.glm import Binomial, Glm
-from ..core.inference import intervals
 from ..core.inference.intervals import new_glm_range
 from ..core.inference.resampling import Progress
 from ..core.solvers.fitting import GlmFit, fit_glm
@@ -99,28 +97,18 @@ class GlmAnalysis(Analysis):
 
     # Predictions
 
-    def _fitted_at(self, x: Array, exposures: Array | None) -> Array:
-        return self._mean(predict(x, self.fit.coefficients)[:, None], exposures)[:, 0]
-
-    def _fit_range(self, x: Array, level: float, exposures: Array | None) -> Array:
-        return self._mean(intervals.fit_range(self.fit, self.covariance, x, level), exposures)
-
-    def _new_range(self, x: Array, level: float, exposures: Array | None) -> Array:
-        return new_glm_range(self.fit, x, self._fitted_at(x, exposures), level)
-
-    def shifted(self, x: Array, exposures: Array | None, residuals: Array) -> Array:
-        means = self._fitted_at(x, exposures)
-        deviations = self.family.variance(means) / np.sqrt(self.weights_at(x, exposures))
-        return np.clip(means[:, None] + deviations[:, None] * residuals, 0, self.family.greatest)
-
-    def weights_at(self, x: Array, exposures: Array | None) -> Array:
-        trials = self.design.counts.mean(self.fit.regression.weights.observation)
-        return trials * self.family.variance(self._fitted_at(x, exposures))
-
-    def assumes_normal_noise(self, level: float) -> bool:
-        return not self.is_yes_no and super().assumes_normal_noise(level)
-
-    def _mean(self, eta: Array, exposures: Array | None) -> Array:
-        """For columns of eta. Without exposures, each row has an exposure of 1."""
+    def means(self, eta: Array, exposures: Array | None = None) -> Array:
+        """Without exposures, each row has an exposure of 1."""
         means = self.family.mean(eta)
         return means if exposures is None else means * exposures[:, None]
+
+    def new_range(self, x: Array, fitted: Array, level: float) -> Array:
+        return new_glm_range(self.fit, x, fitted[:, 0], level)
+
+    def shifted(self, fitted: Array, residuals: Array) -> Array:
+        deviations = self.family.variance(fitted) / np.sqrt(self.weights_at(fitted))
+        return np.clip(fitted + deviations * residuals, 0, self.family.greatest)
+
+    def weights_at(self, fitted: Array) -> Array:
+        trials = self.design.counts.mean(self.fit.regression.weights.observation)
+        return trials * self.family.variance(fitted)

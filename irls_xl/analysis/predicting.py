@@ -13,6 +13,8 @@ from ..tables.errors import NUM, CellError, remember
 from ..tables.new_rows import NewRows
 from .analysis import Analysis
 
+PREDICTION_COLUMNS = ["predicted", "lower", "upper", "outside"]
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -40,14 +42,27 @@ def predictions_of(
     analysis: Analysis, new: NewRows, level: float, interval: str = "new"
 ) -> Predictions:
     """With the "new" range for an observation, or the "fit" range for the fitted value."""
-    values = analysis.fitted_with_limits(new.x, level, interval, new.exposures)
     ahead = _steps_ahead(analysis, new)
+    fitted = analysis.fitted_at(new.x, new.exposures)
+    if interval == "fit":
+        limits = intervals.fit_range(analysis.fit, analysis.covariance, new.x, level)
+        values = np.hstack([fitted, analysis.means(limits, new.exposures)])
+    else:
+        values = np.hstack([fitted, analysis.new_range(new.x, fitted, level)])
     if interval == "new" and ahead.any():
         values[ahead > 0] = _forecasts(analysis, new, ahead, level)
+    values = analysis.table.terms.in_y_units(values)
+    if interval == "new":
+        _cut_at_zero(analysis, new.x, values)
+
     caption = f"Predictions, with {100 * level:g}% ranges for a new observation"
     if np.isnan(values).any():
-        remember(CellError(NUM, analysis.why_no_range(interval)))
-        caption = f"Predictions, without ranges: {analysis.why_no_range(interval)}"
+        cause = "a range needs more rows than there are coefficients"
+        if interval == "fit":
+            why = analysis.why_no_error or "the numbers are too extreme"
+            cause = f"the range needs a standard error that is missing: {why}"
+        remember(CellError(NUM, cause))
+        caption = f"Predictions, without ranges: {cause}"
     elif ahead.any():
         caption += ". They start from the last rows of the series"
     elif analysis.assumes_normal_noise(level):
@@ -55,12 +70,22 @@ def predictions_of(
     return Predictions(new, np.column_stack([values, _outside(analysis, new)]), level, caption)
 
 
+def _cut_at_zero(analysis: Analysis, x: Array, values: Array) -> None:
+    """The limits for a new observation stop at 0 if y is never negative.
+
+    A trend that leads below 0 beyond the data may be real, so there the range follows it.
+    """
+    if (values < 0).any() and analysis.table.terms.in_y_units(analysis.table.y).min() >= 0:
+        cut = (values[:, 0] >= 0) | ~intervals.outside(analysis.design, x)
+        values[cut, 1:] = np.maximum(values[cut, 1:], 0.0)
+
+
 def predicted(analysis: Analysis, new: NewRows) -> Array:
     """The predictions alone, in y's own units."""
-    values, ahead = analysis.predicted(new.x, new.exposures), _steps_ahead(analysis, new)
+    values, ahead = analysis.fitted_at(new.x, new.exposures)[:, 0], _steps_ahead(analysis, new)
     if ahead.any():
         values[ahead > 0] = _forecasts(analysis, new, ahead, 0.95)[:, 0]
-    return values
+    return analysis.table.terms.in_y_units(values)
 
 
 def quantile_predictions(analyses: Sequence[Analysis], new: NewRows) -> Array:
@@ -87,10 +112,9 @@ def _forecasts(analysis: Analysis, new: NewRows, ahead: Array, level: float) -> 
     """The prediction and its two limits, for the rows that lie ahead."""
     series, rows = analysis.series, ahead > 0
     assert series is not None
-    x, exposures = new.x[rows], None if new.exposures is None else new.exposures[rows]
-    columns = analysis.design.columns_of(x) * np.sqrt(analysis.weights_at(x, exposures))
-    residuals = forecast(series, columns, ahead[rows], level)
-    return analysis.cut_at_zero(x, analysis.shifted(x, exposures, residuals))
+    fitted = analysis.fitted_at(new.x, new.exposures)[rows]
+    columns = analysis.design.columns_of(new.x[rows]) * np.sqrt(analysis.weights_at(fitted)).T
+    return analysis.shifted(fitted, forecast(series, columns, ahead[rows], level))
 
 
 def _outside(analysis: Analysis, new: NewRows) -> Mask:

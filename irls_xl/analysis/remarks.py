@@ -1,4 +1,4 @@
-"""What a report has to say in plain words. Names stay whole, so that they can be typed."""
+"""What to beware of in a fit, and the cure. Names stay whole, so that they can be typed."""
 
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -6,32 +6,48 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.basics import counted
+from ..core.basics import Array, counted
 from ..core.families import Binomial
 from ..core.families.losses import HUBER_CONSTANT
+from ..core.inference.autocorrelation import autocorrelation_z, trend_may_be_random_walk
 from ..core.inference.covariance import Missing
 from ..option_names import leave_out, option
 from ..tables.headings import list_rows, listed
+from ..tables.models.tokens import as_typed
 from ..tables.table import Table
-from .advice import (
-    Caution,
-    better_family,
-    on_dependence,
-    on_drift,
-    on_neighbours,
-    on_shape,
-    on_whole_weights,
-)
 from .analysis import Analysis
+from .family_choice import better_family
 from .glm import GlmAnalysis
-from .records import LONGEST_CELL
+from .numerals import joined
+from .shape import Change
 
 RowName = Callable[[int], object]  # what the user calls a row of the input, which counts from 0
 
+LONGEST_CELL = 255  # characters, in the result of a formula
 MOST_LISTED = 6
 MOST_CAUSES = 2  # of missing errors; a third might not fit the cell
 FEW_ROWS = "With so few rows, the 95% range of a prediction assumes normal noise."
 LEAST_MEAN_WEIGHT = 0.8  # Huber's weights average about 0.95 where y follows the family
+ONE_SIDED_1 = 2.326  # a test at 1%
+LEAST_CORRELATION = 0.1  # between neighbours; less changes an error by under a tenth
+SORTED_SHARE = 0.9  # of the steps from row to row, since a table may be sorted within its parts
+CROSSED_SHARE = 0.03  # of the rows
+
+
+@dataclass(frozen=True)
+class Caution:
+    limitation: str = ""  # for whoever reads the result
+    cure: str = ""  # for whoever made it
+
+    def __str__(self) -> str:
+        return f"{self.limitation} {self.cure}".strip()
+
+    def __bool__(self) -> bool:
+        return bool(self.limitation or self.cure)
+
+    def __add__(self, other: "Caution") -> "Caution":
+        limitation, cure = f"{self.limitation} {other.limitation}", f"{self.cure} {other.cure}"
+        return Caution(limitation.strip(), cure.strip())
 
 
 @dataclass(frozen=True)
@@ -114,17 +130,18 @@ def on_missing_errors(analyses: Sequence[Analysis]) -> Caution:
         if affected:
             shown = listed(list(dict.fromkeys(affected)), 2, LONGEST_CELL)
             sentences.append(f"No standard error for {shown}: {cause.value}.")
-    return Caution(" ".join(sentences[:MOST_CAUSES]))
+    return Caution(cure=" ".join(sentences[:MOST_CAUSES]))  # a reader sees no coefficients
 
 
 def on_dragging(analyses: Sequence[Analysis], row_name: RowName = from_top) -> Caution:
     first, dragging = analyses[0], np.any([analysis.dragging for analysis in analyses], axis=0)
     if not dragging.any():
         return Caution()
-    cause = "An unusual x" if first.verdicts.unusual_x[dragging].all() else "An outlying y"
+    is_in_x = first.verdicts.unusual_x[dragging].all()
+    place = "the predictors" if is_in_x else first.table.y_heading
     rows = list_rows([row_name(row) for row in first.worst_first(dragging)], MOST_LISTED)
     cure = f"Check for a mistake{cure_for_dragging(first)}."
-    return Caution(f"{cause} drags this fit: {rows}.", cure)
+    return Caution(f"An outlier in {place} drags this fit: {rows}.", cure)
 
 
 def _on_outliers(analysis: Analysis, row_name: RowName) -> Caution:
@@ -222,3 +239,144 @@ def cure_for_dragging(analysis: Analysis) -> str:
     if analysis.family.withstands_y or is_x:
         return ""
     return f", or give {option('param', HUBER_CONSTANT)} for the fit that resists outliers"
+
+
+def on_shape(analysis: Analysis) -> Caution:
+    """What the search for a better shape would change."""
+    table, changes = analysis.table, analysis.shape_changes
+    names = {table.model.y.column: table.y_heading}
+    names |= {table.model.columns[v.column]: v.name for v in analysis.variables if not v.levels}
+    names |= dict(enumerate(table.source.headings)) if table.model.text else {}
+    curved = [names[j] for change in changes for j in change.columns if change.is_curve]
+    limitations = []
+    if table.y_heading in curved:
+        limitations.append(f"{table.y_heading} has a long tail, or varies by percentages.")
+    if curved := [name for name in dict.fromkeys(curved) if name != table.y_heading]:
+        limitations.append(f"The rows follow a curve in {joined(curved)}, which this fit misses.")
+    if not all(change.is_curve for change in changes):
+        limitations.append("The rows follow the calendar, which this fit misses.")
+    terms = [term for change in changes for term in _as_terms(change, names, analysis)]
+    return Caution(" ".join(limitations), f"Try {joined(terms)} in the model." if terms else "")
+
+
+def _as_terms(change: Change, names: dict[int, str], analysis: Analysis) -> list[str]:
+    """Such as LN(Price), or SPLINE(LN(Area), 3) where the model has the logarithm already."""
+    if change.function != "SPLINE":
+        return [f"{change.function}({as_typed(names.get(j, 'Date'))})" for j in change.columns]
+    [column], model = change.columns, analysis.table.model
+    factor = next(f for term in model.terms for f in term if f.column == column)
+    return [f"SPLINE({factor.typed(names[column])}, 3)"]
+
+
+def on_dependence(analysis: Analysis) -> Caution:
+    """What the standard errors allow for, or fail to."""
+    clusters, errors = analysis.clusters, analysis.settings.method
+    if errors == "independent":
+        return Caution()
+    if clusters and errors not in (None, "cr1", "bootstrap"):
+        return Caution(f"This method does not allow for the clusters of {clusters.name}.")
+    if errors is not None and analysis.is_autocorrelated:
+        cure = "The default standard errors allow for that best."
+        return Caution("Neighbours in time are alike.", cure)
+    said = _on_time(analysis) if errors is None else Caution()
+    if clusters:
+        said += Caution(f"The intervals allow for rows that share the same {clusters.name}.")
+    if said and analysis.model_text != analysis.table.model.text:
+        said += Caution(cure=f"The model was fitted as {analysis.model_text}.")
+    return said
+
+
+def _on_time(analysis: Analysis) -> Caution:
+    time = analysis.time
+    if time is None:
+        return Caution()
+    order = time.name or "the table"
+    if analysis.is_autocorrelated:
+        return Caution(
+            f"Neighbours in the order of {order} are alike, and the intervals allow for that."
+        )
+    if analysis.series and analysis.series.has_repeats:
+        return Caution(f"The intervals allow for rows that share the same {order}.")
+    if time.is_asked:
+        return Caution(cure=f"Neighbours in the order of {order} were checked, and are not alike.")
+    return Caution()
+
+
+def on_neighbours(analysis: Analysis) -> Caution:
+    """The table may merely be sorted, so this changes no standard error."""
+    table, design = analysis.table, analysis.design
+    if analysis.time or analysis.clusters or analysis.settings.method:
+        return Caution()
+    if table.counts is not None or design.n < design.m + 8:
+        return Caution()
+    z = autocorrelation_z(analysis.robust_residuals, design.m, is_clipped=False)
+    if z <= max(ONE_SIDED_1, LEAST_CORRELATION * design.n**0.5):
+        return Caution()
+    # Sorting by y makes neighbours alike, and so does sorting by a predictor whose curve is missed.
+    curved = {column for change in analysis.shape_changes for column in change.columns}
+    sorted_by = [v.values for v in analysis.variables if table.model.columns[v.column] in curved]
+    if any(map(_is_sorted, [table.y, *sorted_by])):
+        return Caution()
+    return Caution(
+        "Neighbouring rows are alike, so the intervals may be too narrow.",
+        "If the rows are in time order, add TIME() to the model. If they come in groups, such as "
+        "one patient's visits, add CLUSTER( ) round the heading of the groups.",
+    )
+
+
+def _is_sorted(values: Array) -> bool:
+    steps = np.diff(values)
+    return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) >= SORTED_SHARE)
+
+
+def on_drift(analysis: Analysis) -> Caution:
+    """A series with memory drifts, which can pass for a trend or for a step."""
+    series, time, said = analysis.series, analysis.time, Caution()
+    if series is None or time is None or not analysis.is_autocorrelated:
+        return said
+    # Where nothing says that the predictor is time, its missed curve explains the same residuals.
+    is_curve = not time.is_dated and any(change.is_curve for change in analysis.shape_changes)
+    coefficients = analysis.fit.coefficients
+    if not is_curve and trend_may_be_random_walk(analysis.covariance, series, coefficients):
+        said += Caution(
+            "The series wanders like a random walk, and a trend cannot be told from that. "
+            "Do not count on the trend to go on."
+        )
+    order = time.times.argsort()
+    for variable in analysis.variables:
+        if np.count_nonzero(np.diff(variable.values[order])) == 1:
+            said += Caution(
+                f"{variable.name} changes only once. In a series with memory, such a step is hard "
+                "to tell from drift, so its interval may be too narrow."
+            )
+    return said
+
+
+def on_whole_weights(analysis: Analysis) -> Caution:
+    """Warn when whole-number weights may be frequencies. Those of a share are its trials."""
+    table = analysis.table
+    weights = table.weights
+    is_share = analysis.family.name == "binomial" and not analysis.is_yes_no
+    if weights is None or table.counts is not None or is_share:
+        return Caution()
+    if weights.max() <= 1 or (weights != np.round(weights)).any():
+        return Caution()
+    return Caution(
+        cure="The weights are whole numbers. If each says how many observations its row stands "
+        "for, the p-values are too large: put COUNT( ) round their heading in the model instead."
+    )
+
+
+def on_crossing(analyses: Sequence[Analysis]) -> Caution:
+    """For fits of several quantiles. Each passes through m rows, so a few crossings are chance."""
+    design = analyses[0].design
+    by_tau = sorted(analyses, key=lambda analysis: analysis.family.param)
+    residuals = np.array([analysis.fit.residuals for analysis in by_tau])
+    is_crossed = np.asarray((np.diff(residuals, axis=0) > design.floor).any(axis=0))
+    crossed = int(design.counts.how_many(is_crossed))
+    if crossed <= max(CROSSED_SHARE * design.observations, design.m):
+        return Caution()
+    return Caution(
+        f"The quantile lines cross: on {crossed:,} rows, a higher one lies below a lower one.",
+        "Try SPLINE for a predictor, or LN for y, or fewer quantiles.",
+    )

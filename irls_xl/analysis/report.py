@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.families.family import Family
-from .advice import Caution
 from .analysis import Analysis
-from .records import ESTIMATE_COLUMNS, OUTLIER_COLUMNS, TEST_COLUMNS
-from .remarks import Remarks, RowName, from_top, in_one_cell, remarks, skipped_words
+from .remarks import Caution, Remarks, RowName, from_top, in_one_cell, remarks, skipped_words
 
 Lines = list[list[Any]]  # a labelled table: "" is an empty cell and NaN an error
 
+ESTIMATE_COLUMNS = ["term", "coeff", "std err", "df", "t stat", "p-value", "lower", "upper"]
+OUTLIER_COLUMNS = ["row", "id", "y", "expected", "standardised", "leverage", "drags the fit"]
+TEST_COLUMNS = ["term", "df", "F", "p-value"]
 UNIQUENESS = {True: ["yes"], False: ["no", "one of many"], None: ["unknown", "local minimum"]}
 
 

@@ -168,6 +168,8 @@ class Wording:
             said.append("Where levels are counted, the lowest is compared with the highest.")
         if not all(effect.is_clear for effect in effects):
             said.append("Grey marks a difference that is not clear: it may be none at all.")
+        if not all(effect.has_interval for effect in effects):
+            said.append("An interval is missing where the data cannot show how sure a line is.")
         if self.margins.scale is Scale.RATIO:
             said.append("A halving has as long a bar as a doubling.")
         return " ".join(said)

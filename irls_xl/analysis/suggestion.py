@@ -13,14 +13,13 @@ from ..tables.models.tokens import as_typed
 from ..tables.models.writing import is_too_long, written
 from ..tables.reading import read_model
 from ..tables.table import Table
-from .advice import better_family
 from .analysis import Analysis, Settings
 from .dependence import FEWEST_GROUPS, find_groups
+from .family_choice import better_family, usual_family
 from .glm import analyse
 from .numerals import joined, percent
 from .predictors import GIVES_AWAY, Reasons, fittable, usable_factor, without
 from .shape import Change, changed_model
-from .usual_family import usual_family
 
 WHY_FAMILY = {
     "binomial": "y has two values",

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis.analysis import Settings
-from ..analysis.usual_family import usual_family
+from ..analysis.family_choice import usual_family
 from ..core.families import (
     ALL_FAMILIES,
     OTHER_NAMES,

@@ -71,6 +71,17 @@ def test_the_report_is_one_page_of_sentences_and_charts_with_no_formula(tmp_path
     assert rows.fitted.tolist() == approx(xl.fit(cars, JOBS["cars"][2]).predict(cars).tolist())
 
 
+@pytest.mark.parametrize("rare", [1, 30])
+def test_the_page_explains_a_missing_interval_without_naming_coefficients(tmp_path, rare):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=60), "Kind": ["a"] * (60 - rare) + ["b"] * rare})
+    table.assign(y=table.x + random.normal(size=60)).to_csv(tmp_path / "in.csv", index=False)
+    book = report(tmp_path, tmp_path / "in.csv", "--model", "y ~ x + Kind")
+    assert ("An interval is missing" in page_of(book)) == (rare == 1)
+    assert "standard error" not in page_of(book)
+    assert ("No standard error for Kind: b" in str([*book["Statistics"].values])) == (rare == 1)
+
+
 def test_the_page_names_what_was_left_out_and_keeps_advice_for_another_sheet(tmp_path):
     x = np.random.default_rng(0).uniform(-1, 1, 200)
     table = pd.DataFrame({"x": x, "Note": "a", "y": x**2 + np.resize([0, 0.05, -0.05], 200)})

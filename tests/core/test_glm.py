@@ -13,6 +13,7 @@ from tools import DATA, DOCS
 import irls_xl as xl
 from irls_xl.analysis.analysis import Settings
 from irls_xl.analysis.glm import analyse
+from irls_xl.analysis.predicting import predictions_of
 from irls_xl.analysis.remarks import remarks
 from irls_xl.cli.main import main
 from irls_xl.core.algebra.design import build_design
@@ -56,7 +57,8 @@ def test_maximum_likelihood_is_that_of_glm(case):
     assert [line.p for line in analysis.estimates(0.05)] == approx(case["p"], rel=1e-6)
     table = analysis.table
     exposures = None if table.exposures is None else table.exposures[:1]
-    [line] = analysis.fitted_with_limits(table.x[:1], 0.95, "fit", exposures)
+    first = replace(analysis.read_new(pd.read_csv(DATA / case["file"])[:1]), exposures=exposures)
+    [line] = predictions_of(analysis, first, 0.95, "fit").values
     assert line[:3] == approx(case["first_row"], rel=1e-8)
 
 
@@ -205,7 +207,7 @@ def test_a_mistyped_x_is_named():
     rows.loc[0, "Glucose"] = 860
     result = xl.fit(rows, MODEL)
     assert result.outliers.index.tolist() == [0]
-    assert result.remarks[0].startswith("An unusual x drags this fit")
+    assert result.remarks[0].startswith("An outlier in the predictors drags this fit")
 
 
 def test_the_order_of_the_rows_and_the_unit_of_an_amount_change_nothing():

@@ -100,7 +100,10 @@ def test_a_mistyped_x_is_flagged_and_said_to_drag(family, typo):
     x[9] = typo
     assert flagged(x, y, family) == [10]
     said = lines(x, y, family)["rows used"][-1]
-    assert ("unusual x drags this fit: row 10." in said, "mm" in said) == (True, True)
+    assert ("outlier in the predictors drags this fit: row 10." in said, "mm" in said) == (
+        True,
+        True,
+    )
     assert flat(xl.IRLSCoeff(x, y, "mm")) == approx([33.46, 1.991], rel=1e-3)
     assert lines(x, y, "mm")["rows used"][-1] == "1 outlier: row 10."
 
@@ -125,7 +128,7 @@ def test_families_that_follow_an_outlier_say_so(family, param):
     many[0, 1] = 8
     assert "follows a large enough outlier" in lines(*many.T, family, param)["family"][-1]
     y[5] = 1e5
-    assert "outlying y drags this fit: row 6." in lines(x, y, family, param)["rows used"][-1]
+    assert "outlier in y drags this fit: row 6." in lines(x, y, family, param)["rows used"][-1]
     assert lines(x, y)["rows used"][-1] == "1 outlier: row 6."
     assert "outlier" not in lines(x, y)["family"][-1]
 
@@ -133,9 +136,9 @@ def test_families_that_follow_an_outlier_say_so(family, param):
 def test_t_gives_way_to_three_outliers_in_ten_and_says_so():
     x, y, _ = Situation("normal", 100).draw(np.random.default_rng(0))
     y[:30] += 500
-    assert "outlying y drags this fit" in lines(x, y, "t")["rows used"][-1]
+    assert "outlier in y drags this fit" in lines(x, y, "t")["rows used"][-1]
     assert lines(x, y, "bisquare")["rows used"][-1].startswith("30 outliers")
-    assert xl.QuantRegReport(x, y, 0.5)[-2][-1].startswith("An outlying y drags")
+    assert xl.QuantRegReport(x, y, 0.5)[-2][-1].startswith("An outlier in y drags")
 
 
 def test_a_far_row_that_lies_on_the_line_is_no_outlier():

@@ -18,7 +18,7 @@ from scipy import stats
 from tools import DATA, FILES
 
 import irls_xl as xl
-from irls_xl.analysis.records import shown_df
+from irls_xl.analysis.analysis import shown_df
 from irls_xl.cli.main import main
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import Lad, Normal, Quantile

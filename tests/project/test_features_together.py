@@ -91,7 +91,7 @@ def test_a_mistyped_x_of_a_logistic_fit_is_not_called_a_curve():
     table = PIMA.copy()
     table.loc[0, "Glucose"] = 860
     said = " ".join(xl.fit(table, "Diabetes ~ Glucose + BMI + Age").sentences)
-    assert "An unusual x drags this fit" in said
+    assert "An outlier in the predictors drags this fit" in said
     assert "curve" not in said
 
 

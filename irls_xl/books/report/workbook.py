@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_range
 
+from ...analysis.family_choice import usual_family
 from ...analysis.findings import Findings, NewTable
 from ...analysis.report import Lines, outlier_lines, term_test_lines
 from ...analysis.shown_columns import Given
-from ...analysis.usual_family import usual_family
 from ...core.families import Lad
 from ...core.inference.resampling import DEFAULT_SEED
 from ...tables.cells import MOST_ROWS

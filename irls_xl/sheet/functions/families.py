@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from ...analysis.analysis import Settings
+from ...analysis.analysis import RESIDUAL_COLUMNS, Settings
 from ...analysis.cache import analysis_of
 from ...analysis.glm import analyse
-from ...analysis.records import RESIDUAL_COLUMNS
 from ...analysis.report import Lines, report_lines
 from ...core.basics import Array, median
 from ...core.families import GLM_FAMILIES, Quantile

@@ -3,15 +3,21 @@
 import math
 from typing import Any
 
-from ...analysis.advice import on_crossing, on_dependence
 from ...analysis.analysis import Analysis, Settings
 from ...analysis.by_group import group_lines
 from ...analysis.cache import analysis_of
 from ...analysis.findings import Findings
-from ...analysis.predicting import predictions_of, quantile_predictions
-from ...analysis.records import ESTIMATE_COLUMNS, PREDICTION_COLUMNS
-from ...analysis.remarks import from_top, in_one_cell, on_dragging, on_missing_errors, on_ties
-from ...analysis.report import Lines, family_words, outlier_lines, term_test_lines
+from ...analysis.predicting import PREDICTION_COLUMNS, predictions_of, quantile_predictions
+from ...analysis.remarks import (
+    from_top,
+    in_one_cell,
+    on_crossing,
+    on_dependence,
+    on_dragging,
+    on_missing_errors,
+    on_ties,
+)
+from ...analysis.report import ESTIMATE_COLUMNS, Lines, family_words, outlier_lines, term_test_lines
 from ...analysis.suggestion import suggest
 from ...core.basics import Array, FitError, mean, median
 from ...core.families import Binomial, Poisson, Quantile
