@@ -23,7 +23,7 @@ ROWS_PER_COEFFICIENT = 2  # with fewer, a fit has no standard errors worth givin
 MANY_VALUES = 20  # so many values do not follow y in perfect order by chance
 WIDEST_GAPS = 0.2  # of the range. Classes that were cut from a column lie closer than real groups
 LEAST_OWN_SHARE = 0.01  # of a column's variance, that those before it must leave unexplained
-MOST_RANKED = 3000  # rows
+MOST_COMPARED = 3000  # rows, in the search for near copies
 NO_PREDICTOR = {"empty": "it is empty", "no heading": "it has no heading"}
 GIVES_AWAY = "it alone gives y away"
 
@@ -160,8 +160,9 @@ def _redundant(alone: Table, model: Model) -> list[int]:
         aliased = set(aliases_in(table.x, True, list(range(table.x.shape[1]))).columns.tolist())
     terms = [term for term in table.terms.groups if aliased.isdisjoint(term.columns)]
     # Beside its near copy or its own logarithm, a number's effect is that of an impossible row.
-    ranks = np.array([np.unique_inverse(x)[1] for x in thinned(table.x, MOST_RANKED).T], float).T
-    is_copy = _are_near_copies(table.x) | _are_near_copies(ranks)
+    sample = thinned(table.x, MOST_COMPARED)
+    ranks = np.array([np.unique_inverse(x)[1] for x in sample.T], float).T
+    is_copy = _are_near_copies(sample) | _are_near_copies(ranks)
     terms = [term for term in terms if term.has_levels or not is_copy[term.columns.start]]
     needed = [term.codings[0].factor.column for term in terms]
     return [place for j, place in enumerate(model.columns) if j not in needed]
