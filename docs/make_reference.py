@@ -64,7 +64,7 @@ def section(declaration: Declaration) -> str:
 def page() -> str:
     links = " · ".join(f"[{name}](#{name.lower()})" for name in DECLARATIONS)
     names = sorted(ARGUMENTS, key=lambda name: (not name.startswith("R"), name))  # ranges first
-    arguments = "".join(f"| `{name}` | {ARGUMENTS[name].help} |\n" for name in names)
+    arguments = "".join(f"| `{name}` | {ARGUMENTS[name].meaning} |\n" for name in names)
     data = aligned([[*PRICES.names], *PRICES.values.tolist()])
     parts = [
         INTRODUCTION,

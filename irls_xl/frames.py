@@ -12,7 +12,7 @@ from .analysis.predicting import PREDICTION_COLUMNS, for_every_row, predicted, p
 from .analysis.remarks import remarks, skipped_words
 from .analysis.report import Lines, estimate_lines, outlier_lines, term_test_lines
 from .core.inference.resampling import DEFAULT_SEED
-from .sheet.arguments import make_settings, option, table_and_family
+from .sheet.arguments import Arguments, option
 from .sheet.declare import cell_errors
 from .tables.cells import Cells
 
@@ -111,7 +111,7 @@ class Result:
         if level is None:
             values = for_every_row(new, predicted(analysis, new))
             return pd.Series(values[:, 0], index, name="predicted")
-        level, interval = option("level", level), option("interval", interval, "new")
+        level, interval = option("level", level), option("interval", interval)
         values = predictions_of(analysis, new, level, interval).lines
         frame = pd.DataFrame(values, index, PREDICTION_COLUMNS)
         if interval == "new":
@@ -144,15 +144,14 @@ def fit(
 ) -> Result:
     """Regress y on the columns of x, or fit the model y to the table x, as IRLSReport does."""
     with cell_errors():
-        name, param = option("family", family), option("param", param)
-        con = option("con", con, True)
-        table, loss = table_and_family(_frame_if_dict(x), y, name, param, con, weights)
-        alpha, nboots = option("alpha", alpha, 0.05), option("nboots", nboots)
-        seed = option("seed", seed, DEFAULT_SEED)
-        settings = make_settings(loss, option("errors", errors), nboots, seed)
-        analysis = analyse(table.detached(), settings)
+        options = {"family": family, "param": param, "con": con, "alpha": alpha}
+        options |= {"nboots": nboots, "seed": seed, "errors": errors}
+        read = {name: option(name, value) for name, value in options.items()}
+        given = Arguments(Rx=_frame_if_dict(x), Ry=y, Rw=weights, **read)
+        table, loss = given.table_and_family()
+        analysis = analyse(table.detached(), given.settings(loss))
         _ = analysis.fit  # so that a table with no fit fails here
-        return Result(analysis, alpha)
+        return Result(analysis, given.alpha)
 
 
 def _frame(lines: Lines) -> pd.DataFrame:

@@ -15,7 +15,6 @@ from ..analysis.report import Lines
 from ..analysis.shown_columns import given_of
 from ..analysis.suggestion import suggest
 from ..core.families.family import Family
-from ..core.inference.resampling import DEFAULT_SEED
 from ..files.load import Loaded, NewFile, Request, load, load_new
 from ..files.options import File, RowRange
 from ..saving import check_output, save
@@ -54,8 +53,8 @@ class Progress(tqdm):
 
 
 def run(options: Namespace) -> None:
-    alpha, resamples = option("alpha", options.alpha, 0.05), option("nboots", options.nboots)
-    seed, level = option("seed", options.seed, DEFAULT_SEED), option("level", options.level, 0.95)
+    alpha, resamples = option("alpha", options.alpha), option("nboots", options.nboots)
+    seed, level = option("seed", options.seed), option("level", options.level)
     errors = option("errors", options.errors)
     _check_outputs(options)
 

@@ -1,24 +1,19 @@
 """Every argument that a worksheet function can have: its help, and how an option is read."""
+# ruff: noqa: RUF009  # `_argument` makes a field, which ruff cannot see
 
 import math
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..analysis.analysis import Settings
+from ..analysis.analysis import Analysis, Settings
+from ..analysis.cache import analysis_of
 from ..analysis.family_choice import usual_family
-from ..core.families import (
-    ALL_FAMILIES,
-    OTHER_NAMES,
-    Binomial,
-    Family,
-    Logistic,
-    Quantile,
-)
+from ..core.families import ALL_FAMILIES, OTHER_NAMES, Binomial, Family, Logistic
 from ..core.inference.methods import METHODS, why_unsuitable
 from ..core.inference.resampling import DEFAULT_SEED
 from ..option_names import leave_out
@@ -39,25 +34,47 @@ YES_NO_NAMES = (None, Logistic.name, Binomial.name)
 
 @dataclass(frozen=True)
 class Argument:
-    help: str
-    read: Callable[[Any, str], Any] | None = None  # None for a range, which is passed on as it is
-    blank_is_data: bool = False  # a single blank cell is then a row to skip, not an omission
+    name: str
+    meaning: str
+    read: Callable[[Any, str], Any] | None  # None for a range, which is passed on as it is
+    default: Any
+    blank_is_data: bool  # a single blank cell is then a row to skip, not an omission
+    optional: bool = True
 
-    def value(self, cells: Cells, name: str) -> Any:
-        """What the function receives. None means that the argument was left empty."""
-        if not self.blank_is_data and _is_one_blank(cells):
-            return None
-        if self.read is None:
+    @property
+    def default_text(self) -> str:
+        """The default as a formula would spell it; "" where it is simply empty."""
+        if isinstance(self.default, bool):
+            return str(self.default).upper()
+        if isinstance(self.default, str):
+            return f'"{self.default}"'
+        return "" if self.default is None else f"{self.default:g}"
+
+    @property
+    def help(self) -> str:
+        return self.meaning + (f" Default {self.default_text}." if self.default_text else "")
+
+    def value(self, cells: Cells) -> Any:
+        """What the function receives. An argument that was left empty takes its default."""
+        if self.blank_is_data:
             return [[None]] if cells is None else cells
-        grid = read_grid(cells, name)
-        if (size := grid.height * grid.width) != 1:
-            raise CellError(VALUE, f"{name} must be one value, not a range of {size}")
-        return None if is_blank(grid.cell(0, 0)) else self.read(grid.cell(0, 0), name)
+        cell = single_cell(cells)
+        if cell is not None and not (isinstance(cell, str) and is_blank(cell)):
+            if self.read is None:
+                return cells
+            grid = read_grid(cells, self.name)
+            if (size := grid.height * grid.width) != 1:
+                raise CellError(VALUE, f"{self.name} must be one value, not a range of {size}")
+            if not is_blank(grid.cell(0, 0)):
+                return self.read(grid.cell(0, 0), self.name)
+        if not self.optional:
+            raise CellError(VALUE, f"{self.name} is empty, but it is required")
+        return self.default
 
 
-def _is_one_blank(cells: Cells) -> bool:
-    cell = single_cell(cells)
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+def _argument(meaning: str, read: Any = None, default: Any = None, blank: bool = False) -> Any:
+    """A field of Arguments. With `blank`, one blank cell is data."""
+    return field(default=default, metadata={"argument": (meaning, read, default, blank)})
 
 
 def _any_number(cell: Any, name: str) -> float:
@@ -121,13 +138,6 @@ def read_taus(cells: Cells) -> list[float]:
     return [within(value, "tau", high=1) for value in taus.values[:, 0].tolist()]
 
 
-def read_params(cells: Cells, family: str | None) -> list[float | None]:
-    """One number or None, or for the family quantile several."""
-    if family == Quantile.name and cells is not None and read_grid(cells, "param").values.size > 1:
-        return [*read_taus(cells)]
-    return [option("param", cells)]
-
-
 def read_families(cells: Cells) -> list[tuple[str, float | None]]:
     """Names in cells or between commas. A number after a name is its param: "quantile 0.9"."""
     grid = read_grid(cells, "families")
@@ -146,10 +156,9 @@ def read_families(cells: Cells) -> list[tuple[str, float | None]]:
     return families
 
 
-def option(name: str, cells: Cells, default: Any = None) -> Any:
+def option(name: str, cells: Cells) -> Any:
     """An option given some other way than in a formula, read by the same rules."""
-    value = ARGUMENTS[name].value(cells, name)
-    return default if value is None else value
+    return ARGUMENTS[name].value(cells)
 
 
 def make_family(name: str, param: float | None = None, sigma: float | None = None) -> Family:
@@ -162,31 +171,14 @@ def make_family(name: str, param: float | None = None, sigma: float | None = Non
     return kind(within(param, takes.name, takes.low, takes.high, takes.ends_allowed), sigma)
 
 
-def make_settings(
-    family: Family, errors: str | None, nboots: int | None = None, seed: int = DEFAULT_SEED
-) -> Settings:
+def make_settings(family: Family, errors: str | None, nboots: int | None, seed: int) -> Settings:
     if reason := why_unsuitable(family, errors, nboots):
         raise CellError(VALUE, reason)
     return Settings(family, resamples=nboots, seed=seed, errors=errors)
 
 
-def table_and_family(
-    Rx: Cells,
-    Ry: Cells,
-    name: str | None,
-    param: float | None = None,
-    con: bool = True,
-    Rw: Cells = None,
-    Rid: Cells = None,
-    id_label: str = IDS,
-) -> tuple[Table, Family]:
-    """These go together, since a yes/no y has its own default family."""
-    table = read_table(Rx, Ry, Rw, con, Rid, name in YES_NO_NAMES, id_label, name == Binomial.name)
-    return table, family_for(table, name, param)
-
-
 def family_for(table: Table, name: str | None, param: float | None = None) -> Family:
-    """For a table that has been read already, as from a file."""
+    """A yes/no y has its own default family."""
     if name == Logistic.name and is_yes_no(table):
         name = Binomial.name
     return make_family(name or usual_family(table), param)
@@ -198,81 +190,121 @@ HELP_ALONE = {
     "Ry": "The values, in one column or one row. Blanks are skipped.",
 }
 
-ARGUMENTS = {
-    "Rx": Argument(
+
+@dataclass(frozen=True)
+class Arguments:
+    """Those of one call, read and checked. One that the function does not take has its default."""
+
+    Rx: Cells = _argument(
         "The predictors, one column each, with or without headings; or a whole table with its "
         "headings, if Ry is a model. Under a heading, a column of text is a category."
-    ),
-    "Ry": Argument(
+    )
+    Ry: Cells = _argument(
         'The values to explain, in one column; or a model, such as "LN(Price) ~ Area + Region". '
         "Rows with a blank are skipped."
-    ),
-    "Rw": Argument(
+    )
+    Rw: Cells = _argument(
         "Case weights, 0 or more, one for each row. A weight of 2 doubles a row's say in the "
         "fit, but it is still one row; for repeated rows, use COUNT in a model. With a model, it "
         "may be a heading."
-    ),
-    "Rid": Argument("What each row is called: a column, or with a model a heading."),
-    "Rgroup": Argument(
+    )
+    Rid: Cells = _argument("What each row is called: a column, or with a model a heading.")
+    Rgroup: Cells = _argument(
         "Each row's group: a column, or with a model a heading. Letter case matters only if you "
         "write the heading as EXACT(Genotype)."
-    ),
-    "R1": Argument("The range to put on the left.", blank_is_data=True),
-    "R2": Argument("The range to put on the right.", blank_is_data=True),
-    "Rx0": Argument(
-        "The predictors' values to predict for, one row for each prediction.", blank_is_data=True
-    ),
-    "Rc": Argument(
+    )
+    R1: Cells = _argument("The range to put on the left.", blank=True)
+    R2: Cells = _argument("The range to put on the right.", blank=True)
+    Rx0: Cells = _argument(
+        "The predictors' values to predict for, one row for each prediction.", blank=True
+    )
+    Rc: Cells = _argument(
         "The coefficients, intercept first if any: a column, a row, a WRegCoeff block, or three "
         "or more columns, which give a column of predictions each."
-    ),
-    "Re": Argument("Standardised residuals: residual divided by scale.", blank_is_data=True),
-    "tau": Argument("The quantile, above 0 and below 1, or a range of them. 0.5 is LAD."),
-    "cell": Argument("The cell that shows the error, so that this formula is calculated after it."),
-    "con": Argument("TRUE if the fit has an intercept; FALSE if it has none.", _switch),
-    "se": Argument("TRUE adds a column of standard errors; FALSE leaves it out.", _switch),
-    "iter": Argument(
+    )
+    Re: Cells = _argument("Standardised residuals: residual divided by scale.", blank=True)
+    tau: Cells = _argument("The quantile, above 0 and below 1, or a range of them. 0.5 is LAD.")
+    cell: Cells = _argument(
+        "The cell that shows the error, so that this formula is calculated after it."
+    )
+    con: bool = _argument(
+        "TRUE if the fit has an intercept; FALSE if it has none.", _switch, default=True
+    )
+    se: bool = _argument(
+        "TRUE adds a column of standard errors; FALSE leaves it out.", _switch, default=True
+    )
+    iter: int | None = _argument(
         "Stop after exactly this many passes, from 0 to 10,000.",
         partial(_whole, low=0, high=MOST_ITERATIONS),
-    ),
-    "nboots": Argument(
+    )
+    nboots: int | None = _argument(
         "Asks for bootstrap standard errors, from this many resamples: 2 to 100,000. Empty takes "
         "a formula, or 500 resamples where the bootstrap is asked for by name.",
         partial(_whole, low=2, high=MOST_RESAMPLES),
-    ),
-    "errors": Argument(
+    )
+    errors: str | None = _argument(
         "The method for standard errors: classical (ols, huber, bisquare, mm, binomial, poisson); "
         "hc1, hc3 or newey-west (not for quantiles); cr1 (clusters); nid or ker (lad, quantile); "
         "bootstrap; or independent. Empty takes the default.",
         partial(_one_of, words=METHODS, synonyms={}),
-    ),
-    "seed": Argument(
+    )
+    seed: int = _argument(
         "A whole number that fixes the resamples. The same seed gives the same result.",
         partial(_whole, low=0, high=2**53),
-    ),
-    "p": Argument("The power of the loss, from 1 (LAD) to 2 (least squares).", _any_number),
-    "family": Argument(
+        default=DEFAULT_SEED,
+    )
+    p: float = _argument(
+        "The power of the loss, from 1 (LAD) to 2 (least squares).", _any_number, default=1
+    )
+    family: str | None = _argument(
         f"One of {', '.join(ALL_FAMILIES)}. Left empty, a regression takes binomial for a "
         "y of two values, poisson with EXPOSURE or a y that is mostly 0, and otherwise lad.",
         _family_name,
-    ),
-    "param": Argument(
+    )
+    param: float | None = _argument(
         "The family's number: tau (quantile), p (lp), the tuning constant (huber, bisquare, mm) "
         "or the degrees of freedom (t). Empty takes the usual value. For binomial and poisson, "
         "1.345 resists outliers.",
         _any_number,
-    ),
-    "families": Argument(
+    )
+    families: Cells = _argument(
         'The families to compare, in cells or between commas: "lad, huber, quantile 0.9". Empty '
         "takes ols, lad, huber and mm; for a yes/no y, three binomial fits and ols; "
         "with EXPOSURE or a y that is mostly 0, four poisson fits."
-    ),
-    "level": Argument("The share that a range should cover: 0.8 is 80%.", partial(within, high=1)),
-    "interval": Argument(
-        '"new" gives the range for a new observation, "fit" that for the fitted value.', _interval
-    ),
-    "j": Argument("The predictor's number, counted from 1.", partial(_whole, low=1, high=256)),
-    "alpha": Argument("0.05 gives 95% intervals.", partial(within, high=1)),
-    "sigma": Argument("A scale to hold fixed. Empty estimates it.", within),
-    "start": Argument("The location to start from. Empty takes the median.", _any_number),
-}
+    )
+    level: float = _argument(
+        "The share that a range should cover: 0.8 is 80%.", partial(within, high=1), default=0.95
+    )
+    interval: str = _argument(
+        '"new" gives the range for a new observation, "fit" that for the fitted value.',
+        _interval,
+        default="new",
+    )
+    j: int = _argument("The predictor's number, counted from 1.", partial(_whole, low=1, high=256))
+    alpha: float = _argument("0.05 gives 95% intervals.", partial(within, high=1), default=0.05)
+    sigma: float | None = _argument("A scale to hold fixed. Empty estimates it.", within)
+    start: float | None = _argument(
+        "The location to start from. Empty takes the median.", _any_number
+    )
+
+    def table(self) -> Table:
+        """With y as plain numbers, for a function that takes no family."""
+        return read_table(self.Rx, self.Ry, self.Rw, self.con)
+
+    def table_and_family(self) -> tuple[Table, Family]:
+        """These go together, since the family says how to read y, and y suggests a family."""
+        ids, label = (self.Rid, IDS) if self.Rgroup is None else (self.Rgroup, "the groups")
+        yes_no, shares = self.family in YES_NO_NAMES, self.family == Binomial.name
+        table = read_table(self.Rx, self.Ry, self.Rw, self.con, ids, yes_no, label, shares)
+        return table, family_for(table, self.family, self.param)
+
+    def settings(self, family: Family) -> Settings:
+        return make_settings(family, self.errors, self.nboots, self.seed)
+
+    def analysis(self) -> Analysis:
+        """It is shared with other formulas on the same data."""
+        table, family = self.table_and_family()
+        return analysis_of(table, self.settings(family))
+
+
+ARGUMENTS = {f.name: Argument(f.name, *f.metadata["argument"]) for f in fields(Arguments)}

@@ -1,18 +1,19 @@
 """Declare a worksheet function once. Every host and the reference page read these declarations."""
 
-import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import wraps
+from inspect import Parameter, Signature
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
 from ..core.basics import FitError
 from ..tables.cells import Cells
-from ..tables.errors import NUM, VALUE, CellError, remember
-from .arguments import ARGUMENTS, HELP_ALONE
+from ..tables.errors import NUM, CellError, remember
+from .arguments import ARGUMENTS, HELP_ALONE, Argument, Arguments
 
 SENTENCE = "one sentence"
 
@@ -40,32 +41,10 @@ def heading_line(row: int | None, names: Sequence[str]) -> dict[int, Sequence[st
 
 
 @dataclass(frozen=True)
-class Parameter:
-    name: str
-    optional: bool
-    default: Any
-    meaning: str
-
-    @property
-    def default_text(self) -> str:
-        """The default as a formula would spell it; "" where it is simply empty."""
-        if isinstance(self.default, bool):
-            return str(self.default).upper()
-        if isinstance(self.default, str):
-            return f'"{self.default}"'
-        return "" if self.default is None else f"{self.default:g}"
-
-    @property
-    def help(self) -> str:
-        default = f" Default {self.default_text}." if self.default_text else ""
-        return self.meaning + default
-
-
-@dataclass(frozen=True)
 class Declaration:
     name: str
     help: str
-    parameters: tuple[Parameter, ...]
+    parameters: list[Argument]
     shape: str  # of the result, in words
     example: str  # the arguments of a formula on the worked example: x in A4:B14, y in C4:C14
     per_row: bool  # NaN in the result is a skipped row, to show as a blank and not as an error
@@ -103,49 +82,46 @@ def cell_errors() -> Iterator[None]:
 
 
 def worksheet_function(
-    shape: str, example: str, per_row: bool = False
-) -> Callable[[Callable[..., WithTexts[Result] | Result]], WorksheetFunction[Result]]:
-    """The function's docstring is its help. It receives options already read and checked."""
+    usage: str, shape: str, example: str, per_row: bool = False, ranges: str = "", **defaults: Any
+) -> Callable[[Callable[[Arguments], WithTexts[Result] | Result]], WorksheetFunction[Result]]:
+    """`usage` names the arguments, with the optional ones in brackets. The docstring is the help.
+
+    `ranges` names options that the function reads itself, and `defaults` replace the usual ones.
+    """
+    parameters, required = {}, re.findall(r"\w+", usage.partition("[")[0])
+    for name in re.findall(r"\w+", usage):
+        each = ARGUMENTS[name]
+        parameters[name] = replace(
+            each,
+            meaning=each.meaning if "Rx, Ry" in usage else HELP_ALONE.get(name, each.meaning),
+            read=None if name in ranges.split() else each.read,
+            default=defaults.get(name, each.default),
+            optional=name not in required,
+        )
+    signature = Signature([*map(_in_python, parameters.values())])
 
     def declare(function: Callable[..., WithTexts[Result] | Result]) -> WorksheetFunction[Result]:
-        signature = inspect.signature(function)
-        parameters = {name: _parameter(signature, name) for name in signature.parameters}
-        # A function that declares an option as Cells reads it itself.
-        arguments = {name: ARGUMENTS[name] for name in parameters}
-        for name, each in signature.parameters.items():
-            if each.annotation is Cells:
-                arguments[name] = replace(arguments[name], read=None)
-
         def call(*given: Cells, **named: Cells) -> WithTexts[Result] | Result:
             named = signature.bind(*given, **named).arguments
-            values = {}
             with cell_errors():
-                for name, cells in named.items():
-                    value = arguments[name].value(cells, name)
-                    if value is not None:
-                        values[name] = value
-                    elif not parameters[name].optional:
-                        raise CellError(VALUE, f"{name} is empty, but it is required")
-                return function(**values)
+                values = {name: parameters[name].value(cells) for name, cells in named.items()}
+                return function(Arguments(**defaults | values))
 
-        @wraps(function)
+        @wraps(function, assigned=["__module__", "__name__", "__qualname__", "__doc__"])
         def for_python(*given: Cells, **named: Cells) -> Result:
             result = call(*given, **named)
             return result.values if isinstance(result, WithTexts) else result
 
+        for_python.__dict__["__signature__"] = signature
         name, help_text = function.__name__, " ".join((function.__doc__ or "").split())
         DECLARATIONS[name] = Declaration(
-            name, help_text, tuple(parameters.values()), shape, example, per_row, call, for_python
+            name, help_text, [*parameters.values()], shape, example, per_row, call, for_python
         )
         return for_python
 
     return declare
 
 
-def _parameter(signature: inspect.Signature, name: str) -> Parameter:
-    default, meaning = signature.parameters[name].default, ARGUMENTS[name].help
-    if name in HELP_ALONE and not {"Rx", "Ry"} <= set(signature.parameters):
-        meaning = HELP_ALONE[name]
-    if default is inspect.Parameter.empty:
-        return Parameter(name, optional=False, default=None, meaning=meaning)
-    return Parameter(name, optional=True, default=default, meaning=meaning)
+def _in_python(argument: Argument) -> Parameter:
+    default = argument.default if argument.optional else Parameter.empty
+    return Parameter(argument.name, Parameter.POSITIONAL_OR_KEYWORD, default=default)

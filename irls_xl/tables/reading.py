@@ -52,7 +52,7 @@ def read_table(
     was named binomial, EXPOSURE or COUNT may give the trials of a share.
     """
     if (text := _one_text(Ry)) is not None:
-        source, model, weights, ids = read_whole_table(Rx, text, {WEIGHTS: Rw, id_label: Rid})
+        source, model, weights, ids = read_whole_table(Rx, text, Rw, Rid, id_label)
         model = model if con else replace(model, intercept=False)
         return read_model(source, model, weights, ids, yes_no, shares)
     given, labels = _paired({"x": Rx, "y": Ry, WEIGHTS: Rw, id_label: Rid})
@@ -102,10 +102,10 @@ def read_predictors(Rx: Cells, Rw: Cells = None) -> Table:
 
 
 def read_whole_table(
-    Rx: Cells, text: str, others: dict[str, Cells]
+    Rx: Cells, text: str, Rw: Cells, Rid: Cells = None, id_label: str = IDS
 ) -> tuple[Source, Model, Column | None, Column | None]:
-    """`others` are the weights and the ids by their labels: each a range, a heading or None."""
-    tokens = tokens_of(text)
+    """The source, the model, the weights and the ids. Rw and Rid may be ranges or headings."""
+    tokens, others = tokens_of(text), {WEIGHTS: Rw, id_label: Rid}
     headings = {label: name for label, cells in others.items() if (name := _one_text(cells))}
     ranges, labels = _paired({TABLE: Rx} | others | dict.fromkeys(headings))
     source = read_source(read_grid(ranges[TABLE], TABLE), names_in(tokens), labels)

@@ -9,11 +9,15 @@ from pytest import approx
 import irls_xl as xl
 from irls_xl.analysis.analysis import Settings
 from irls_xl.analysis.glm import analyse
-from irls_xl.sheet.arguments import table_and_family
+from irls_xl.sheet.arguments import Arguments
 
 X = [1, 2, 3, 4, 5, 6]
 SMALL = pd.DataFrame({"x": X, "n": [40, 50, 45, 60, 55, 50], "k": [4, 15, 6, 30, 20, 35]})
 SMALL["share"], SMALL["even"] = SMALL.k / SMALL.n, [5, 9, 11, 19, 23, 26]
+
+
+def table_and_family(Rx, Ry, family, param=None, **others):
+    return Arguments(Rx, Ry, family=family, param=param, **others).table_and_family()
 
 
 def analysis(*arguments, **options):

@@ -8,7 +8,7 @@ from irls_xl.analysis.analysis import Settings
 from irls_xl.analysis.glm import analyse
 from irls_xl.core import counting
 from irls_xl.core.inference.methods import methods_for
-from irls_xl.sheet.arguments import table_and_family
+from irls_xl.sheet.arguments import Arguments
 from irls_xl.tables.errors import CellError
 
 LOSSES = [
@@ -76,7 +76,8 @@ def on_both(function, table, model, *arguments, **named):
 
 
 def analysis(table, model, family, weights=None, **settings):
-    read, loss = table_and_family(table, model, *family, True, weights)
+    name, param = family
+    read, loss = Arguments(table, model, weights, family=name, param=param).table_and_family()
     return analyse(read, Settings(loss, **settings))
 
 

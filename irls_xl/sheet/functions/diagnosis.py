@@ -3,32 +3,33 @@
 from ...analysis.dependence import find_clusters, find_time
 from ...core.algebra.design import Design
 from ...core.basics import counted
-from ...tables.cells import Cells, single_cell
+from ...tables.cells import single_cell
 from ...tables.errors import CellError, error_code, latest_messages
 from ...tables.headings import list_rows
 from ...tables.reading import read_table
 from ...tables.table import Table
+from ..arguments import Arguments
 from ..declare import SENTENCE, cell_errors, worksheet_function
 
 
-@worksheet_function(SENTENCE, "A3:B14, C3:C14")
-def IRLSCheck(Rx: Cells, Ry: Cells, con: bool = True, Rw: Cells = None) -> str:
+@worksheet_function("Rx, Ry, [con, Rw]", SENTENCE, "A3:B14, C3:C14")
+def IRLSCheck(given: Arguments) -> str:
     """Says what is wrong with these ranges and where, or else how many rows are used and which
     are skipped."""
     try:
         with cell_errors():
-            table = read_table(Rx, Ry, Rw, con, yes_no=True)
+            table = read_table(given.Rx, given.Ry, given.Rw, given.con, yes_no=True)
             design = table.design()
     except CellError as error:
         return f"{error}."
     return describe(table, design)
 
 
-@worksheet_function(SENTENCE, "")
-def IRLSLastError(cell: Cells = None) -> str:
+@worksheet_function("[cell]", SENTENCE, "")
+def IRLSLastError(given: Arguments) -> str:
     """The message behind the latest error from one of these functions. Use it where the cause
     lies in an option; IRLSCheck explains the ranges."""
-    code = error_code(single_cell(cell))
+    code = error_code(single_cell(given.cell))
     return latest_messages.get(code, "No irls_xl function has failed in that way so far.")
 
 

@@ -12,114 +12,99 @@ from ...core.algebra.design import predict
 from ...core.basics import Array, counted
 from ...core.families import Lad, Normal
 from ...core.families.family import Family
-from ...core.inference.resampling import DEFAULT_SEED
 from ...tables.cells import Cells, Grid, read_grid
 from ...tables.errors import DIV0, VALUE, CellError
-from ...tables.reading import read_numbers, read_table
+from ...tables.reading import read_numbers
 from ...tables.table import Table
-from ..arguments import make_family
+from ..arguments import Arguments, make_family
 from ..declare import worksheet_function
 
 XY = "A4:B14, C4:C14"
 
 
-@worksheet_function("m x 1", XY)
-def LADRegCoeff(Rx: Cells, Ry: Cells, con: bool = True, iter: int | None = None) -> Array:
+@worksheet_function("Rx, Ry, [con, iter]", "m x 1", XY)
+def LADRegCoeff(given: Arguments) -> Array:
     """Least absolute deviations (LAD) coefficients, intercept first. Without iter: the exact
     minimum. With iter: the result of that many IRLS passes; 25 matches the default of
     LADRegWeights and the Real Statistics recipe."""
-    return coefficient_column(read_table(Rx, Ry, con=con), Lad(), iter)
+    return coefficient_column(given.table(), Lad(), given.iter)
 
 
-@worksheet_function("n x 1", f"{XY}, TRUE, 3", per_row=True)
-def LADRegWeights(Rx: Cells, Ry: Cells, con: bool = True, iter: int = 25) -> Array:
+@worksheet_function("Rx, Ry, [con, iter]", "n x 1", f"{XY}, TRUE, 3", per_row=True, iter=25)
+def LADRegWeights(given: Arguments) -> Array:
     """The weights 1/|residual| that LAD pass iter is fitted with. The default is pass 25, not
     the exact minimum that LADRegCoeff returns, because the weights at the minimum are infinite."""
-    return _weights(read_table(Rx, Ry, con=con), Lad(), iter)
+    return _weights(given.table(), Lad(), given.iter)
 
 
-@worksheet_function("m x 2, or m x 1", f"{XY}, A4:A14")
-def WRegCoeff(Rx: Cells, Ry: Cells, Rw: Cells, con: bool = True, se: bool = True) -> Array:
+@worksheet_function("Rx, Ry, Rw, [con, se]", "m x 2, or m x 1", f"{XY}, A4:A14")
+def WRegCoeff(given: Arguments) -> Array:
     """Weighted least squares: the coefficients, intercept first, and their standard errors."""
-    return _least_squares(read_table(Rx, Ry, Rw, con), se)
+    return _least_squares(given.table(), given.se)
 
 
-@worksheet_function("one value for each row of Rx0", "A4:B6, {10;4;3}", per_row=True)
-def RegPredC(Rx0: Cells, Rc: Cells, con: bool | None = None) -> Array | float:
+@worksheet_function(
+    "Rx0, Rc, [con]", "one value for each row of Rx0", "A4:B6, {10;4;3}", per_row=True, con=None
+)
+def RegPredC(given: Arguments) -> Array | float:
     """The prediction for each row of Rx0 from the coefficients Rc. Without con, the first is the
     intercept if there is one coefficient more than there are predictors."""
-    return _predictions(Rx0, Rc, con)
+    return _predictions(given.Rx0, given.Rc, given.con)
 
 
-@worksheet_function("one value for each row of Rx0", "A4:B4, {10;4;3}", per_row=True)
-def RegPredCC(Rx0: Cells, Rc: Cells, con: bool | None = None) -> Array | float:
+@worksheet_function(
+    "Rx0, Rc, [con]", "one value for each row of Rx0", "A4:B4, {10;4;3}", per_row=True, con=None
+)
+def RegPredCC(given: Arguments) -> Array | float:
     """The same as RegPredC: the prediction for each row of Rx0 from the coefficients Rc."""
-    return _predictions(Rx0, Rc, con)
+    return _predictions(given.Rx0, given.Rc, given.con)
 
 
-@worksheet_function("m x 1", XY)
-def LADRegCoeffSE(
-    Rx: Cells,
-    Ry: Cells,
-    con: bool = True,
-    iter: int | None = None,
-    nboots: int | None = None,
-    seed: int = DEFAULT_SEED,
-) -> Array:
+@worksheet_function("Rx, Ry, [con, iter, nboots, seed]", "m x 1", XY)
+def LADRegCoeffSE(given: Arguments) -> Array:
     """Standard errors of the LAD coefficients, for independent rows unless a model says
     otherwise. With nboots: their standard deviation over that many resamples. A recalculation does
     not change them."""
-    return _errors(read_table(Rx, Ry, con=con), Settings(Lad(), iter, nboots, seed))
+    return _errors(given, Lad())
 
 
-@worksheet_function("m x 1", f"{XY}, TRUE, 1.5")
-def LpRegCoeff(
-    Rx: Cells, Ry: Cells, con: bool = True, p: float = 1, iter: int | None = None
-) -> Array:
+@worksheet_function("Rx, Ry, [con, p, iter]", "m x 1", f"{XY}, TRUE, 1.5")
+def LpRegCoeff(given: Arguments) -> Array:
     """The coefficients that minimise the sum of |residual|^p, intercept first. With iter: the
     result of that many IRLS passes."""
-    return coefficient_column(read_table(Rx, Ry, con=con), make_family("lp", p), iter)
+    return coefficient_column(given.table(), make_family("lp", given.p), given.iter)
 
 
-@worksheet_function("n x 1", f"{XY}, TRUE, 1.5", per_row=True)
-def LpRegWeights(Rx: Cells, Ry: Cells, con: bool = True, p: float = 1, iter: int = 25) -> Array:
+@worksheet_function("Rx, Ry, [con, p, iter]", "n x 1", f"{XY}, TRUE, 1.5", per_row=True, iter=25)
+def LpRegWeights(given: Arguments) -> Array:
     """The weights |residual|^(p-2) that Lp pass iter is fitted with."""
-    return _weights(read_table(Rx, Ry, con=con), make_family("lp", p), iter)
+    return _weights(given.table(), make_family("lp", given.p), given.iter)
 
 
-@worksheet_function("m x 1", f"{XY}, TRUE, 1.5, , 100")
-def LpRegCoeffSE(
-    Rx: Cells,
-    Ry: Cells,
-    con: bool = True,
-    p: float = 1,
-    iter: int | None = None,
-    nboots: int | None = None,
-    seed: int = DEFAULT_SEED,
-) -> Array:
+@worksheet_function("Rx, Ry, [con, p, iter, nboots, seed]", "m x 1", f"{XY}, TRUE, 1.5, , 100")
+def LpRegCoeffSE(given: Arguments) -> Array:
     """Standard errors of the Lp coefficients, for independent rows unless a model says
     otherwise. With nboots: their standard deviation over that many resamples. A recalculation does
     not change them."""
-    settings = Settings(make_family("lp", p), iter, nboots, seed)
-    return _errors(read_table(Rx, Ry, con=con), settings)
+    return _errors(given, make_family("lp", given.p))
 
 
-@worksheet_function("m x 2", XY)
-def RegCoeff(Rx: Cells, Ry: Cells, con: bool = True) -> Array:
+@worksheet_function("Rx, Ry, [con]", "m x 2", XY)
+def RegCoeff(given: Arguments) -> Array:
     """Least squares: the coefficients, intercept first, and their standard errors."""
-    return _least_squares(read_table(Rx, Ry, con=con), se=True)
+    return _least_squares(given.table(), se=True)
 
 
-@worksheet_function("m x 2", XY)
-def Reg0Coeff(Rx: Cells, Ry: Cells) -> Array:
+@worksheet_function("Rx, Ry", "m x 2", XY)
+def Reg0Coeff(given: Arguments) -> Array:
     """Least squares without an intercept: the coefficients and their standard errors."""
-    return _least_squares(read_table(Rx, Ry, con=False), se=True)
+    return _least_squares(replace(given, con=False).table(), se=True)
 
 
-@worksheet_function("one value", f"{XY}, A4:A14")
-def WRSquare(Rx: Cells, Ry: Cells, Rw: Cells) -> float:
+@worksheet_function("Rx, Ry, Rw", "one value", f"{XY}, A4:A14")
+def WRSquare(given: Arguments) -> float:
     """R squared of the weighted least-squares fit with an intercept."""
-    share = Analysis(read_table(Rx, Ry, Rw), Settings(Normal())).pseudo_r_squared
+    share = Analysis(given.table(), Settings(Normal())).pseudo_r_squared
     if math.isnan(share):
         raise CellError(DIV0, "y is constant, so there is no variation to explain")
     return share
@@ -129,7 +114,7 @@ def coefficient_column(table: Table, family: Family, iterations: int | None) -> 
     return analyse(table, Settings(family, iterations)).fit.coefficients[:, None]
 
 
-def _weights(table: Table, family: Family, number: int) -> Array:
+def _weights(table: Table, family: Family, number: int | None) -> Array:
     return table.rows.spread(Analysis(table, Settings(family, number)).fit.weights)
 
 
@@ -140,8 +125,9 @@ def _least_squares(table: Table, se: bool) -> Array:
     return np.column_stack([analysis.fit.coefficients, analysis.covariance.errors])
 
 
-def _errors(table: Table, settings: Settings) -> Array:
-    return analysis_of(table, replace(settings, searches=False)).covariance.errors[:, None]
+def _errors(given: Arguments, family: Family) -> Array:
+    settings = Settings(family, given.iter, given.nboots, given.seed, searches=False)
+    return analysis_of(given.table(), settings).covariance.errors[:, None]
 
 
 def _predictions(Rx0: Cells, Rc: Cells, con: bool | None) -> Array | float:
@@ -171,8 +157,8 @@ def _read_coefficients(grid: Grid, predictors: int, con: bool | None) -> Array:
             "one row of two numbers may be an intercept and a slope, or a slope and its standard "
             "error. Give con: TRUE for the first, FALSE for the second",
         )
-    lone_slope = predictors == 1 and con is False
-    if height == 1 and not lone_slope:
+    is_lone_slope = predictors == 1 and con is False
+    if height == 1 and not is_lone_slope:
         grid = grid.turned()
     values = grid.values
     if values.shape[1] == 2:  # the second column holds standard errors

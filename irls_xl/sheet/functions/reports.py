@@ -1,6 +1,7 @@
 """The worksheet functions that answer a question about the data."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from ...analysis.analysis import Analysis, Settings
@@ -22,21 +23,13 @@ from ...analysis.suggestion import suggest
 from ...core.basics import Array, FitError, mean, median
 from ...core.families import Binomial, Poisson, Quantile
 from ...core.families.family import Family
-from ...core.inference.resampling import DEFAULT_SEED
 from ...core.inference.wald import equal_at_all_quantiles
-from ...tables.cells import Cells, single_cell
+from ...tables.cells import read_grid, single_cell
 from ...tables.errors import NUM, VALUE, CellError, remember
 from ...tables.models.tokens import as_typed
-from ...tables.reading import IDS, WEIGHTS, read_model, read_table, read_whole_table
+from ...tables.reading import read_model, read_whole_table
 from ...tables.spelling import is_text
-from ..arguments import (
-    family_for,
-    make_settings,
-    read_families,
-    read_params,
-    read_taus,
-    table_and_family,
-)
+from ..arguments import Arguments, family_for, option, read_families, read_taus
 from ..declare import WithTexts, heading_line, worksheet_function
 
 MODEL = 'A3:C14, "Price ~ Color + Quality"'
@@ -49,134 +42,93 @@ MOST_EQUALITY_NUMBERS = 4000  # quantiles times coefficients, in one report
 
 
 @worksheet_function(
+    "Rx, Ry, Rx0, [family, param, con, Rw, level, interval, errors]",
     "4 columns for each row of Rx0, or a column for each of several quantiles",
     f"{MODEL}, A3:B6, , , , , 0.8",
+    ranges="param",
 )
-def IRLSPredict(
-    Rx: Cells,
-    Ry: Cells,
-    Rx0: Cells,
-    family: str | None = None,
-    param: Cells = None,
-    con: bool = True,
-    Rw: Cells = None,
-    level: float = 0.95,
-    interval: str = "new",
-    errors: str | None = None,
-) -> WithTexts[Array] | Array:
+def IRLSPredict(given: Arguments) -> WithTexts[Array] | Array:
     """For each row of Rx0: the prediction, the two ends of its range, and 1 if the row lies
     outside the data. Headings match columns by name, and get a line of names. With the family
     quantile and several values of param, it gives a column for each."""
-    params = read_params(param, family)
-    table, loss = table_and_family(Rx, Ry, family, params[0], con, Rw)
-    analysis = analysis_of(table, make_settings(loss, errors))
-    new = analysis.read_new(Rx0)
-    if len(params) > 1:
-        fits = [analysis.with_family(Quantile(tau)) for tau in params if tau]
-        values = quantile_predictions(fits, new)
+    are_taus = given.family == Quantile.name and read_grid(given.param, "param").values.size > 1
+    params = read_taus(given.param) if are_taus else [option("param", given.param)]
+    analysis = replace(given, param=params[0]).analysis()
+    new = analysis.read_new(given.Rx0)
+    if are_taus:
+        values = quantile_predictions([analysis.with_family(Quantile(tau)) for tau in params], new)
     else:
-        values = predictions_of(analysis, new, level, interval).lines
+        values = predictions_of(analysis, new, given.level, given.interval).lines
     skipped = set(range(len(values))).difference(new.rows.indices.tolist(), new.problems)
     blanks = dict.fromkeys(skipped, ("",) * values.shape[1])
-    names = [f"quantile {tau:g}" for tau in params] if len(params) > 1 else PREDICTION_COLUMNS
+    names = [f"quantile {tau:g}" for tau in params] if are_taus else PREDICTION_COLUMNS
     return WithTexts(values, blanks | heading_line(new.heading_row, names))
 
 
-@worksheet_function("one column of sentences", MODEL)
-def IRLSSummary(
-    Rx: Cells,
-    Ry: Cells,
-    family: str | None = None,
-    param: float | None = None,
-    con: bool = True,
-    Rw: Cells = None,
-    errors: str | None = None,
-) -> Lines:
+@worksheet_function("Rx, Ry, [family, param, con, Rw, errors]", "one column of sentences", MODEL)
+def IRLSSummary(given: Arguments) -> Lines:
     """The fit in plain sentences: how well it predicts, each predictor's effect with its interval
     from the largest down, the outliers by name, and what to beware of."""
-    table, loss = table_and_family(Rx, Ry, family, param, con, Rw)
-    findings = Findings(analysis_of(table, make_settings(loss, errors)), from_top)
-    return [[sentence] for sentence in findings.summary.sentences]
+    return [[sentence] for sentence in Findings(given.analysis(), from_top).summary.sentences]
 
 
-@worksheet_function("one column: the model, the family, and then sentences", 'A3:C14, "Price"')
-def IRLSSuggest(Rx: Cells, Ry: Cells, Rw: Cells = None) -> Lines:
+@worksheet_function(
+    "Rx, Ry, [Rw]", "one column: the model, the family, and then sentences", 'A3:C14, "Price"'
+)
+def IRLSSuggest(given: Arguments) -> Lines:
     """Suggests a model and a family from the evidence in a whole table, and says why. Ry is the
     heading of the column to explain, or a model whose terms are to stay."""
-    text = single_cell(Ry)
+    text = single_cell(given.Ry)
     if not is_text(text):
         raise CellError(VALUE, 'Ry must be a heading or a model, such as "Price"')
     has_terms = "~" in text
-    source, model, weights, _ = read_whole_table(
-        Rx, text if has_terms else f"{as_typed(text.strip())} ~ 1", {WEIGHTS: Rw, IDS: None}
-    )
+    text = text if has_terms else f"{as_typed(text.strip())} ~ 1"
+    source, model, weights, _ = read_whole_table(given.Rx, text, given.Rw)
     suggestion = suggest(read_model(source, model, weights, yes_no=True), has_terms, weights)
     lines = [suggestion.model, suggestion.family, *map(in_one_cell, suggestion.sentences)]
     return [[line] for line in lines]
 
 
 @worksheet_function(
+    "Rx, Ry, Rgroup, [family, param, con, Rw, errors]",
     "a labelled table, a line for each group, by 3 m + 3",
     'A4:A14, C4:C14, {"a";"a";"a";"a";"a";"b";"b";"b";"b";"b";"b"}',
 )
-def IRLSBy(
-    Rx: Cells,
-    Ry: Cells,
-    Rgroup: Cells,
-    family: str | None = None,
-    param: float | None = None,
-    con: bool = True,
-    Rw: Cells = None,
-    errors: str | None = None,
-) -> Lines:
+def IRLSBy(given: Arguments) -> Lines:
     """One fit for each group, such as each store: its rows used, the coefficient, standard error
     and p-value of each term, and a remark. A group that has no fit spoils only its own line."""
-    table, loss = table_and_family(Rx, Ry, family, param, con, Rw, Rgroup, "the groups")
-    return group_lines(table, make_settings(loss, errors))
-
-
-@worksheet_function("a labelled table, a line for each term and one more, by 4", MODEL)
-def IRLSTest(
-    Rx: Cells,
-    Ry: Cells,
-    family: str | None = None,
-    param: float | None = None,
-    con: bool = True,
-    Rw: Cells = None,
-    errors: str | None = None,
-) -> Lines:
-    """Does each term matter, given the others? A category or a spline is tested as a whole, and
-    the last line tests all terms together."""
-    table, loss = table_and_family(Rx, Ry, family, param, con, Rw)
-    return term_test_lines(analysis_of(table, make_settings(loss, errors)))
+    table, loss = given.table_and_family()
+    return group_lines(table, given.settings(loss))
 
 
 @worksheet_function(
+    "Rx, Ry, [family, param, con, Rw, errors]",
+    "a labelled table, a line for each term and one more, by 4",
+    MODEL,
+)
+def IRLSTest(given: Arguments) -> Lines:
+    """Does each term matter, given the others? A category or a spline is tested as a whole, and
+    the last line tests all terms together."""
+    return term_test_lines(given.analysis())
+
+
+@worksheet_function(
+    "Rx, Ry, tau, [con, Rw, alpha, nboots, seed, errors]",
     "a labelled table, m lines for each tau and then one for each term, by 9",
     f"{MODEL}, {{0.3,0.7}}",
 )
-def QuantRegReport(
-    Rx: Cells,
-    Ry: Cells,
-    tau: Cells,
-    con: bool = True,
-    Rw: Cells = None,
-    alpha: float = 0.05,
-    nboots: int | None = None,
-    seed: int = DEFAULT_SEED,
-    errors: str | None = None,
-) -> Lines:
+def QuantRegReport(given: Arguments) -> Lines:
     """Coefficients, standard errors, tests and intervals at each quantile. Below them, for each
     term, the p-value for its being equal at all those quantiles."""
-    taus, table = read_taus(tau), read_table(Rx, Ry, Rw, con)
+    taus, table = read_taus(given.tau), given.table()
     if (size := len(taus) * len(table.names)) > MOST_EQUALITY_NUMBERS:
         limit = f"{MOST_EQUALITY_NUMBERS:,}"
         raise CellError(NUM, f"the report would have {size:,} coefficients; the limit is {limit}")
-    first = analysis_of(table, make_settings(Quantile(taus[0]), errors, nboots, seed))
+    first = analysis_of(table, given.settings(Quantile(taus[0])))
     analyses = [first.with_family(Quantile(value)) for value in taus]
     lines: Lines = [["tau", *ESTIMATE_COLUMNS]]
     for value, analysis in zip(taus, analyses, strict=True):
-        lines += [[value, *estimate] for estimate in analysis.estimates(alpha)]
+        lines += [[value, *estimate] for estimate in analysis.estimates(given.alpha)]
 
     method, remark = _quantile_method(analyses), _quantile_remark(analyses)
     fits, covariances = [a.fit for a in analyses], [a.covariance for a in analyses]
@@ -189,34 +141,28 @@ def QuantRegReport(
 
 
 @worksheet_function(
-    "a labelled table, a line for each outlier, by 7", "A4:A14, {65;38;51;38;550;43;25;33;71;51;49}"
+    "Rx, Ry, [Rid, con, Rw, family]",
+    "a labelled table, a line for each outlier, by 7",
+    "A4:A14, {65;38;51;38;550;43;25;33;71;51;49}",
 )
-def IRLSOutliers(
-    Rx: Cells,
-    Ry: Cells,
-    Rid: Cells = None,
-    con: bool = True,
-    Rw: Cells = None,
-    family: str | None = None,
-) -> Lines:
+def IRLSOutliers(given: Arguments) -> Lines:
     """The rows that are outliers, worst first: what was expected, how many standard deviations
     off that is, how unusual x is (1 is average), and whether the row drags the fit. Only the
     families binomial and poisson change the list."""
-    table, loss = table_and_family(Rx, Ry, family, None, con, Rw, Rid)
-    headings, *lines = outlier_lines(analysis_of(table, Settings(loss)))
+    headings, *lines = outlier_lines(given.analysis())
     return [headings, *(lines or [["none", *[""] * (len(headings) - 1)]])]
 
 
-@worksheet_function("a labelled table, m + 3 rows by a column for each family", MODEL)
-def IRLSCompare(
-    Rx: Cells, Ry: Cells, families: Cells = None, con: bool = True, Rw: Cells = None
-) -> Lines:
+@worksheet_function(
+    "Rx, Ry, [families, con, Rw]", "a labelled table, m + 3 rows by a column for each family", MODEL
+)
+def IRLSCompare(given: Arguments) -> Lines:
     """Families side by side: their coefficients, and how far their predictions miss rows that
     they have not seen (cross-validation). The smaller the error, the better."""
-    named = [] if families is None else read_families(families)
+    named = [] if given.families is None else read_families(given.families)
     names = [name for name, _ in named]
     leading = "binomial" if "binomial" in names else next(iter(names), None)  # decides what y is
-    table, first = table_and_family(Rx, Ry, leading, None, con, Rw)
+    table, first = replace(given, family=leading).table_and_family()
     if not named:
         named = read_families(USUAL_INSTEAD.get(first.name, USUAL_FAMILIES))
     chosen = [family_for(table, name, param) for name, param in named]
