@@ -147,11 +147,16 @@ def fit(
         options = {"family": family, "param": param, "con": con, "alpha": alpha}
         options |= {"nboots": nboots, "seed": seed, "errors": errors}
         read = {name: option(name, value) for name, value in options.items()}
-        given = Arguments(Rx=_frame_if_dict(x), Ry=y, Rw=weights, **read)
+        given = Arguments(*map(_own, (_frame_if_dict(x), y, weights)), **read)
         table, loss = given.table_and_family()
-        analysis = analyse(table.detached(), given.settings(loss))
+        analysis = analyse(table, given.settings(loss))
         _ = analysis.fit  # so that a table with no fit fails here
         return Result(analysis, given.alpha)
+
+
+def _own(cells: Cells) -> Cells:
+    """A copy, since the caller's arrays may change before a result is asked for."""
+    return cells.copy() if hasattr(cells, "copy") else cells
 
 
 def _frame(lines: Lines) -> pd.DataFrame:

@@ -31,7 +31,7 @@ from ..tables.cells import Cells
 from ..tables.errors import NUM, VALUE, CellError, remember
 from ..tables.models.tokens import as_typed
 from ..tables.new_rows import NewRows, read_new
-from ..tables.roles import Times
+from ..tables.rows import Times
 from ..tables.spelling import tidy
 from ..tables.table import Table
 from .dependence import find_clusters, find_time

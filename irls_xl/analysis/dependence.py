@@ -11,10 +11,9 @@ import numpy as np
 from ..core.algebra.design import Design
 from ..core.basics import Array, Indices
 from ..core.inference.clusters import Clusters
-from ..tables.columns import Column
+from ..tables.columns import Column, Input
 from ..tables.dates import is_time_heading
-from ..tables.models.terms import Input
-from ..tables.roles import Times, times_in
+from ..tables.rows import Times, times_in
 from ..tables.table import Table
 
 FEWEST_IN_SERIES = 3  # any two values are evenly spaced

@@ -20,9 +20,9 @@ from ..core.families.glm import Glm
 from ..core.inference.clusters import Clusters
 from ..core.solvers.fitting import fit
 from ..tables.dates import calendar_codes, is_time_heading
+from ..tables.models.factors import knots_for
 from ..tables.models.model import MOST_TERMS, Factor, Model, with_step
-from ..tables.models.transforms import knots_for
-from ..tables.roles import Times
+from ..tables.rows import Times
 from ..tables.table import Table
 from .variables import variables_of
 

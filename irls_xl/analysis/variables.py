@@ -9,12 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.basics import Array, median
+from ..core.basics import Array, Indices, median
 from ..tables.cells import CellColumn
 from ..tables.columns import Column
 from ..tables.errors import CellError
-from ..tables.models.coding import Coding, Entries, columns_of
-from ..tables.models.model import Factor
+from ..tables.models.factors import Coding
+from ..tables.models.terms import columns_of
 from ..tables.table import Table
 from .numerals import as_given
 
@@ -120,11 +120,11 @@ def made_up_rows(table: Table, variables: list[Variable], given: Values) -> Arra
     """
     count = max(np.size(values) for values in given.values())
     inputs = np.zeros((count, len(table.terms.headings)))
-    known: dict[Factor, Entries] = {f: [(np.zeros(count, np.intp), 1.0)] for f in table.codes}
+    known = {factor: np.zeros(count, np.intp) for factor in table.codes}
     for variable in variables:
         values = np.broadcast_to(given.get(variable, variable.typical), count)
         if variable.levels:
-            known |= {c.factor: _entries(variable, c, values) for c in variable.codings}
+            known |= {c.factor: _codes(variable, c, values) for c in variable.codings}
         else:
             inputs[:, variable.column] = values
     columns = [Column("", CellColumn(values)) for values in inputs.T]
@@ -136,7 +136,7 @@ def made_up_rows(table: Table, variables: list[Variable], given: Values) -> Arra
     return x
 
 
-def _entries(variable: Variable, coding: Coding, places: Array) -> Entries:
+def _codes(variable: Variable, coding: Coding, places: Array) -> Indices:
     """Two codings of one category may have their levels in different orders."""
     own = np.array([(coding.levels or []).index(level) for level in variable.levels])
-    return [(own[places.astype(np.intp)], 1.0)]
+    return np.take(own, places.astype(np.intp))

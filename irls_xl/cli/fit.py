@@ -22,7 +22,7 @@ from ..sheet.arguments import YES_NO_NAMES, family_for, make_settings, option
 from ..tables.errors import CellError
 from ..tables.headings import find_column
 from ..tables.models.tokens import as_typed
-from ..tables.roles import Times
+from ..tables.rows import Times
 from ..tables.table import Table
 from ..user_errors import UserError
 from .main import DECIMALS

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.basics import Indices, Mask
-from ..tables.columns import Column, StrayText
+from ..tables.columns import Column, StrayText, offer_of_cat
 from ..tables.models.tokens import as_typed
-from ..tables.rows import offer_of_cat
 from ..tables.spelling import CURRENCY, is_number
 
 LIMIT = re.compile(r"[<>≤≥]")

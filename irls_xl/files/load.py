@@ -18,7 +18,7 @@ from ..tables.models.terms import Terms
 from ..tables.models.tokens import Token, as_typed, names_in, tokens_of
 from ..tables.new_rows import NewRows, read_new
 from ..tables.reading import exact_heading, keeping_case, read_model
-from ..tables.roles import Times
+from ..tables.rows import Times
 from ..tables.table import Table
 from ..user_errors import UserError
 from .cures import cure_for, is_numeric, longest_run, marks_of, with_whole_model

@@ -217,36 +217,25 @@ def column_of_list(cells: list[Any]) -> CellColumn:
     if float in kinds:  # a column of numbers with some other cells
         stored = np.array([cell if type(cell) is float else BLANK for cell in cells])
         cells = [None if type(cell) is float else cell for cell in cells]
-    places: dict[object, int] = defaultdict(count().__next__)  # numbers each new cell in turn
+    places: dict[object, int] = defaultdict(count(-1).__next__)  # numbers each new cell in turn
     try:
-        codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+        codes = _packed(itemgetter(None, *cells)(places), "n")[1:]  # so that None is -1
     except TypeError:  # a cell such as a list, which is refused if it is used
         return column_of_list([cell if cell.__hash__ else type(cell) for cell in cells])
-    return _without_blanks(CellColumn(stored, list(places), codes))
+    return _without_blanks(stored, list(places)[1:], codes)
 
 
 def column_of_pandas(series: Any) -> CellColumn:
     """`series` may be an Index too. A time in a zone counts as the clock there shows it."""
     dtype = series.dtype
-    is_categorical = hasattr(dtype, "categories")
-    if is_categorical:
-        texts, codes = dtype.categories.tolist(), series.array.codes.astype(np.intp)
-    elif dtype.kind == "O" and not _is_mixed(series):
-        codes, distinct = series.array.factorize()
-        texts = distinct.tolist()
+    if is_categorical := hasattr(dtype, "categories"):
+        codes, texts = series.array.codes.astype(np.intp), dtype.categories
+    elif dtype.kind == "O" and not isinstance(dtype, np.dtype):  # pandas' own text, or periods
+        codes, texts = series.array.factorize()
     else:
         values = series.array.tz_localize(None) if getattr(dtype, "tz", None) else series
         return _column_of_array(values.to_numpy())
-    stored = np.full(len(codes), BLANK)
-    cells = CellColumn(stored, texts, codes if texts else None, is_categorical=is_categorical)
-    return _without_blanks(cells)
-
-
-def _is_mixed(series: Any) -> bool:
-    """pandas codes text faster than we can, but not a mixture of cells."""
-    from pandas.api.types import infer_dtype
-
-    return series.dtype == object and infer_dtype(series) != "string"
+    return _without_blanks(np.full(len(codes), BLANK), texts.tolist(), codes, is_categorical)
 
 
 def _column_of_array(values: NDArray[Any]) -> CellColumn:
@@ -257,27 +246,31 @@ def _column_of_array(values: NDArray[Any]) -> CellColumn:
     return column_of_list(values.tolist())
 
 
-def _without_blanks(cells: CellColumn) -> CellColumn:
-    if set(map(type, cells.texts)) == {str} and all(map(str.strip, cells.texts)):
+def _without_blanks(
+    stored: Array, texts: list[Any], codes: Indices, is_categorical: bool = False
+) -> CellColumn:
+    cells = CellColumn(stored, texts, codes if texts else None, is_categorical=is_categorical)
+    if set(map(type, texts)) == {str} and all(map(str.strip, texts)):
         return cells  # which is quicker to see for a million names
-    return cells.keeping([not is_blank(text) for text in cells.texts])
+    return cells.keeping([not is_blank(text) for text in texts])
+
+
+def _packed(numbers: Sequence[Any], kind: str) -> NDArray[Any]:
+    """struct turns Python's numbers into an array fastest, and takes no text."""
+    return np.frombuffer(struct.pack(f"{len(numbers)}{kind}", *numbers), kind).copy()
 
 
 def _plain_numbers(cells: list[Any]) -> Array | None:
-    """None unless every cell is a number. struct converts a list fastest, and takes no text."""
+    """None unless every cell is a number."""
     try:
-        numbers = np.frombuffer(struct.pack(f"{len(cells)}d", *cells)).copy()
+        numbers = _packed(cells, "d")
     except struct.error:
         return None
     # A whole number may be an error that came over COM, or an ID too long for a float.
-    is_suspect = np.abs(numbers) > -COM_ERROR_BASE / 2
-    if is_suspect.any() and any(_is_no_float(cells[i]) for i in np.flatnonzero(is_suspect)):
+    suspects = (cells[i] for i in np.flatnonzero(np.abs(numbers) > -COM_ERROR_BASE / 2))
+    if any(isinstance(cell, int) and (error_code(cell) or abs(cell) > 2**53) for cell in suspects):
         return None
     return numbers
-
-
-def _is_no_float(cell: object) -> bool:
-    return isinstance(cell, int) and (bool(error_code(cell)) or abs(cell) > 2**53)
 
 
 def _from_block(block: Array, label: str) -> Grid:

@@ -6,21 +6,17 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.basics import Array, Indices, Mask
+from ..option_names import in_a_model
 from .cells import CellColumn, Grid, column_of_pandas, no_number
 from .dates import is_serial, is_time_heading, period_format, read_iso_dates, read_periods
-from .errors import NUM, VALUE, CellError, error_code
-from .headings import (
-    columns_named,
-    count_numbers,
-    heading_row,
-    listed,
-    refuse_periods_across,
-)
+from .errors import NUM, VALUE, CellError, Report, error_code, raise_error
+from .headings import columns_named, count_numbers, heading_row, listed, refuse_periods_across
 from .spelling import BLANK, is_date_cell, is_missing, is_text, is_word, number, tidy
 
 TOP_ROWS = 500  # leave room for a title, and spare a search of the whole range
@@ -37,6 +33,16 @@ class Levels(NamedTuple):
     names: list[str]  # each in its first spelling
     codes: Indices  # of each row's level
     merged: Sequence[str] = ()  # the spellings that differed only in letter case
+
+
+class Input(NamedTuple):
+    """A column of the fitted table, which new rows must have too."""
+
+    heading: str  # "" where there is none
+    place: int | None  # in the table. None for the pandas index
+    is_text: bool = False
+    is_date: bool = False
+    period: str = ""
 
 
 class StrayText(CellError):
@@ -170,14 +176,10 @@ class Column:
         kind = "date" if "dd" in self.period else "month"
         return f'In "{self.heading}", read "{first}" as a {kind}.'
 
-    def detached(self) -> "Column":
-        """Text was coded, but plain numbers may still be those of the caller's array."""
-        if self.cells.codes is not None:
-            return self
-        return replace(self, cells=replace(self.cells, stored=self.cells.stored.copy()))
-
-    def bad_number(self, row: int, rule: str) -> CellError:
-        return CellError(NUM, f"{self.at(row)} is {self.numbers[row]:.15g}; {rule}")
+    def refuse(self, rows: Indices, rule: str, report: Report = raise_error) -> None:
+        """Report the numbers in these rows for breaking a rule."""
+        for row in rows.tolist():
+            report(row, CellError(NUM, f"{self.at(row)} is {self.numbers[row]:.15g}; {rule}"))
 
 
 @dataclass(frozen=True)
@@ -200,6 +202,10 @@ class Source:
         """The first row below the headings."""
         return 0 if self.heading_row is None else self.heading_row + 1
 
+    def input(self, place: int, is_text: bool = False) -> Input:
+        column = self.columns[place]
+        return Input(column.heading, place, is_text, not is_text and column.is_date, column.period)
+
     def of_rows(self, rows: Indices) -> "Source":
         """Only these rows, which keep their numbers."""
         numbers = rows + 1 if self.row_numbers is None else self.row_numbers[rows]
@@ -221,46 +227,43 @@ def read_column(
 
 def read_source(grid: Grid, names: Sequence[str] = (), labels: Any = None) -> Source:
     """A whole table. `names` are some of its headings, y's first, by which their row is found."""
-    top = range(min(grid.height, TOP_ROWS))
-    if grid.names:
-        if names and not columns_named(names[0], grid.names):
-            for i in top:
-                refuse_periods_across([grid.names, grid.row(i)], names[0], 1)
-        return source_below(grid, None, labels)
-    row = heading_row(((i, grid.row(i)) for i in top), names)
-    headings = [] if row is None else grid.row(row)
-    if names and (count_numbers(headings) or not columns_named(names[0], [*map(tidy, headings)])):
-        rows = [grid.row(i) for i in top]
+    top, row = range(min(grid.height, TOP_ROWS)), None
+    if not grid.names:
+        row = heading_row(((i, grid.row(i)) for i in top), names)
+    has_numbers = row is not None and count_numbers(grid.row(row))
+    if names and (has_numbers or not columns_named(names[0], _headings(grid, row))):
+        rows = [grid.names, *map(grid.row, top)]  # without names, the first row is empty
         for i in top:
-            refuse_periods_across(rows, names[0], i)
-    return source_below(grid, row, labels)
+            refuse_periods_across(rows, names[0], i + 1)
+    return source_below([grid], row, labels)
 
 
-def source_below(grid: Grid, row: int | None, labels: Any = None) -> Source:
-    """The table whose headings are in this row. Messages name its columns by them."""
-    columns = []
-    for j, heading in enumerate(_headings(grid, row)):
-        name = f'"{heading}"' if heading else f"column {j + 1}"
-        cells = grid.column(j, 0 if row is None else row + 1)
-        columns.append(read_column(heading, cells, f"row {{row}} of {name} in {grid.label}"))
-    return Source(columns, grid.height, row, None, labels, _index_columns(labels))
-
-
-def read_ranges(
-    grids: Sequence[Grid], labels: Any = None, may_have_headings: bool = True
-) -> Source:
+def read_ranges(grids: Sequence[Grid], labels: Any = None) -> Source:
     """Ranges that lie side by side. Their headings are in a row above the first number."""
-    height, row = grids[0].height, None
-    if may_have_headings and not any(grids[0].names):
-        row = _heading_above_numbers(grids)
-    start, columns = 0 if row is None else row + 1, []
+    row = None if any(grids[0].names) else _heading_above_numbers(grids)
+    for grid in grids:
+        for j, i in product(range(grid.width), range(0 if row is None else row + 1)):
+            if error_code(grid.cell(i, j)):
+                raise grid.complaint(i, j)
+    return source_below(grids, row, labels, by_heading=False)
+
+
+def source_below(
+    grids: Sequence[Grid], row: int | None, labels: Any = None, by_heading: bool = True
+) -> Source:
+    """The table whose headings are in this row. Messages name a column by heading or by place."""
+    columns, index, start = [], [], 0 if row is None else row + 1
     for grid in grids:
         for j, heading in enumerate(_headings(grid, row)):
-            for i in range(start):
-                if error_code(grid.cell(i, j)):
-                    raise grid.complaint(i, j)
-            columns.append(read_column(heading, grid.column(j, start), grid.place(j)))
-    return Source(columns, height, row, None, labels, _index_columns(labels))
+            name = f'"{heading}"' if heading else f"column {j + 1}"
+            place = f"row {{row}} of {name} in {grid.label}" if by_heading else grid.place(j)
+            columns.append(read_column(heading, grid.column(j, start), place))
+    if labels is not None and (labels.names != [None] or labels.dtype.kind != "i"):
+        for level, title in enumerate(labels.names):
+            cells = column_of_pandas(labels.get_level_values(level))
+            heading = INDEX if title is None else str(title)
+            index.append(read_column(heading, cells, f"row {{row}} of {INDEX}"))
+    return Source(columns, grids[0].height, row, None, labels, index)
 
 
 def _heading_above_numbers(grids: Sequence[Grid]) -> int | None:
@@ -278,17 +281,6 @@ def _headings(grid: Grid, row: int | None) -> Sequence[str]:
     if any(grid.names) or row is None:
         return grid.names or [""] * grid.width
     return [tidy(cell) for cell in grid.row(row)]
-
-
-def _index_columns(labels: Any) -> list[Column]:
-    if labels is None or (labels.nlevels == 1 and labels.name is None and labels.dtype.kind == "i"):
-        return []
-    columns = []
-    for level, name in enumerate(labels.names):
-        cells = column_of_pandas(labels.get_level_values(level))
-        heading = INDEX if name is None else str(name)
-        columns.append(read_column(heading, cells, f"row {{row}} of {INDEX}"))
-    return columns
 
 
 def levels_of(cells: Sequence[object], codes: Indices, exact: bool = False) -> Levels:
@@ -320,3 +312,7 @@ def alphabetical(level: str) -> tuple[float, str, str]:
 def on_merging(heading: str, merged: Sequence[str]) -> str:
     spellings = listed(merged, 4, 12)
     return f'In "{heading[:20]}", spellings that differ only in case were merged: {spellings}.'
+
+
+def offer_of_cat(heading: str) -> str:
+    return f"If these are categories, write CAT([{heading}]) {in_a_model()}"

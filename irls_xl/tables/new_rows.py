@@ -1,24 +1,23 @@
 """Read the rows to predict for, and code them as the fitted ones were."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.basics import Array, Indices, Mask
+from ..core.basics import Array, Mask
 from ..core.counting import among
 from .cells import MOST_COLUMNS, Cells, Grid, read_grid
-from .columns import TOP_ROWS, Column, Source, read_ranges, source_below
-from .errors import VALUE, CellError, Report
+from .columns import TOP_ROWS, Column, Input, Source, read_ranges, source_below
+from .errors import VALUE, CellError
 from .headings import columns_named, count_numbers, find_column, heading_row, listed, name_key
-from .models.terms import Input, Terms
-from .roles import Times, has_exposure, has_time, times_in
-from .rows import Rows, find_rows
+from .models.terms import Terms
+from .rows import Rows, Times, find_rows, has_role, times_in
 from .spelling import is_missing, tidy
 
 NEW = "the new rows"
 
-Finder = Callable[[Input], int | None]  # where the new rows have one of the fit's columns
+Places = list[int] | None  # in the fitted table, of each new column; None if headings tell
 
 
 @dataclass(frozen=True)
@@ -48,23 +47,40 @@ def read_new(terms: Terms, Rx0: Cells, time: Times | None = None) -> NewRows:
         wanted.append(terms.exposure)
     if not wanted and time and time.is_asked:
         wanted += time.inputs  # all that a new row has
-    source, find = _locate(Rx0, terms, wanted)
-    columns = {each.place: _like(each, source, find(each)) for each in wanted}
+    source, places = (Rx0, None) if isinstance(Rx0, Source) else _locate(Rx0, terms, wanted)
+    columns = {each.place: _like(each, source, _place_of(each, source, places)) for each in wanted}
     x, problems = [columns[each.place] for each in terms.inputs], dict[int, CellError]()
-    texts = [j for j, each in enumerate(wanted) if each.is_text]
-    rows = find_rows(source, [*columns.values()], texts=texts, report=problems.setdefault)
+    texts, report = [j for j, each in enumerate(wanted) if each.is_text], problems.setdefault
+    rows = find_rows(source, [*columns.values()], texts=texts, report=report)
 
-    values = inputs = rows.table_of(x)
-    if terms.coded is not None:
-        values = terms.columns_for(x, rows.indices, problems.setdefault)
-    exposures = None
+    inputs, used, exposures, times = rows.table_of(x), rows.indices, None, None
+    values = inputs if terms.coded is None else terms.columns_for(x, used, report)
     if terms.exposure:
-        has_exposure(columns[terms.exposure.place], rows.indices, problems.setdefault)
-        exposures = columns[terms.exposure.place].numbers[rows.indices]
-    times = _times(source, find, time, rows.indices, problems.setdefault)
+        has_role("EXPOSURE", [columns[terms.exposure.place]], used, report)
+        exposures = columns[terms.exposure.place].numbers[used]
+    found = {each: _place_of(each, source, places) for each in (time.inputs if time else [])}
+    if time and found and None not in found.values():  # the new rows need not have any time
+        parts = [_like(each, source, found[each]) for each in time.inputs]
+        if time.is_asked:
+            has_role("TIME", parts, used, report)
+        times = times_in(parts, used)
+        times[np.isinf(times)] = np.nan
 
     new = NewRows(values, inputs, rows, times, exposures, {}, source.heading_row)
-    return new.keeping(~np.isin(rows.indices, list(problems)), problems)
+    return new.keeping(~np.isin(used, list(problems)), problems)
+
+
+def _place_of(fitted: Input, source: Source, places: Places) -> int | None:
+    """Where the new rows have this column of the fit. The levels of their index come last."""
+    if fitted.place is None:
+        levels = columns_named(fitted.heading, [column.heading for column in source.index])
+        if not levels and len(source.index) == 1 and source.index[0].is_date:
+            levels = [0]
+        return len(source.columns) + levels[0] if levels else None
+    if places is not None:
+        return places.index(fitted.place) if fitted.place in places else None
+    named = columns_named(fitted.heading, source.headings)
+    return named[0] if len(named) == 1 else None
 
 
 def _like(fitted: Input, source: Source, place: int | None) -> Column:
@@ -76,62 +92,23 @@ def _like(fitted: Input, source: Source, place: int | None) -> Column:
     return replace(column, heading=fitted.heading, period=period)
 
 
-def _times(
-    source: Source, find: Finder, time: Times | None, rows: Indices, report: Report
-) -> Array | None:
-    """The new rows need not have any."""
-    if time is None or not time.inputs:
-        return None
-    places = [_in_index(each, source) if each.place is None else find(each) for each in time.inputs]
-    if None in places:
-        return None
-    columns = [_like(each, source, place) for each, place in zip(time.inputs, places, strict=True)]
-    if time.is_asked:
-        has_time(columns, rows, report)
-    times = times_in(columns, rows)
-    return np.where(np.isfinite(times), times, np.nan)
-
-
-def _in_index(fitted: Input, source: Source) -> int | None:
-    levels = columns_named(fitted.heading, [column.heading for column in source.index])
-    if not levels and len(source.index) == 1 and source.index[0].is_date:
-        levels = [0]
-    return len(source.columns) + levels[0] if levels else None
-
-
-def _locate(Rx0: Cells, terms: Terms, wanted: list[Input]) -> tuple[Source, Finder]:
+def _locate(Rx0: Cells, terms: Terms, wanted: list[Input]) -> tuple[Source, Places]:
     """By their headings, if both the fit and the new rows have them, and else by position."""
-    if isinstance(Rx0, Source):
-        return _by_name(Rx0)
-    headings = [each.heading for each in wanted]
+    places, headings = [each.place or 0 for each in wanted], [each.heading for each in wanted]
     is_named = all(headings) and len(set(headings)) == len(headings)
     if hasattr(Rx0, "iloc") and Rx0.ndim == 1:
         is_one_row = _has_one_of(headings, Rx0.index[:MOST_COLUMNS])
         Rx0 = Rx0.to_frame().T if is_one_row else Rx0.to_frame(0)
     grid, labels = read_grid(Rx0, NEW), Rx0.index if hasattr(Rx0, "iloc") else None
     if is_named and any(grid.names):
-        return _by_name(source_below(grid, None, labels))
+        return source_below([grid], None, labels), None
     if terms.across and grid.height == len(wanted) and not grid.names:
         grid = grid.turned()
     if is_named and not grid.names:
         row = heading_row(((i, grid.row(i)) for i in range(min(grid.height, TOP_ROWS))), headings)
         if row is not None and _is_heading_row(grid, row, terms, headings):
-            return _by_name(source_below(grid, row))
-    return _by_position(grid, terms, wanted, labels)
+            return source_below([grid], row), None
 
-
-def _by_name(source: Source) -> tuple[Source, Finder]:
-    def find(fitted: Input) -> int | None:
-        places = columns_named(fitted.heading, source.headings)
-        return places[0] if len(places) == 1 else None
-
-    return source, find
-
-
-def _by_position(
-    grid: Grid, terms: Terms, wanted: list[Input], labels: object
-) -> tuple[Source, Finder]:
-    places, headings = [each.place or 0 for each in wanted], [each.heading for each in wanted]
     if not wanted:
         raise CellError(VALUE, "the model has no predictor, so its intercept is its prediction")
     is_one_row = grid.height == len(wanted) == len(terms.inputs) and 1 in (grid.height, grid.width)
@@ -146,8 +123,9 @@ def _by_position(
         names = f": {listed(headings)}" if all(headings) else ""
         sizes = f"{grid.width} columns, but the fit has {len(wanted)}"
         raise CellError(VALUE, f"{NEW} have {sizes}{names}")
-    source = read_ranges([grid], labels, may_have_headings=not all(headings))
-    return source, lambda fitted: places.index(fitted.place) if fitted.place in places else None
+    if all(headings):  # the search for them has failed, so every row is data
+        return source_below([grid], None, labels, by_heading=False), places
+    return read_ranges([grid], labels), places
 
 
 def _has_one_of(headings: Sequence[str], cells: Iterable[object]) -> bool:

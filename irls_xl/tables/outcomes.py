@@ -1,7 +1,6 @@
 """The y of `binomial`: two values as 0 and 1, or successes out of some trials as shares."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from ..core.counting import Counts
 from ..option_names import IN_TERMINAL
 from .columns import Column, alphabetical, levels_of, positions
 from .errors import NUM, VALUE, CellError, error_code
-from .rows import Rows
 from .spelling import is_missing, is_word, tidy
 from .table import Table
 
@@ -35,36 +33,31 @@ KNOWN_PAIRS = [
 ]
 STRAY = 0.5  # stands for any third value, until it is known whether its row is used
 
-
-class YesNo(NamedTuple):
-    given: Column
-    y: Column  # with 0 and 1 in place of the words
-    outcomes: tuple[str, str]
-
-    def is_outcome(self, text: str) -> bool:
-        return text.casefold() in map(str.casefold, self.outcomes)
-
-    def refuse_others(self, rows: Rows) -> None:
-        if len(strays := rows.indices[rows.pick(self.y.numbers) == STRAY]):
-            row, (no, yes) = int(strays[0]), self.outcomes
-            stray = tidy(self.given.cells.cell(row))[:30]
-            cure = f'give --na "{stray}"' if IN_TERMINAL.get() else "clear those cells"
-            raise CellError(
-                VALUE,
-                f'{self.y.at(row)} holds "{stray}", but a yes/no outcome has only two values, '
-                f'here "{no[:30]}" and "{yes[:30]}". To skip such rows, {cure}',
-            )
+Outcomes = tuple[str, str]  # what 0 and 1 stand for
 
 
-def as_yes_no(y: Column, rows_with_x: Indices) -> YesNo | None:
-    """None if y is mostly numbers. Words above the first number of x are units or headings."""
-    if y.has_words and (found := _from_words(y, int(next(iter(rows_with_x), 0)))):
+def as_yes_no(y: Column, start: int) -> tuple[Column, Outcomes | None]:
+    """y with 0 and 1 in place of two words, and those words; None if y is mostly numbers.
+
+    Words above the row `start` are units or headings.
+    """
+    if y.has_words and (found := _from_words(y, start)):
         return found
-    is_number = np.isfinite(y.numbers)
-    if is_number.any() and _is_truth_value(y.cells.cell(int(is_number.argmax()))):
-        is_binary = np.isin(y.numbers[is_number], (0, 1)).all()
-        return YesNo(y, y, ("FALSE", "TRUE")) if is_binary else None
-    return None
+    rows = np.flatnonzero(np.isfinite(y.numbers))
+    is_truth = len(rows) and tidy(y.cells.cell(rows[0])).casefold() in ("false", "true")
+    return y, ("FALSE", "TRUE") if is_truth and np.isin(y.numbers[rows], (0, 1)).all() else None
+
+
+def refuse_third_value(given: Column, y: Column, outcomes: Outcomes, rows: Indices) -> None:
+    """`y` and `outcomes` are what `as_yes_no` made of the `given` column."""
+    for row in rows[y.numbers[rows] == STRAY].tolist():
+        stray, (no, yes) = tidy(given.cells.cell(row))[:30], outcomes
+        cure = f'give --na "{stray}"' if IN_TERMINAL.get() else "clear those cells"
+        raise CellError(
+            VALUE,
+            f'{y.at(row)} holds "{stray}", but a yes/no outcome has only two values, '
+            f'here "{no[:30]}" and "{yes[:30]}". To skip such rows, {cure}',
+        )
 
 
 def is_yes_no(table: Table) -> bool:
@@ -114,17 +107,17 @@ def _successes_as_shares(table: Table, trials: Array) -> Table:
     y, model, terms = table.y, table.model, table.terms
     assert terms.exposure is not None
     heading = terms.exposure.heading
-    if len(wrong := table.rows.indices[(y < 0) | (y > trials) | (y != y.round())]):
-        rule = f'successes must be a whole number from 0 to "{heading}"'
-        cure = ". Beside a share, write COUNT in place of EXPOSURE" if y.max() <= 1 else ""
-        raise table.source.columns[model.y.column].bad_number(wrong[0], rule + cure)
+    rule = f'successes must be a whole number from 0 to "{heading}"'
+    cure = ". Beside a share, write COUNT in place of EXPOSURE" if (y <= 1).all() else ""
+    is_wrong = (y < 0) | (y > trials) | (y != y.round())
+    table.source.columns[model.y.column].refuse(table.rows.indices[is_wrong], rule + cure)
     model = replace(model, y=replace(model.y, name=f"{model.y.name} / {heading}"))
     weights = trials if table.weights is None else table.weights * trials
     terms = replace(terms, exposure=None)
     return replace(table, y=y / trials, weights=weights, model=model, terms=terms, exposures=None)
 
 
-def _from_words(y: Column, start: int) -> YesNo | None:
+def _from_words(y: Column, start: int) -> tuple[Column, Outcomes] | None:
     cells = y.cells
     assert cells.codes is not None
     names, level_of_text, _ = levels_of(cells.texts, np.arange(len(cells.texts)))
@@ -145,7 +138,7 @@ def _from_words(y: Column, start: int) -> YesNo | None:
     values[[names.index(no), names.index(yes)]] = 0, 1
     stored = np.where(np.isfinite(cells.stored), STRAY, cells.stored)
     coded = replace(cells, stored=stored, spelled=values[level_of_text])
-    return YesNo(y, replace(y, cells=coded), (no, yes))
+    return replace(y, cells=coded), (no, yes)
 
 
 def _event_last(words: list[str], has_own_order: bool) -> list[str]:
@@ -155,7 +148,3 @@ def _event_last(words: list[str], has_own_order: bool) -> list[str]:
     if (first, second) in KNOWN_PAIRS or has_own_order:
         return words
     return sorted(words, key=alphabetical)
-
-
-def _is_truth_value(cell: object) -> bool:
-    return tidy(cell).casefold() in ("false", "true")

@@ -2,7 +2,7 @@
 
 1. cells.py     turns a range into columns of cells. The package `files` does so for a file.
 2. columns.py   finds the headings, and what each column holds.
-3. rows.py      decides which rows are data, with summaries.py and roles.py.
+3. rows.py      decides which rows are data, with summaries.py.
 4. models/      turns the model's terms into the columns of x.
 """
 
@@ -17,19 +17,17 @@ from ..core.basics import Array
 from ..core.inference.clusters import Clusters
 from ..option_names import option
 from .cells import Cells, Grid, check_size, read_grid, read_list, single_cell
-from .columns import Column, Source, on_merging, read_ranges, read_source
-from .errors import NUM, VALUE, CellError, error_code
+from .columns import Column, Input, Source, on_merging, read_ranges, read_source
+from .errors import NUM, VALUE, CellError
 from .headings import find_column
-from .models.coding import code_terms
+from .models.factors import transformed
 from .models.model import MOST_TERMS, Model, plain_model
 from .models.parser import parse_model
-from .models.terms import Input, Terms, input_of
+from .models.terms import Terms, code_terms
 from .models.tokens import names_in, tokens_of
-from .models.transforms import transformed
-from .outcomes import as_yes_no, with_outcomes
-from .roles import Times, rows_with_roles, times_in
-from .rows import Rows, all_rows, find_rows, rows_with_numbers
-from .spelling import number
+from .outcomes import as_yes_no, refuse_third_value, with_outcomes
+from .rows import Rows, Times, find_rows, has_role, rows_with_numbers, times_in
+from .spelling import is_text, number
 from .summaries import exact_sum, find_summaries
 from .table import Table
 
@@ -63,15 +61,17 @@ def read_table(
         size = f"{x.width} columns" if y.is_turned else f"{x.height} rows"
         raise CellError(VALUE, f"x has {size} but y has {y.height}; they must match")
     _check_predictors(x.width)
-    is_plain = labels is None and _are_all_data(x, y)
+    w, names = (_list_beside(given[label], label, y.height) for label in (WEIGHTS, id_label))
+    is_plain = labels is None and _are_all_data(x, y, w)
     source = Source([], y.height) if is_plain else read_ranges([x, y], labels)
-    weights, ids = (_column_beside(given[label], label, source) for label in (WEIGHTS, id_label))
-    if is_plain and (weights is None or _are_positive(weights.numbers)):
-        table = _plain_table(x, y, weights, ids, con)
-        return with_outcomes(table, shares) if yes_no else table
-    source = read_ranges([x, y]) if is_plain else source
-    model = plain_model(source.headings, con)
-    return read_model(source, model, weights, ids, yes_no, shares, x.is_turned)
+    weights, ids = _column_of(w, source), _column_of(names, source)
+    model = plain_model(source.headings or [""] * (x.width + 1), con)
+    if not is_plain:
+        return read_model(source, model, weights, ids, yes_no, shares, x.is_turned)
+    terms = Terms([Input("", j) for j in range(x.width)], across=x.is_turned)
+    numbers = x.values, y.values[:, 0], weights.numbers if weights else None
+    table = Table(*numbers, _all_rows(y.height), terms, model, source, given_ids=ids)
+    return with_outcomes(table, shares) if yes_no else table
 
 
 def read_values(Ry: Cells) -> Table:
@@ -84,7 +84,7 @@ def read_values(Ry: Cells) -> Table:
 def read_numbers(x: Grid) -> tuple[Rows, Array]:
     """The rows of a range that has no y and no categories, and their numbers."""
     if x.block is not None and np.isfinite(x.block).all():
-        return all_rows(x.height), x.block
+        return _all_rows(x.height), x.block
     source = read_ranges([x])
     rows = find_rows(source, source.columns)
     return rows, rows.table_of(source.columns)
@@ -94,9 +94,9 @@ def read_predictors(Rx: Cells, Rw: Cells = None) -> Table:
     """A table that has no y."""
     source = read_ranges([read_grid(Rx, "x")])
     _check_predictors(len(source.columns))
-    weights = _column_beside(Rw, WEIGHTS, source)
+    weights = _column_of(_list_beside(Rw, WEIGHTS, source.height), source)
     rows = find_rows(source, source.columns, weights=weights)
-    terms = Terms([input_of(source, j) for j in range(len(source.columns))])
+    terms = Terms([source.input(j) for j in range(len(source.columns))])
     numbers = rows.table_of(source.columns), np.zeros(len(rows.indices)), _numbers(weights, rows)
     return Table(*numbers, rows, terms, plain_model([*source.headings, ""]), source)
 
@@ -109,14 +109,16 @@ def read_whole_table(
     headings = {label: name for label, cells in others.items() if (name := _one_text(cells))}
     ranges, labels = _paired({TABLE: Rx} | others | dict.fromkeys(headings))
     source = read_source(read_grid(ranges[TABLE], TABLE), names_in(tokens), labels)
-    columns = {label: _column_beside(ranges[label], label, source) for label in others}
-    taken = []
-    for label, name in headings.items():
-        taken.append(find_column(exact_heading(name) or name, source.headings, f"for {label}, "))
-        column = source.columns[taken[-1]]
-        columns[label] = keeping_case(column) if exact_heading(name) else column
-    weights, ids = columns.values()
-    return source, parse_model(tokens, source, taken), weights, ids
+    columns, taken = list[Column | None](), []
+    for label in others:
+        if name := headings.get(label):
+            exact = exact_heading(name)
+            taken.append(find_column(exact or name, source.headings, f"for {label}, "))
+            column = source.columns[taken[-1]]
+            columns.append(keeping_case(column) if exact else column)
+        else:
+            columns.append(_column_of(_list_beside(ranges[label], label, source.height), source))
+    return source, parse_model(tokens, source, taken), columns[0], columns[1]
 
 
 def exact_heading(name: str) -> str | None:
@@ -141,33 +143,29 @@ def read_model(
     """Steps 3 and 4, for the columns that the model names."""
     x, y = [source.columns[j] for j in model.columns], source.columns[model.y.column]
     check_size(source.height, len(x), TABLE)
-    roles = {role: [source.columns[j] for j in places] for role, places in model.roles.items()}
     if model.y.category and not yes_no:
         raise CellError(VALUE, f"CAT before the ~ needs {option('family', 'binomial')}")
-    words = as_yes_no(y, rows_with_numbers(source, x)) if yes_no and not model.y.steps else None
-    y = words.y if words else y
-    if words and not any(column.heading for column in x) and words.is_outcome(y.heading):
-        model = replace(model, y=replace(model.y, name="y"))  # a row without x passed for headings
+    outcomes = None
+    if yes_no and not model.y.steps:
+        y, outcomes = as_yes_no(y, int(next(iter(rows_with_numbers(source, x)), 0)))
+    rows, inputs = _data_rows(source, model, y, weights)
+    if outcomes:
+        refuse_third_value(source.columns[model.y.column], y, outcomes, rows.indices)
+        if not any(c.heading for c in x) and y.heading.casefold() in map(str.casefold, outcomes):
+            model = replace(
+                model, y=replace(model.y, name="y")
+            )  # a row of data passed for headings
 
-    asked = model.categories
-    is_category = [c.is_category or j in asked for j, c in zip(model.columns, x, strict=True)]
-    texts = [j for j, column in enumerate(x) if is_category[j] and column.has_words]
-    numeric = [column for j, column in enumerate(x) if not is_category[j]]
-    count = roles["COUNT"][0] if "COUNT" in roles else None
-    summaries = find_summaries(source, y, numeric, rows_with_numbers(source, [*x, y]), count)
-    rows = find_rows(source, x, y, weights, texts, summaries)
-    if "EXPOSURE" in roles:  # nothing out of nothing says nothing
-        rows = rows.keeping(rows.pick((y.numbers != 0) | (roles["EXPOSURE"][0].numbers != 0)))
-    rows = rows_with_roles(rows, roles)
-    if words:
-        words.refuse_others(rows)
-
-    counts, notes = _numbers(count, rows), [*model.notes]
-    are_totals = "EXPOSURE" in roles or (shares and weights is not None)
-    coded, values, codes = code_terms(model, x, rows, counts, notes, are_totals)
-    inputs = [input_of(source, j, place in texts) for place, j in enumerate(model.columns)]
-    exposure = input_of(source, model.roles["EXPOSURE"][0]) if "EXPOSURE" in roles else None
-    width = len(source.columns) if model.text else 0
+    role = {name: source.columns[places[0]] for name, places in model.roles.items() if places}
+    counts = _numbers(role.get("COUNT"), rows)
+    are_totals = "EXPOSURE" in role or (shares and weights is not None)
+    coded, values, codes, notes = code_terms(model, x, rows, counts, are_totals)
+    exposure = source.input(model.roles["EXPOSURE"][0]) if "EXPOSURE" in role else None
+    width, clusters = len(source.columns) if model.text else 0, None
+    if column := role.get("CLUSTER"):
+        levels = column.levels(rows.indices)
+        clusters = Clusters(column.heading, levels.codes, is_asked=True)
+        notes += [on_merging(column.heading, levels.merged)] if levels.merged else []
     table = Table(
         values,
         transformed(y, rows.indices, model.y.steps),
@@ -177,61 +175,66 @@ def read_model(
         model,
         source,
         codes,
-        _time_order(source, model, rows),
-        _clusters(roles["CLUSTER"][0], rows, notes) if "CLUSTER" in roles else None,
+        _time_order(source, model.roles["TIME"], rows) if "TIME" in model.roles else None,
+        clusters,
         counts,
-        roles["EXPOSURE"][0].numbers[rows.indices] if exposure else None,
-        words.outcomes if words else None,
+        _numbers(role.get("EXPOSURE"), rows),
+        outcomes,
         ids,
-        list(dict.fromkeys([*notes, *(c.on_period() for c in [*x, y] if c.period)])),
+        list(dict.fromkeys([*model.notes, *notes, *(c.on_period() for c in [*x, y] if c.period)])),
     )
     if sum(term.has_levels for term in coded or []) > 1:
         table = table.without_redundant_levels()
     return with_outcomes(table, shares) if yes_no else table
 
 
+def _data_rows(
+    source: Source, model: Model, y: Column, weights: Column | None
+) -> tuple[Rows, list[Input]]:
+    """Step 3. The inputs say in which of the model's columns text is data."""
+    x = [source.columns[j] for j in model.columns]
+    roles = {role: [source.columns[j] for j in places] for role, places in model.roles.items()}
+    asked = {f.column for term in model.terms for f in term if f.category and not f.calendar}
+    numeric = [
+        c for j, c in zip(model.columns, x, strict=True) if not (c.is_category or j in asked)
+    ]
+    texts = [j for j, column in enumerate(x) if column.has_words and column not in numeric]
+    count = roles["COUNT"][0] if "COUNT" in roles else None
+    summary, total = find_summaries(source, y, numeric, rows_with_numbers(source, [*x, y]), count)
+    rows = find_rows(source, x, y, weights, texts, summary)
+    if total is not None and total in rows.indices:
+        rows = replace(rows, possible_total=total)
+    if "EXPOSURE" in roles:  # nothing out of nothing says nothing
+        rows = rows.keeping(rows.pick((y.numbers != 0) | (roles["EXPOSURE"][0].numbers != 0)))
+    for role in filter(roles.get, roles):  # TIME() has no column
+        rows = rows.keeping(has_role(role, roles[role], rows.indices))
+    return rows, [source.input(place, j in texts) for j, place in enumerate(model.columns)]
+
+
 def _numbers(column: Column | None, rows: Rows) -> Array | None:
     return None if column is None else column.numbers[rows.indices]
 
 
-def _time_order(source: Source, model: Model, rows: Rows) -> Times | None:
-    if "TIME" not in model.roles:
-        return None
-    places = model.roles["TIME"]
+def _time_order(source: Source, places: tuple[int, ...], rows: Rows) -> Times:
     if not places:  # a skipped row leaves a gap in the series
         return Times("", rows.indices - float(rows.span.start), is_asked=True)
     columns = [source.columns[j] for j in places]
     name = " and ".join(column.heading for column in columns)
-    return Times(name, times_in(columns, rows.indices), True, [input_of(source, j) for j in places])
+    return Times(name, times_in(columns, rows.indices), True, [*map(source.input, places)])
 
 
-def _clusters(column: Column, rows: Rows, notes: list[str]) -> Clusters:
-    levels = column.levels(rows.indices)
-    if levels.merged:
-        notes.append(on_merging(column.heading, levels.merged))
-    return Clusters(column.heading, levels.codes, is_asked=True)
+def _all_rows(count: int) -> Rows:
+    return Rows(count, np.arange(count), range(count))
 
 
-def _are_all_data(x: Grid, y: Grid) -> bool:
+def _are_all_data(x: Grid, y: Grid, weights: Grid | None) -> bool:
     """Whether there are only numbers, and no total. Steps 2 to 4 then have nothing to decide."""
-    if x.block is None or y.block is None:
-        return False
-    for block in x.block, y.block:
-        flat = block.ravel("K")
-        if not math.isfinite(flat @ flat):  # far quicker than a look at each
+    for grid in filter(None, [x, y, weights]):
+        # The sum of squares shows a blank far more quickly than a look at each cell.
+        if grid.block is None or not math.isfinite((flat := grid.block.ravel("K")) @ flat):
             return False
-    return exact_sum(y.block[:, 0], x.block.T) is None
-
-
-def _are_positive(weights: Array) -> bool:
-    return bool(((weights > 0) & (weights < np.inf)).all())
-
-
-def _plain_table(x: Grid, y: Grid, weights: Column | None, ids: Column | None, con: bool) -> Table:
-    terms = Terms([Input("", j) for j in range(x.width)], across=x.is_turned)
-    model, source = plain_model([""] * (x.width + 1), con), Source([], y.height)
-    numbers = x.values, y.values[:, 0], None if weights is None else weights.numbers
-    return Table(*numbers, all_rows(y.height), terms, model, source, given_ids=ids)
+    has_all_rows = weights is None or bool((weights.values > 0).all())
+    return has_all_rows and exact_sum(y.values[:, 0], x.values.T) is None
 
 
 def _check_predictors(count: int) -> None:
@@ -239,22 +242,22 @@ def _check_predictors(count: int) -> None:
         raise CellError(NUM, f"x has {count:,} predictors; the limit is {MOST_TERMS}")
 
 
-def _column_beside(cells: Cells, label: str, source: Source) -> Column | None:
+def _list_beside(cells: Cells, label: str, height: int) -> Grid | None:
     """An optional column that must be as long as the data."""
-    if cells is None:
-        return None
-    grid = read_list(cells, label)
-    if grid.height != source.height:
-        counts = f"{grid.height} {label.removeprefix('the ')} but {source.height} rows"
+    grid = None if cells is None else read_list(cells, label)
+    if grid and grid.height != height:
+        counts = f"{grid.height} {label.removeprefix('the ')} but {height} rows"
         raise CellError(VALUE, f"there are {counts}; they must match")
-    return Column("", grid.column(0, source.start), grid.place(0))
+    return grid
+
+
+def _column_of(grid: Grid | None, source: Source) -> Column | None:
+    return None if grid is None else Column("", grid.column(0, source.start), grid.place(0))
 
 
 def _one_text(cells: Cells) -> str | None:
     cell = single_cell(cells)
-    if isinstance(cell, str) and math.isinf(number(cell)) and not error_code(cell):
-        return cell
-    return None
+    return cell if is_text(cell) and math.isinf(number(cell)) else None
 
 
 def _paired(inputs: dict[str, Cells]) -> tuple[dict[str, Cells], Any]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -36,19 +37,6 @@ MOST_ROUNDING = 0.01  # of a sum, so that 2 + 3 does not pass for 6
 MOST_CHANCE = 0.01  # that rows of data would add up as well as labelled rows do
 
 
-class Summaries(NamedTuple):
-    rows: Sequence[int] = ()
-    possible_total: int | None = None  # a row that is the sum of too few others to be skipped
-
-
-NO_SUMMARIES = Summaries()
-
-
-class Label(NamedTuple):
-    text: str  # its words alone, in small letters
-    word: str  # the summary word with which it begins or ends
-
-
 class Labelled(NamedTuple):
     """The rows that have one summary word in one column."""
 
@@ -57,53 +45,58 @@ class Labelled(NamedTuple):
     texts: Indices  # the same number for the same text
     is_bare: Mask  # whether the cell is nothing but the word
 
+    @property
+    def is_total(self) -> bool:
+        return self.word in TOTAL_WORDS.split("|")
+
+    @property
+    def is_level(self) -> bool:
+        """A level of a category often stands on two rows in a row, and a subtotal does not."""
+        sizes = np.bincount(self.texts)
+        neighbours = int(np.count_nonzero(np.diff(self.rows) == 1))
+        return 1 not in sizes and neighbours > 2 * len(sizes)
+
+    def is_alone(self, count: Column | None) -> Mask:
+        """Which rows have a text that no other has. The grade Average may have a COUNT above 1."""
+        is_alone: Mask = np.bincount(self.texts)[self.texts] == 1
+        if count and not self.is_total:
+            is_alone &= ~(count.numbers[self.rows] > 1)
+        return is_alone
+
 
 def find_summaries(
     source: Source, y: Column, x: Sequence[Column], rows: Indices, count: Column | None
-) -> Summaries:
-    """Among `rows`. `x` are the numeric predictors, and `count` is the column of COUNT."""
-    found, totals = _labelled_summaries(source, rows, count.numbers if count else None)
+) -> tuple[list[int], int | None]:
+    """The summaries among `rows`, and any row that is the sum of too few others to be one.
+
+    `x` are the numeric predictors, and `count` is the column of COUNT.
+    """
+    found, totals = _labelled_summaries(source, rows, count)
     rest = np.delete(rows, rows.searchsorted(found)) if found else rows
     end = exact_sum(y.numbers[rest], (column.numbers[rest] for column in x))
     possible_total = None if end is None else int(rest[end])
     if end is not None and len(rest) - 1 >= FEWEST_SUMMED:
         found, rest, possible_total = sorted([*found, int(rest[end])]), np.delete(rest, end), None
-    for column in [y, *x] if totals else []:
-        _refuse_subtotals(column, totals, rest)
-    return Summaries(found, possible_total)
-
-
-def labels_among(cells: Sequence[object]) -> dict[int, Label]:
-    """The cells that begin or end with a summary word, by their places."""
-    # Most columns have none of the words anywhere, which one long text shows most quickly.
-    everything = " ".join([cell for cell in cells if isinstance(cell, str)]).casefold()
-    present = [stem for stem in STEMS if stem in everything]
-    if not present:
-        return {}
-    labels, has_stem = {}, re.compile("|".join(present), re.IGNORECASE).search
-    for place, cell in enumerate(cells):
-        if isinstance(cell, str) and has_stem(cell):
-            text = " ".join(re.findall(r"[^\W_]+", cell.casefold()))
-            if found := AT_AN_END.search(text):
-                labels[place] = Label(text, found[0])
-    return labels
+    for column, total in product([y, *x], totals):
+        _refuse_subtotals(column, total, rest)
+    return found, possible_total
 
 
 def _labelled_summaries(
-    source: Source, rows: Indices, counts: Array | None
+    source: Source, rows: Indices, count: Column | None
 ) -> tuple[list[int], list[int]]:
     """Which of `rows` are summaries by their labels, and which of those are totals on trust."""
     columns = [column.cells for column in [*source.columns, *source.index]]
     every = [labelled for column in columns for labelled in _labelled_in(column, rows)]
-    if all(map(_is_level, every)):
+    if all(each.is_level for each in every):
         return [], []
     unlabelled = np.setdiff1d(rows, np.concatenate([each.rows for each in every]))
     every = [each for each in every if each.word not in PART_WORDS.split("|")]
     numbers = [c.numbers for c in source.columns if np.isfinite(c.numbers).any()]
-    bare = [(row, each.word) for each in every for row in _alone(each, counts, only_bare=True)]
+    bare = [(i, each) for each in every for i in each.rows[each.is_alone(count) & each.is_bare]]
     # The oil company Total has a country and a trade beside its name, as other companies do.
-    bare = [(row, word) for row, word in bare if sum(is_word(c.cell(row)) for c in columns) == 1]
-    found, proved = {row for row, _ in bare}, set[int]()
+    trusted = [(int(i), each) for i, each in bare if sum(is_word(c.cell(i)) for c in columns) == 1]
+    found, proved = {row for row, _ in trusted}, set[int]()
     # Once the subtotals are gone, the total of a region has its own rows beside it.
     while more := _adding_up(every, numbers, unlabelled, np.setdiff1d(rows, list(found)), proved):
         proved |= more
@@ -112,31 +105,28 @@ def _labelled_summaries(
     rest = np.setdiff1d(rows, list(found))
     for each in every:
         # A word that other rows of data have too, as in "Total hip" and "Total knee", is a name.
-        left = np.intersect1d(each.rows, rest)
-        if len(left) == 1 and left[0] in (rest[0], rest[-1]) and left[0] in _alone(each, counts):
-            bare.append((int(left[0]), each.word))
-            found.add(int(left[0]))
-    totals = [row for row, word in bare if row not in proved and _is_total(word)]
-    return sorted(found), totals
-
-
-def _is_level(labelled: Labelled) -> bool:
-    """A level of a category often stands on two rows in a row, and a subtotal does not."""
-    sizes = np.bincount(labelled.texts)
-    neighbours = int(np.count_nonzero(np.diff(labelled.rows) == 1))
-    return 1 not in sizes and neighbours > 2 * len(sizes)
-
-
-def _is_total(word: str) -> bool:
-    return word in TOTAL_WORDS.split("|")
+        left = np.intersect1d(each.rows, rest).tolist()
+        if left in (rest[:1].tolist(), rest[-1:].tolist()):
+            trusted += [(row, each) for row in left if row in each.rows[each.is_alone(count)]]
+    totals = [row for row, each in trusted if row not in proved and each.is_total]
+    return sorted(found.union(row for row, _ in trusted)), totals
 
 
 def _labelled_in(column: CellColumn, rows: Indices) -> Iterator[Labelled]:
+    """The rows whose cell begins or ends with a summary word, for each such word."""
     if column.codes is None or (column.spelled is not None and np.isfinite(column.spelled).all()):
         return
+    # Most columns have none of the words anywhere, which one long text shows most quickly.
+    everything = " ".join([cell for cell in column.texts if isinstance(cell, str)]).casefold()
+    if not (stems := [stem for stem in STEMS if stem in everything]):
+        return
+    has_stem = re.compile("|".join(stems), re.IGNORECASE).search
     by_word: dict[str, dict[int, str]] = defaultdict(dict)
-    for code, label in labels_among(column.texts).items():
-        by_word[label.word][code] = label.text
+    for code, cell in enumerate(column.texts):
+        if isinstance(cell, str) and has_stem(cell):
+            text = " ".join(re.findall(r"[^\W_]+", cell.casefold()))
+            if label := AT_AN_END.search(text):
+                by_word[label[0]][code] = text
     for word, texts in by_word.items():
         numbering = {text: number for number, text in enumerate({word, *texts.values()})}
         text_of_code = np.full(len(column.texts) + 1, -1)
@@ -145,16 +135,6 @@ def _labelled_in(column: CellColumn, rows: Indices) -> Iterator[Labelled]:
         if len(found := np.flatnonzero(text_of_row >= 0)):
             own = text_of_row[found]
             yield Labelled(word, rows[found], own, own == numbering[word])
-
-
-def _alone(labelled: Labelled, counts: Array | None, only_bare: bool = False) -> list[int]:
-    """The rows whose text no other row has."""
-    is_alone = np.bincount(labelled.texts)[labelled.texts] == 1
-    if counts is not None and not _is_total(labelled.word):
-        is_alone &= ~(counts[labelled.rows] > 1)  # the grade Average, which many people got
-    if only_bare:
-        is_alone &= labelled.is_bare
-    return list(labelled.rows[is_alone].tolist())
 
 
 def _adding_up(
@@ -169,7 +149,7 @@ def _adding_up(
     for each in every:
         is_open = ~np.isin(each.rows, list(proved))
         labelled, texts = each.rows[is_open], each.texts[is_open]
-        if not len(labelled) or _is_level(each):
+        if not len(labelled) or each.is_level:
             continue
         is_alone, tries = np.bincount(texts)[texts] == 1, len(numbers) * len(set(texts))
         # Other labels may be summaries too, or grades such as Average among the rows of data.
@@ -179,7 +159,7 @@ def _adding_up(
                 sums, means = _chances(values, labelled, parts)
                 # A pivot table of averages calls them totals too.
                 adding.update(labelled[_is_beyond_chance(means, texts, tries)].tolist())
-                if _is_total(each.word) and (is_sum := _is_beyond_chance(sums, texts, tries)).any():
+                if each.is_total and (is_sum := _is_beyond_chance(sums, texts, tries)).any():
                     # Among other subtotals, that of a single row is one too.
                     adding.update(labelled[is_sum | (is_alone & np.isfinite(sums))].tolist())
     return adding
@@ -228,40 +208,32 @@ def _last_digit(values: Array) -> Array:
     return digit
 
 
-def _refuse_subtotals(column: Column, totals: list[int], rows: Indices) -> None:
-    """If `rows` add up to two or more times a total, some of them are subtotals."""
+def _refuse_subtotals(column: Column, total: int, rows: Indices) -> None:
+    """If `rows` add up to two or more times the row `total`, some of them are subtotals."""
     parts = column.numbers[rows][np.isfinite(column.numbers[rows])]
-    for row in totals:
-        if len(parts) and np.abs(parts).max() < abs(column.numbers[row]) < np.inf:
-            times = parts.sum() / column.numbers[row]
-            if times > 1.5 and abs(times - round(times)) <= EXACTLY * len(parts):
-                raise CellError(
-                    VALUE,
-                    f"the rows add up to {times:.0f} times the total in {column.at(row)}, so some "
-                    "of them are subtotals, as in a pivot table. Switch its subtotals off, or use "
-                    "the rows that it was made from",
-                )
+    if len(parts) and np.abs(parts).max() < abs(column.numbers[total]) < np.inf:
+        times = parts.sum() / column.numbers[total]
+        if times > 1.5 and abs(times - round(times)) <= EXACTLY * len(parts):
+            raise CellError(
+                VALUE,
+                f"the rows add up to {times:.0f} times the total in {column.at(total)}, so some "
+                "of them are subtotals, as in a pivot table. Switch its subtotals off, or use "
+                "the rows that it was made from",
+            )
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def exact_sum(y: Array, x: Iterable[Array]) -> int | None:
     """The last or the first row, if it is the sum of the others in y and in each column of x."""
     ends = [len(y) - 1, 0] if len(y) else []
-    ends = _sums_among(ends, y)
-    # Among zeros, or small whole numbers such as -1, 0 and 1, a real row is often the sum.
-    ends = [row for row in ends if y[row] != 0 and np.count_nonzero(y == y[row]) == 1]
-    if not ends:
-        return None
-    for column in x:
-        ends = _sums_among(ends, column)
-    return ends[0] if ends else None
-
-
-def _sums_among(rows: list[int], column: Array) -> list[int]:
-    """Those that equal the sum of the column's other numbers. As in SUM, text counts as 0."""
-    with np.errstate(over="ignore", invalid="ignore"):
+    for column in chain([y], x):
         numbers, total = column, column.sum()
-        if not np.isfinite(total):
+        if not np.isfinite(total):  # as in SUM, text counts as 0
             numbers = column[np.isfinite(column)]
             total = numbers.sum()
         tolerance = EXACTLY * np.sqrt(len(numbers) * (numbers @ numbers))
-        return [row for row in rows if abs(2 * column[row] - total) <= tolerance < np.inf]
+        ends = [row for row in ends if abs(2 * column[row] - total) <= tolerance < np.inf]
+        if not ends:
+            return None
+    # Among zeros, or small whole numbers such as -1, 0 and 1, a real row is often the sum.
+    return next((row for row in ends if y[row] != 0 and np.count_nonzero(y == y[row]) == 1), None)

@@ -15,12 +15,10 @@ from ..core.inference.clusters import Clusters
 from .columns import Column, Source
 from .errors import VALUE, CellError, error_code
 from .headings import listed
-from .models.coding import categories_among
 from .models.model import Factor, Model
 from .models.redundancy import aliases_in
 from .models.terms import Terms
-from .roles import Times
-from .rows import Rows
+from .rows import Rows, Times
 from .spelling import number, tidy
 
 
@@ -63,7 +61,7 @@ class Table:
     @property
     def names(self) -> list[str]:
         """A distinct name for each coefficient."""
-        return ["Intercept", *self.terms.names] if self.intercept else self.terms.names
+        return ["Intercept", *self.terms.names] if self.intercept else [*self.terms.names]
 
     @property
     def observations(self) -> int:
@@ -162,18 +160,6 @@ class Table:
         terms = sorted(self.terms.groups, key=lambda term: term.has_numbers)
         return [j for term in terms for j in sorted(term.columns, reverse=backwards)]
 
-    def detached(self) -> "Table":
-        """A copy that shares no numbers with the caller's arrays, which may change later."""
-        columns = [column.detached() for column in self.source.columns]
-        return replace(
-            self,
-            x=self.x if columns else self.x.copy("K"),
-            y=self.y.copy(),
-            weights=None if self.weights is None else self.weights.copy(),
-            source=replace(self.source, columns=columns),
-            given_ids=self.given_ids and self.given_ids.detached(),
-        )
-
     def design(self) -> Design:
         """Built once, since the search for redundant levels needs it before the fit does."""
         return self._design
@@ -182,8 +168,7 @@ class Table:
     def _design(self) -> Design:
         if not self.intercept and not self.x.shape[1]:
             raise CellError(VALUE, "there is nothing to fit: no predictor and no intercept")
-        categories = categories_among(self.terms.coded or [], self.codes)
-        categories = categories or large_category_in(self.x, self.intercept)
+        categories = self.terms.categories(self.codes) or large_category_in(self.x, self.intercept)
         try:
             given = self.x, self.y, self.weights, self.intercept
             return build_design(*given, categories, self.counts)
@@ -207,8 +192,6 @@ class Table:
         column = self.x[:, index]
         if column.min() == column.max() and (self.intercept or not column[0]):
             cause = f"is {column[0]:g} in every usable row"
-        elif self.intercept:
-            cause = f"is a combination of the intercept and {others}"
         else:
-            cause = f"is a combination of {others}"
+            cause = f"is a combination of {'the intercept and ' if self.intercept else ''}{others}"
         return f"{name} {cause}. Leave it out"

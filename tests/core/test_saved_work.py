@@ -12,7 +12,6 @@ from irls_xl.core.counting import Counts
 from irls_xl.core.families import Binomial, Poisson
 from irls_xl.core.solvers.fitting import fit
 from irls_xl.tables.reading import read_table
-from irls_xl.tables.summaries import LABEL_WORDS, labels_among
 
 
 @pytest.mark.parametrize("n", [1, 2, 7, 100])
@@ -31,11 +30,6 @@ def test_unweighted_variances_are_the_leverages_in_a_resample_too(copies):
         design = design.resample(np.array(copies))
     q = np.linalg.qr(np.column_stack([np.ones(design.n), design.x])).Q
     np.testing.assert_allclose(fit_variances(design, np.ones(design.n)), np.vecdot(q, q))
-
-
-def test_every_label_is_found_among_other_cells():
-    for words in LABEL_WORDS.split("|"):
-        assert labels_among(["North", 3.0, words.title(), None]) == {2: (words, words)}
 
 
 def with_dummies(intercept=True):

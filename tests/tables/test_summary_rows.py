@@ -13,6 +13,7 @@ import irls_xl as xl
 from irls_xl.files.load import Request, load
 from irls_xl.files.options import File
 from irls_xl.tables.reading import read_table, read_values
+from irls_xl.tables.summaries import LABEL_WORDS
 
 TOTAL = [162, 430.7]
 HEADINGS = ["Shop", "Staff", "Sales"]
@@ -247,3 +248,10 @@ def test_a_report_says_that_a_fitted_sum_may_be_a_total():
     lines = {line[0]: line for line in xl.IRLSReport([1, 2, 3, 4, 10], [5, 7, 9, 12, 33])}
     assert lines["rows used"][1] == 5
     assert "row 5, which is the sum of the others and may be a total" in lines["rows skipped"][-1]
+
+
+@pytest.mark.parametrize("words", LABEL_WORDS.split("|"))
+def test_every_label_is_found_among_other_cells(words):
+    names = ["North", 3.0, words.title(), None, "South"]
+    table = [["Name", "y"], *zip(names, [1, 5, 17, 2, 4], strict=True)]
+    assert read_table(table, "y ~ 1").rows.summary == [3]

@@ -1,13 +1,32 @@
-"""What a model says, once it is parsed."""
+"""What a model says once it is parsed, and how to write it as text again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
+import numpy as np
+
+from ...core.basics import Array
+from ..columns import Source
 from ..errors import NUM, CellError
 from .tokens import as_typed
 
 MOST_TERMS = 256
+LONGEST_MODEL = 235  # characters. With a family, that is all that a cell or Excel's box holds
+
+
+class Function(NamedTuple):
+    apply: Callable[[Array], Array]
+    undo: Callable[[Array], Array]  # never decreasing, so that a range keeps its order
+    needs: str
+
+
+FUNCTIONS = {
+    "LN": Function(np.log, np.exp, "a number above 0"),
+    "LOG10": Function(np.log10, lambda values: 10.0**values, "a number above 0"),
+    "SQRT": Function(np.sqrt, lambda values: np.maximum(values, 0) ** 2, "0 or more"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,11 +43,6 @@ class Factor:
     lump: int = 0  # a level with fewer rows than this becomes Other
     calendar: str = ""  # MONTH, QUARTER or WEEKDAY
     from_dot: bool = field(default=False, compare=False)
-
-    @property
-    def replaces_dot(self) -> bool:
-        """Whether "." leaves out the plain column where the model has this as a term."""
-        return bool(self.spline or (self.category and not self.calendar))
 
     def typed(self, heading: str) -> str:
         """As a model spells it."""
@@ -73,11 +87,6 @@ class Model:
     def role_columns(self) -> list[int]:
         return [column for columns in self.roles.values() for column in columns]
 
-    @property
-    def categories(self) -> set[int]:
-        """The columns that it asks to have as categories."""
-        return {f.column for term in self.terms for f in term if f.category and not f.calendar}
-
 
 def plain_model(headings: Sequence[str], intercept: bool = True) -> Model:
     """For ranges x and y side by side: the last column is y, and each other is a term."""
@@ -86,5 +95,43 @@ def plain_model(headings: Sequence[str], intercept: bool = True) -> Model:
     return Model(Factor(len(x), y or "y"), terms, intercept)
 
 
-def too_many_terms() -> CellError:
-    return CellError(NUM, f"the model has more terms than the limit of {MOST_TERMS}")
+def replacing_dot(terms: list[Product]) -> set[int]:
+    """The columns that "." leaves out, because they are terms as a category or a spline."""
+    alone = [term[0] for term in terms if len(term) == 1]
+    return {f.column for f in alone if f.spline or (f.category and not f.calendar)}
+
+
+def check_terms(count: float) -> None:
+    if count > MOST_TERMS:
+        raise CellError(NUM, f"the model has more terms than the limit of {MOST_TERMS}")
+
+
+def written(model: Model, source: Source) -> str:
+    """It names the terms or, where that is too long, the columns to take away from the dot."""
+    headings = source.headings
+
+    def text_of(first: list[str], terms: list[Product]) -> str:
+        parts = first + [":".join(f.typed(headings[f.column]) for f in term) for term in terms]
+        for role, places in model.roles.items():
+            parts.append(f"{role}({', '.join(as_typed(headings[j]) for j in places)})")
+        y, end = model.y.typed(headings[model.y.column]), "" if model.intercept else " - 1"
+        return f"{y} ~ {' + '.join(parts) or 1}{end}"
+
+    named = text_of([], model.terms)
+    if not is_too_long(named):
+        return named
+    in_dot = {j for j, c in enumerate(source.columns) if not c.why_no_predictor} - {model.y.column}
+    plain = {(Factor(j, ""),) for j in in_dot}
+    others = [term for term in model.terms if term not in plain]
+    # The dot gives way by itself to a category, a spline or a cluster of the same column.
+    wanted = {term[0].column for term in plain.intersection(model.terms)}
+    wanted |= replacing_dot(model.terms) | set(model.roles.get("CLUSTER", ()))
+    unwanted = [headings[j] for j in sorted(in_dot - wanted)]
+    if any(headings.count(name) > 1 for name in unwanted):
+        return named
+    return min(named, text_of([" - ".join([".", *map(as_typed, unwanted)])], others), key=len)
+
+
+def is_too_long(text: str) -> bool:
+    """Excel counts units of two bytes, and an emoji takes two of them."""
+    return len(text.encode("utf-16-le", errors="replace")) > 2 * LONGEST_MODEL

@@ -14,18 +14,17 @@ factor      = heading | function "(" factor ")" | factor ("^" | "**") number
 
 import itertools
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from ..columns import Source
 from ..dates import CALENDAR
 from ..errors import VALUE, CellError
 from ..headings import columns_named, find_column, listed
 from ..spelling import number
-from .model import MOST_TERMS, Factor, Model, Product, too_many_terms, with_step
+from .model import FUNCTIONS, Factor, Model, Product, check_terms, replacing_dot, with_step
 from .tokens import Token, at_character, text_of
-from .transforms import FUNCTIONS
 
 MOST_NESTING = 20  # parentheses within parentheses
 ROLES = "TIME", "CLUSTER", "COUNT", "EXPOSURE"
@@ -33,7 +32,7 @@ ROLES = "TIME", "CLUSTER", "COUNT", "EXPOSURE"
 
 def parse_model(tokens: list[Token], source: Source, taken: Sequence[int] = ()) -> Model:
     """`taken` are the columns of weights and ids, which "." leaves out."""
-    return replace(Parser(tokens, source, taken).model(), text=text_of(tokens))
+    return Parser(tokens, source, taken).model(text_of(tokens))
 
 
 class Parser:
@@ -47,7 +46,7 @@ class Parser:
         self.written: set[Factor] = set()  # the factors that the text itself names
         self.left_out: dict[int, str] = {}  # by ".", and why
 
-    def model(self) -> Model:
+    def model(self, text: str) -> Model:
         start = self.tokens[-1]
         y = self.category() or self.factor()
         if y.lump or y.calendar or y.exact:
@@ -55,18 +54,18 @@ class Parser:
         if not all(step in FUNCTIONS for step in y.steps):
             raise self.mistake(start, f"y can take {', '.join(FUNCTIONS)}, but no power")
         self.y_column = y.column
-        self.expect("~")
+        if not self.take("~"):
+            raise self.unexpected("~")
         terms = self.sum()
         if self.tokens[-1].kind != "end":
             raise self.unexpected("a + between the terms")
         terms = sorted(self.without_repeats(terms), key=len)  # interactions last, as in R
         notes = self.notes(terms)
-        return Model(y, terms, self.intercept, self.roles, "", self.named, self.has_dot, notes)
+        return Model(y, terms, self.intercept, self.roles, text, self.named, self.has_dot, notes)
 
     def without_repeats(self, terms: list[Product]) -> list[Product]:
         """In ". + CAT(Year)" or ". + CLUSTER(Store)", the dot does not bring that column in too."""
-        alone = [term[0] for term in terms if len(term) == 1]
-        columns = {f.column for f in alone if f.replaces_dot}
+        columns = replacing_dot(terms)
         for role, places in self.roles.items():
             if role != "TIME" and Factor(places[0], "") not in self.written:
                 columns.update(places)
@@ -91,11 +90,11 @@ class Parser:
             if self.depth == 0 and (self.intercept_mark(sign) or self.role(sign)):
                 pass
             elif sign == "+":
-                terms = _distinct(terms + self.product())
+                terms += self.product()
             else:
                 terms = self.take_away(terms, self.product(), start)
             sign = self.take("+", "-")
-        return terms
+        return _distinct(terms)
 
     def take_away(self, terms: list[Product], others: list[Product], at: Token) -> list[Product]:
         present = set(map(frozenset, terms))
@@ -133,38 +132,30 @@ class Parser:
         return True
 
     def product(self) -> list[Product]:
-        operands = [self.interaction()]
-        while self.take("*"):
-            operands.append(self.interaction())
-        terms, *rest = self.as_powers(operands)
+        terms, *rest = self.operands("*", self.interaction)
         for others in rest:
             terms = _distinct(terms + others + self.crossed(terms, others))
         return terms
 
     def interaction(self) -> list[Product]:
-        operands = [self.item()]
-        while self.take(":"):
-            operands.append(self.item())
-        terms, *rest = self.as_powers(operands)
-        for others in rest:
-            terms = self.crossed(terms, others)
-        return terms
+        return reduce(self.crossed, self.operands(":", self.item))
 
-    def as_powers(self, operands: list[list[Product]]) -> list[list[Product]]:
-        """In x*g*x, the two x become x^2."""
-        lone = [terms[0][0] if [len(term) for term in terms] == [1] else None for terms in operands]
-        times, merged = Counter(lone), []
-        for place, (terms, factor) in enumerate(zip(operands, lone, strict=True)):
-            if factor is None or times[factor] == 1 or not self.has_powers(factor):
+    def operands(self, sign: str, read: Callable[[], list[Product]]) -> list[list[Product]]:
+        """Those that this sign joins. In x*g*x, the two x become x^2."""
+        operands, merged = [read()], []
+        while self.take(sign):
+            operands.append(read())
+        for place, terms in enumerate(operands):
+            times = operands.count(terms) if [*map(len, terms)] == [1] else 1
+            if times == 1 or not self.has_powers(terms[0][0]):
                 merged.append(terms)
-            elif lone.index(factor) == place:
-                merged.append([(with_step(factor, float(times[factor])),)])
+            elif operands.index(terms) == place:
+                merged.append([(with_step(terms[0][0], float(times)),)])
         return merged
 
     def crossed(self, left: list[Product], right: list[Product]) -> list[Product]:
         """Each term times each other. As in R, (A + B):(A + B) has no squares."""
-        if len(left) * len(right) > 4 * MOST_TERMS:
-            raise too_many_terms()
+        check_terms(len(left) * len(right) / 4)  # many may prove to be the same
         has_squares = len(left) == 1 or len(right) == 1
         terms = []
         for a, b in itertools.product(left, right):
@@ -183,7 +174,7 @@ class Parser:
 
     def item(self) -> list[Product]:
         token = self.tokens[-1]
-        if token.kind == "word" and token.text == ".":
+        if token[:2] == ("word", "."):
             self.tokens.pop()
             return self.other_columns()
         if self.take("("):
@@ -192,7 +183,10 @@ class Parser:
             self.close()
             return terms
         if self.call("SPLINE"):
-            return [(self.spline(),)]
+            factor, count = self.factor(), self.whole_number("terms", "a spline")
+            check_terms(count)
+            self.close()
+            return [(replace(factor, name=f"SPLINE({factor.name}, {count})", spline=count),)]
         factor = self.category() or self.factor()
         self.written.add(factor)
         return [(factor,)]
@@ -231,14 +225,6 @@ class Parser:
         if self.tokens[-1].kind not in ("quoted", "word"):
             raise self.unexpected("the base level")
         return sign + self.tokens.pop().text
-
-    def spline(self) -> Factor:
-        factor = self.factor()
-        count = self.whole_number("terms", "a spline")
-        if count > MOST_TERMS:
-            raise too_many_terms()
-        self.close()
-        return replace(factor, name=f"SPLINE({factor.name}, {count})", spline=count)
 
     def whole_number(self, things: str, owner: str) -> int:
         """A function's second argument."""
@@ -290,19 +276,15 @@ class Parser:
     def call(self, *functions: str) -> str | None:
         """Move past the name of one of these functions and its opening parenthesis."""
         token = self.tokens[-1]
-        if token.kind != "word" or token.text.upper() not in functions:
-            return None
-        if self.tokens[-2][:2] != ("sign", "("):
+        name = token.text.upper()
+        if token.kind != "word" or name not in functions or self.tokens[-2][:2] != ("sign", "("):
             return None  # a column may be called Cat
-        if token.text.upper() in [*ROLES, *CALENDAR] and self.starts_a_heading():
-            return None
+        spelled = "".join(each.text for each in self.tokens[:-5:-1])
+        if name in [*ROLES, *CALENDAR] and columns_named(spelled, self.headings):
+            return None  # a heading such as Time (s), which lacks its brackets
         del self.tokens[-2:]
         self.go_deeper(token)
-        return token.text.upper()
-
-    def starts_a_heading(self) -> bool:
-        """Whether the next tokens spell a heading such as Time (s), which lacks its brackets."""
-        return bool(columns_named("".join(t.text for t in self.tokens[:-5:-1]), self.headings))
+        return name
 
     def go_deeper(self, token: Token) -> None:
         self.depth += 1
@@ -310,12 +292,9 @@ class Parser:
             raise self.mistake(token, f"parentheses go more than {MOST_NESTING} deep")
 
     def close(self) -> None:
-        self.expect(")")
+        if not self.take(")"):
+            raise self.unexpected(")")
         self.depth -= 1
-
-    def expect(self, sign: str) -> None:
-        if not self.take(sign):
-            raise self.unexpected(sign)
 
     def unexpected(self, wanted: str) -> CellError:
         token = self.tokens[-1]
@@ -340,6 +319,5 @@ def _distinct(terms: list[Product]) -> list[Product]:
     by_factors: dict[frozenset[Factor], Product] = {}
     for term in terms:
         by_factors.setdefault(frozenset(term), term)
-    if len(by_factors) > MOST_TERMS:
-        raise too_many_terms()
+    check_terms(len(by_factors))
     return list(by_factors.values())

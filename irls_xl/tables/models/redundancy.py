@@ -25,13 +25,11 @@ def adds_something(columns: Array, least: float = NOTHING_NEW) -> Mask:
 
 class Aliases(NamedTuple):
     columns: Indices  # of x
-    constants: Array
-    null_space: Array  # x @ null_space + constants is 0 in every fitted row
+    null_space: Array  # a column of coefficients for each, intercept first
 
-    def is_estimable(self, x: Array) -> Mask:
-        """Which new rows have the same prediction, whichever of the columns were dropped."""
-        gaps = np.abs(x @ self.null_space + self.constants)
-        return np.all(gaps <= SAME, axis=1)
+    def gaps(self, x: Array) -> Array:
+        """They are 0 for a row whose prediction is the same, whichever columns were dropped."""
+        return x @ self.null_space[1:] + self.null_space[0]
 
 
 def aliases_in(x: Array, intercept: bool, order: list[int]) -> Aliases:
@@ -46,4 +44,4 @@ def aliases_in(x: Array, intercept: bool, order: list[int]) -> Aliases:
     kept, aliased = places[is_new], np.sort(places[1:][~is_new[1:]])
     null_space = np.eye(r.shape[1])[:, aliased]
     null_space[kept] = -np.linalg.lstsq(r[:, kept], r[:, aliased])[0]
-    return Aliases(aliased, null_space[-1], null_space[:-1] / sizes[:, None])
+    return Aliases(aliased, np.vstack([null_space[-1], null_space[:-1] / sizes[:, None]]))

@@ -11,10 +11,11 @@ from ..spelling import number
 MOST_CHARACTERS = 2000
 PLAIN_HEADING = re.compile(r"[^\W\d][\w.]*( [\w.]+)*")
 TOKEN = re.compile(
-    r"""\s*(?:(?P<sign>\*\*|[-~+*:^(),;])
+    r"""(?P<sign>\*\*|[-~+*:^(),;])
     |\[(?P<bracketed>(?:'[][#@']|[^]])*+)\]
     |(?P<quoted>"(?:""|[^"])*+"|'(?:''|[^'])*+')
-    |(?P<word>[^-~+*:^(),;\[\]"'\s][^-~+*:^(),;\[\]"]*))""",
+    |(?P<word>[^-~+*:^(),;\[\]"'\s][^-~+*:^(),;\[\]"]*)
+    |(?P<unpaired>\S)""",
     re.VERBOSE,
 )
 
@@ -40,24 +41,18 @@ def tokens_of(text: str) -> list[Token]:
     if "~" not in text:
         example = 'A model needs a ~, as in "Price ~ Area + Age"'
         raise CellError(VALUE, f'y is the text "{text[:40]}". {example}')
-    tokens, done, text = [], 0, text.rstrip()
-    while done < len(text):
-        place = len(text) - len(text[done:].lstrip()) + 1
-        found = TOKEN.match(text, done)
-        if found is None:
-            raise CellError(VALUE, f"{at_character(place)}this {text[place - 1]} has no partner")
-        kind = str(found.lastgroup)
-        tokens.append(Token(kind, _unquoted(kind, found[kind]), place))
-        done = found.end()
-    return [*tokens, Token("end", "", len(text) + 1)]
-
-
-def _unquoted(kind: str, text: str) -> str:
-    if kind == "bracketed":
-        return re.sub(r"'([][#@'])", r"\1", text)  # as in an Excel table
-    if kind == "quoted":
-        return text[1:-1].replace(text[0] * 2, text[0])
-    return text.strip()
+    tokens = []
+    for found in TOKEN.finditer(text):
+        kind, place = str(found.lastgroup), found.start() + 1
+        word = found[kind]
+        if kind == "unpaired":
+            raise CellError(VALUE, f"{at_character(place)}this {word} has no partner")
+        if kind == "bracketed":
+            word = re.sub(r"'([][#@'])", r"\1", word)  # as in an Excel table
+        elif kind == "quoted":
+            word = word[1:-1].replace(word[0] * 2, word[0])
+        tokens.append(Token(kind, word.strip() if kind == "word" else word, place))
+    return [*tokens, Token("end", "", len(text.rstrip()) + 1)]
 
 
 def text_of(tokens: list[Token]) -> str:
@@ -78,9 +73,8 @@ def names_in(tokens: list[Token]) -> list[str]:
     """The tokens that may be headings, y's first."""
     names = []
     for token, following in itertools.pairwise(tokens):
-        is_function = following[:2] == ("sign", "(")
-        is_name = token.text != "." and math.isinf(number(token.text)) and not is_function
-        if token.kind in ("bracketed", "quoted") or (token.kind == "word" and is_name):
+        is_name = token.kind == "word" and token.text != "." and following[:2] != ("sign", "(")
+        if token.kind in ("bracketed", "quoted") or (is_name and math.isinf(number(token.text))):
             names.append(token.text)
     return names
 
