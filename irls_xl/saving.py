@@ -4,19 +4,23 @@ import io
 import os
 import shutil
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from .user_errors import UserError
+from .tables.errors import UserError
 
 
-def check_output(path: Path, option: str, data_files: Iterable[Path], force: bool) -> None:
-    """Never replace a data file, and any other only with `force`. `option` gave the path."""
+def check_output(
+    path: Path, option: str, endings: list[str], data: list[Path], force: bool
+) -> None:
+    """Never replace a `data` file, and any other only with `force`. `option` gave the path."""
+    if path.suffix.lower() not in endings:
+        raise UserError(f"the name after {option} must end in {', '.join(endings)}, unlike {path}")
     # new/../in.xlsx does not exist as it is spelled, but it will once `save` has made the folder.
     target = Path(os.path.realpath(path))
     if not target.exists():
         return
-    if any(file.exists() and target.samefile(file) for file in data_files):
+    if any(file.exists() and target.samefile(file) for file in data):
         raise UserError(f"{path} is a data file. Give another name after {option}")
     if not force:
         cure = f"Give another name after {option}, or replace it with --force"

@@ -16,7 +16,7 @@ from ..core.families import MM, Lad
 from ..core.families.glm import Glm
 from ..core.solvers.fitting import Fit, fit, trace
 from ..saving import check_output, save
-from ..user_errors import UserError
+from ..tables.errors import UserError
 from .printing import print_table
 
 EDITIONS = {False: "needs no add-in: open this one first", True: "uses the add-in's functions"}
@@ -47,9 +47,7 @@ def workbook(options: Namespace) -> None:
     from .fit import family_of, load_file  # loads pandas, which the demo does not need
 
     out = options.out or options.file.with_name(f"{options.file.stem}_irls.xlsx")
-    if out.suffix.lower() != ".xlsx":
-        raise UserError(f"the workbook's name must end in .xlsx, unlike {out}")
-    check_output(out, "-o", [options.file], options.force)
+    check_output(out, "-o", [".xlsx"], [options.file], options.force)
     loaded = load_file(options)
     table = loaded.table
     family = family_of(options, table)

@@ -11,24 +11,20 @@ from ..analysis.by_group import group_lines, group_predictions
 from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
-from ..analysis.report import Lines
 from ..analysis.shown_columns import given_of
 from ..analysis.suggestion import suggest
 from ..core.families.family import Family
-from ..files.load import Loaded, NewFile, Request, load, load_new
-from ..files.options import File, RowRange
+from ..files.file_table import File
+from ..files.load import Loaded, Request, load, load_new
 from ..saving import check_output, save
 from ..sheet.arguments import YES_NO_NAMES, family_for, make_settings, option
-from ..tables.errors import CellError
+from ..tables.errors import UserError
 from ..tables.headings import find_column
 from ..tables.models.tokens import as_typed
-from ..tables.rows import Times
 from ..tables.table import Table
-from ..user_errors import UserError
 from .main import DECIMALS
-from .printing import print_groups_as_json, print_json, print_predictions, print_table, print_text
+from .printing import print_groups, print_json, print_text
 
-PICTURES = ".png", ".svg", ".pdf"
 LARGE_FILE = 5_000_000  # bytes; even its first stage is a wait, so that shows at once
 
 
@@ -53,47 +49,86 @@ class Progress(tqdm):
 
 
 def run(options: Namespace) -> None:
-    alpha, resamples = option("alpha", options.alpha), option("nboots", options.nboots)
-    seed, level = option("seed", options.seed), option("level", options.level)
-    errors = option("errors", options.errors)
-    _check_outputs(options)
-
+    _check_options(options)
     with Progress(options.file) as progress:
         progress.begin("reading")
         loaded = _load_as_suggested(options) if options.suggest else load_file(options)
-        settings = make_settings(family_of(options, loaded.table), errors, resamples, seed)
-        if options.by:
-            progress.begin("fitting")
-            groups = group_lines(loaded.table, settings)
-            new = _predict_by_group(options, loaded, settings, level) if options.predict else None
-        else:
-            table = loaded.table
-            if (options.out or options.plot) and not options.id:
-                table = replace(table, is_anonymous=True)
-            analysis = analyse(table, settings, progress=progress.count)
-            # Asked for here, so that each wait has a name and a failure prints nothing.
-            progress.begin("fitting")
-            _ = analysis.fit
-            progress.begin("bootstrap" if settings.method == "bootstrap" else "standard errors")
-            _ = analysis.covariance
-            new = None
-            if options.predict:
-                progress.begin("predicting")
-                file = load_new_rows(options.predict, options, loaded, analysis.time, options.id)
-                predictions = predictions_of(analysis, file.rows, level)
-                new = NewTable(predictions, file.row_numbers, file.columns)
-            progress.begin("outliers")
-            findings = Findings(analysis, loaded.table.row_number, alpha, loaded.notes, new)
-            _ = analysis.outliers, findings.summary
-            progress.begin("writing")
-            _write(options, findings, loaded)
+        family = family_of(options, loaded.table)
+        settings = make_settings(family, options.errors, options.nboots, options.seed)
+        progress.begin("fitting")
+        (_fit_groups if options.by else _fit_whole)(options, loaded, settings, progress)
+    if options.out and not options.json:
+        print(f"\nWrote {options.out}.")
 
-    if options.by:
-        _show_groups(options, groups, loaded, new)
-    elif options.json:
-        print_json(findings)
-    else:
-        print_text(findings, options.out)
+
+def _check_options(options: Namespace) -> None:
+    """Before the work, so that none is done in vain. They are read as a formula's arguments are."""
+    if options.by and (options.plot or options.id):
+        raise UserError("--by gives one table of all the groups, so leave out --plot and --id")
+    if options.level is not None and not options.predict:
+        raise UserError("--level is for the ranges of --predict. For intervals, give --alpha")
+    for name in "alpha", "nboots", "seed", "level", "errors":
+        setattr(options, name, option(name, getattr(options, name)))
+    data_files = [path for path in (options.file, options.predict) if path]
+    if options.out:
+        check_output(options.out, "--out", [".xlsx"], data_files, options.force)
+    if options.plot:
+        check_output(options.plot, "--plot", [".png", ".svg", ".pdf"], data_files, options.force)
+
+
+def _fit_whole(options: Namespace, loaded: Loaded, settings: Settings, progress: Progress) -> None:
+    table, new = loaded.table, None
+    if (options.out or options.plot) and not options.id:
+        table = replace(table, is_anonymous=True)
+    analysis = analyse(table, settings, progress=progress.count)
+    # Asked for here, so that each wait has a name and a failure prints nothing.
+    _ = analysis.fit
+    progress.begin("bootstrap" if settings.method == "bootstrap" else "standard errors")
+    _ = analysis.covariance
+    if options.predict:
+        progress.begin("predicting")
+        file = load_new(options.predict, loaded, analysis.time, options.id)
+        predictions = predictions_of(analysis, file.rows, options.level)
+        new = NewTable(predictions, file.row_numbers, file.columns)
+    progress.begin("outliers")
+    findings = Findings(analysis, table.row_number, options.alpha, loaded.notes, new)
+    _ = analysis.outliers, findings.summary
+
+    progress.begin("writing")
+    # matplotlib and the workbook's code are slow to load, so they wait until they are wanted.
+    if options.plot:
+        from ..plot import figure_of, picture_bytes
+
+        if not findings.pictures:
+            raise UserError("the model has no predictor to draw y against, so leave out --plot")
+        save(options.plot, picture_bytes(figure_of(findings), options.plot.suffix[1:].lower()))
+    if options.out:
+        from ..books.report.workbook import report_book
+
+        given = given_of(f"the file {options.file.name}", analysis, loaded.weights)
+        save(options.out, report_book(findings, given))
+    progress.close()
+    (print_json if options.json else print_text)(findings)
+
+
+def _fit_groups(options: Namespace, loaded: Loaded, settings: Settings, progress: Progress) -> None:
+    table, new = loaded.table, None
+    assert table.given_ids is not None
+    heading, lines = table.given_ids.heading, group_lines(table, settings)
+    if options.predict:
+        file = load_new(options.predict, loaded, table.time, heading)
+        source = file.source
+        ids = source.columns[find_column(heading, source.headings, f"in {options.predict}, ")]
+        predictions = group_predictions(table, settings, source, ids, options.level)
+        new = NewTable(predictions, file.row_numbers, file.columns)
+    if options.out:
+        from ..books.report.workbook import groups_book
+
+        title = f"{table.y_name}, fitted for each {options.by}"
+        used = [table.source.headings[j] for j in [*table.model.columns, *table.model.role_columns]]
+        save(options.out, groups_book(title, lines, new, [heading, *used]))
+    progress.close()
+    print_groups(lines, [*table.notes, *loaded.notes], new, options.json)
 
 
 def _load_as_suggested(options: Namespace) -> Loaded:
@@ -110,69 +145,6 @@ def _load_as_suggested(options: Namespace) -> Loaded:
     return loaded
 
 
-def _write(options: Namespace, findings: Findings, loaded: Loaded) -> None:
-    """matplotlib and the workbook's code are slow to load, so they wait until they are wanted."""
-    if options.plot:
-        from ..plot import figure_of, picture_bytes
-
-        if not findings.pictures:
-            raise UserError("the model has no predictor to draw y against, so leave out --plot")
-        save(options.plot, picture_bytes(figure_of(findings), options.plot.suffix[1:].lower()))
-    if options.out:
-        from ..books.report.workbook import report_book
-
-        given = given_of(f"the file {options.file.name}", findings.analysis, loaded.weights)
-        save(options.out, report_book(findings, given))
-
-
-def _predict_by_group(
-    options: Namespace, loaded: Loaded, settings: Settings, level: float
-) -> NewTable:
-    assert loaded.table.given_ids is not None
-    heading = loaded.table.given_ids.heading
-    file = load_new_rows(options.predict, options, loaded, loaded.table.time, heading)
-    ids = file.source.columns[find_column(heading, file.source.headings, f"in {options.predict}, ")]
-    predictions = group_predictions(loaded.table, settings, file.source, ids, level)
-    return NewTable(predictions, file.row_numbers, file.columns)
-
-
-def _show_groups(options: Namespace, lines: Lines, loaded: Loaded, new: NewTable | None) -> None:
-    if options.out:
-        from ..books.report.workbook import groups_book
-
-        title = f"{loaded.table.y_name}, fitted for each {options.by}"
-        table = loaded.table
-        assert table.given_ids is not None
-        used = [table.source.headings[j] for j in [*table.model.columns, *table.model.role_columns]]
-        save(options.out, groups_book(title, lines, new, [table.given_ids.heading, *used]))
-    if options.json:
-        print_groups_as_json(lines, [*loaded.table.notes, *loaded.notes], new)
-        return
-    for note in [*loaded.table.notes, *loaded.notes]:
-        print(note)
-    print_table(lines)
-    print_predictions(new)
-    if options.out:
-        print(f"\nWrote {options.out}.")
-
-
-def _check_outputs(options: Namespace) -> None:
-    """Before the work, so that none is done in vain."""
-    if options.plot and options.plot.suffix.lower() not in PICTURES:
-        raise UserError(f"the name after --plot must end in {', '.join(PICTURES)}")
-    if options.by and (options.plot or options.id):
-        raise UserError("--by gives one table of all the groups, so leave out --plot and --id")
-    if options.level is not None and not options.predict:
-        raise UserError("--level is for the ranges of --predict. For intervals, give --alpha")
-    if options.out and options.out.suffix.lower() != ".xlsx":
-        raise UserError(f"the name after --out must end in .xlsx, unlike {options.out}")
-    data_files = [path for path in (options.file, options.predict) if path]
-    if options.out:
-        check_output(options.out, "--out", data_files, options.force)
-    if options.plot:
-        check_output(options.plot, "--plot", data_files, options.force)
-
-
 def family_of(options: Namespace, table: Table) -> Family:
     return family_for(table, option("family", options.family), option("param", options.param))
 
@@ -183,41 +155,6 @@ def load_file(options: Namespace) -> Loaded:
     columns = options.model, options.y, options.x, options.weights, options.by or options.id
     name = option("family", options.family)
     request = Request(*columns, not options.no_intercept, name in YES_NO_NAMES, name == "binomial")
-    return load(_file(options), request)
-
-
-def load_new_rows(
-    path: Path, options: Namespace, loaded: Loaded, time: Times | None, id_name: str | None
-) -> NewFile:
-    """Another file's rows, to predict for.
-
-    The notes on how it was read join those of `loaded`.
-    """
-    file = replace(_file(options), path=path, sheet=None, rows=RowRange())
-    file = replace(file, separator=loaded.separator, formats=loaded.formats)
-    try:
-        new = load_new(file, loaded.table.terms, time, id_name)
-    except CellError as error:
-        raise UserError(f"{path}: {error.message}") from None
-    except UserError as error:
-        message = f"{path}: {error}"
-        if "--rows" in str(error):
-            message += ". But --rows is for the fitted file, so delete the other rows from this one"
-        raise UserError(message) from None
-    if new.rows.problems and not len(new.rows.x):
-        raise UserError(f"{path}: {next(iter(new.rows.problems.values())).message}")
-    loaded.notes.extend(f"{path}: {note}" for note in new.notes)
-    return new
-
-
-def _file(options: Namespace) -> File:
-    return File(
-        options.file,
-        options.sheet,
-        DECIMALS.get(options.decimal),
-        options.dates,
-        options.encoding,
-        options.na,
-        [mark for mark in options.marks if mark.strip()],
-        RowRange(*options.rows),
-    )
+    spelling = DECIMALS.get(options.decimal), options.dates, options.encoding
+    file = File(options.file, options.sheet, *spelling, options.na, options.marks, *options.rows)
+    return load(file, request)

@@ -9,7 +9,7 @@ from ..hosts.excel import setup as excel_setup
 from ..hosts.libreoffice import extension
 from ..hosts.libreoffice import setup as libreoffice_setup
 from ..saving import save
-from ..user_errors import UserError
+from ..tables.errors import UserError
 
 BUILDERS = {
     "excel": addin.build,

@@ -14,7 +14,6 @@ from ..core.families import ALL_FAMILIES
 from ..option_names import IN_TERMINAL
 from ..sheet.declare import cell_errors
 from ..tables.errors import CellError
-from ..user_errors import UserError
 
 DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
@@ -36,8 +35,8 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         with cell_errors():
             return getattr(import_module(f".{module}", __package__), function)(options) or 0
-    except (CellError, UserError) as error:
-        reason = error.message if isinstance(error, CellError) else str(error)
+    except CellError as error:
+        reason = error.message
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         return 0
     except OSError as error:

@@ -5,7 +5,6 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from ..analysis.findings import Findings, NewTable
@@ -15,7 +14,7 @@ MOST_OUTLIERS = 10
 WIDTH = 100
 
 
-def print_text(findings: Findings, workbook: Path | None) -> None:
+def print_text(findings: Findings) -> None:
     analysis, summary = findings.analysis, findings.summary
     _print_sentences([summary.accuracy, summary.outlook])
     _print_sentences([*summary.effects, *summary.on_effects])
@@ -33,12 +32,20 @@ def print_text(findings: Findings, workbook: Path | None) -> None:
     if analysis.outliers:
         print("\nOutliers, worst first:")
         print_table(outlier_lines(analysis, findings.row_name)[: MOST_OUTLIERS + 1])
-    print_predictions(findings.new)
-    if workbook:
-        print(f"\nWrote {workbook}.")
+    _print_predictions(findings.new)
 
 
-def print_predictions(new: NewTable | None) -> None:
+def print_groups(lines: Lines, notes: list[str], new: NewTable | None, as_json: bool) -> None:
+    if as_json:
+        _print_strictly({"groups": _entries(lines), "notes": notes}, new)
+        return
+    for note in notes:
+        print(note)
+    print_table(lines)
+    _print_predictions(new)
+
+
+def _print_predictions(new: NewTable | None) -> None:
     if new:
         print(f"\n{new.predictions.caption}:")
         print_table(new.lines)
@@ -74,21 +81,7 @@ def print_json(findings: Findings) -> None:
         "notes": [*analysis.table.notes, *findings.notes],
         "sentences": findings.summary.sentences,
     }
-    _print_strictly(answer | _predictions(findings.new))
-
-
-def print_groups_as_json(lines: Lines, notes: list[str], new: NewTable | None) -> None:
-    _print_strictly({"groups": _entries(lines), "notes": notes} | _predictions(new))
-
-
-def _predictions(new: NewTable | None) -> dict[str, Any]:
-    """A column of the user's may be headed like one of ours, so theirs stand apart."""
-    if new is None:
-        return {}
-    entries = _entries(replace(new, columns={}).lines)
-    for entry, cells in zip(entries, zip(*new.columns.values(), strict=True), strict=True):
-        entry["given"] = dict(zip(new.columns, cells, strict=True))
-    return {"predictions": entries}
+    _print_strictly(answer, findings.new)
 
 
 def _entries(table: Lines) -> list[dict[str, Any]]:
@@ -107,8 +100,13 @@ def _outliers(findings: Findings) -> list[dict[str, Any]]:
     return entries
 
 
-def _print_strictly(answer: dict[str, Any]) -> None:
+def _print_strictly(answer: dict[str, Any], new: NewTable | None) -> None:
     """JSON has no NaN and no infinity, so they become null."""
+    if new:
+        answer["predictions"] = entries = _entries(replace(new, columns={}).lines)
+        # A column of the user's may be headed like one of ours, so theirs stand apart.
+        for entry, cells in zip(entries, zip(*new.columns.values(), strict=True), strict=True):
+            entry["given"] = dict(zip(new.columns, cells, strict=True))
     strict = json.loads(json.dumps(answer, default=str), parse_constant=lambda _: None)
     print(json.dumps(strict, indent=2))
 

@@ -1,16 +1,23 @@
-"""What to do about a cell that should be a number. No advice may throw a real value away."""
+"""What to do about a cell that should be a number: the advice, and the options that it names.
+
+No advice may throw a real value away.
+"""
 
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..core.basics import Indices, Mask
 from ..tables.columns import Column, StrayText, offer_of_cat
+from ..tables.errors import ERROR_NUMBERS, CellError
+from ..tables.headings import name_key
 from ..tables.models.tokens import as_typed
-from ..tables.spelling import CURRENCY, is_number
+from ..tables.spelling import CURRENCY, is_number, is_word
+from .file_table import File, FileTable
 
 LIMIT = re.compile(r"[<>≤≥]")
 # The per cent sign belongs to the number, whose size it changes.
@@ -25,6 +32,41 @@ NO_VALUE = re.compile(
 )
 
 
+def without_marks(table: FileTable, file: File, labels: Collection[str]) -> FileTable:
+    """Drop footnote marks, except from `labels`. Errors and marks for no value become blanks."""
+    marks = sorted(filter(None, map(str.strip, file.marks)), key=len, reverse=True)
+    mark = "|".join(map(re.escape, marks))
+    at_either_end = re.compile(rf"^(\s*({mark}))+|(({mark})\s*)+$")
+    blanks = {text.strip().lower() for text in [*file.missing, *ERROR_NUMBERS]}
+
+    def bare(cell: object) -> object:
+        rest = at_either_end.sub("", str(cell)).strip()
+        is_marked = is_word(cell) and rest != str(cell).strip()
+        return rest if is_marked and (is_number(rest) or rest in file.missing) else cell
+
+    columns = []
+    for heading, column in zip(table.headings, table.columns, strict=True):
+        if marks and name_key(heading) not in map(name_key, labels):
+            texts = [*map(bare, column.texts)]
+            is_marked = [new is not old for new, old in zip(texts, column.texts, strict=True)]
+            if count := np.count_nonzero(column.rows_with(is_marked)):
+                which = f'{count:,} of the cells, such as "{column.texts[is_marked.index(True)]}"'
+                table = table.noting(f'In "{heading}", dropped a mark from {which}.')
+                column = replace(column, texts=texts)
+        is_kept = [str(text).strip().lower() not in blanks for text in column.texts]
+        columns.append(column if all(is_kept) else column.keeping(is_kept))
+    return replace(table, columns=columns)
+
+
+def refuse_marked_numbers(x: Sequence[Column]) -> None:
+    """A column of 12 kg, 15 kg and so on would be called an identifier, with the wrong cure."""
+    for column in x:
+        if column.is_identifier and column.is_category:
+            row = int(np.isinf(column.numbers).argmax())
+            if marks_of(str(column.cells.cell(row))):
+                raise column.complaint(row)
+
+
 def marks_of(text: str) -> list[str]:
     """What stands before or after the number in a text such as "<1" or "10.8 b"."""
     marked = MARKED.fullmatch(text.strip())
@@ -37,8 +79,22 @@ def is_numeric(column: Column) -> bool:
     return bool(numbers and numbers >= np.count_nonzero(np.isinf(column.numbers)))
 
 
-def cure_for(stray: StrayText, used: Sequence[Column], x: Sequence[Column] = ()) -> str:
+def with_cures(error: CellError, used: list[Column], y: Column, x: list[Column]) -> CellError:
     """`used` are the columns that the fit needs, and `x` those of them that --x can name."""
+    message = error.message
+    for column in x:  # someone who gave --y has no model to write CAT in, so they get a whole one
+        if (offer := offer_of_cat(column.heading)) in message:
+            names = [as_typed(c.heading) for c in x]
+            names[x.index(column)] = f"CAT({as_typed(column.heading)})"
+            model = option("--model", [f"{as_typed(y.heading)} ~ {' + '.join(names)}"])
+            whole = f"If these are categories, give {model} in place of --y and --x"
+            message = message.replace(offer, whole)
+    if isinstance(error, StrayText):
+        message += f". {_cure_for(error, used, x)}"
+    return CellError(error.code, message)
+
+
+def _cure_for(stray: StrayText, used: list[Column], x: list[Column]) -> str:
     column, row = stray.column, stray.row
     numeric = [column, *filter(is_numeric, used)]
     words = [word for c in numeric for word in _words_in(c)]
@@ -49,24 +105,12 @@ def cure_for(stray: StrayText, used: Sequence[Column], x: Sequence[Column] = ())
     if cure := _cure_for_value(str(column.cells.cell(row)).strip(), words):
         return cure
     if not any(is_number(c.cells.cell(row)) for c in numeric):
-        return cure_by_rows(np.zeros(len(column.numbers), bool), numeric)
+        return cure_by_rows(numeric)
     cure = "Correct the cell, or clear it if it has no value"
     others = [c.heading for c in x if c not in numeric or not np.isinf(c.numbers).any()]
     if column in x and others:
         cure += f". To fit without this column, name only the others: {option('--x', others)}"
     return cure
-
-
-def with_whole_model(message: str, y: Column, x: Sequence[Column]) -> str:
-    """Someone who gave --y has no model to write CAT in, so the offer gets a whole one."""
-    for column in x:
-        if (offer := offer_of_cat(column.heading)) in message:
-            names = [as_typed(c.heading) for c in x]
-            names[x.index(column)] = f"CAT({as_typed(column.heading)})"
-            model = option("--model", [f"{as_typed(y.heading)} ~ {' + '.join(names)}"])
-            whole = f"If these are categories, give {model} in place of --y and --x"
-            return message.replace(offer, whole)
-    return message
 
 
 def _words_in(column: Column) -> list[str]:
@@ -106,11 +150,11 @@ def longest_run(is_odd: Mask, row_numbers: Indices) -> Indices:
     return row_numbers[borders[longest] + 1 : borders[longest + 1]]
 
 
-def cure_by_rows(is_odd: Mask, numeric: Sequence[Column]) -> str:
+def cure_by_rows(numeric: Sequence[Column], is_odd: list[bool] | bool = False) -> str:
     """It offers the most rows that are not odd, and have no word in any of these columns."""
     assert numeric[0].row_numbers is not None
     has_word = np.any([np.isinf(column.numbers) for column in numeric], axis=0)
-    return offer_of_rows(is_odd | has_word, numeric[0].row_numbers)
+    return offer_of_rows(has_word | is_odd, numeric[0].row_numbers)
 
 
 def offer_of_rows(is_odd: Mask, row_numbers: Indices) -> str:

@@ -1,50 +1,101 @@
-"""What a file holds once its headings are found, whatever its format."""
+"""What the user says about a file, and what the file holds, whatever its format."""
 
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from xlsxwriter.utility import xl_col_to_name
 
 from ..core.basics import Indices, Mask
 from ..tables.cells import CellColumn
-from ..tables.errors import ERROR_NUMBERS
-from ..tables.headings import list_rows, name_key
-from ..tables.spelling import is_number, is_word
+from ..tables.headings import columns_named, list_rows
 
 SAMPLE_ROWS = 100  # enough to show which columns are numbers, and how they are spelled
 SAMPLE_CELLS = 10_000  # of a wide table, fewer rows show as much
+NO_ROW = -1
 
 Lines = Sequence[Sequence[Any]]
 
 
-class TextFile(NamedTuple):
-    """What only a text file has."""
+class ParseProblem(NamedTuple):
+    """Why a fit cannot rely on a column."""
 
-    separator: str
-    width: int  # the number of cells in its row of headings
-    has_quotes: bool
-    cell_counts: Callable[[], Indices]  # by row number. It reads the file again
+    cell: object
+    cause: str  # follows the cell in a sentence
+    others: Sequence[object] = ()  # cells like it, if their rows may not belong to the table
+
+
+@dataclass
+class ColumnFormat:
+    """What is learnt while a column is read. A file of new rows starts from the fitted file's."""
+
+    heading: str = ""  # as it stands in the file
+    decimal: str | None = None
+    order: str | None = None  # of day and month
+    zone: float | None = None  # the hours by which its clock is ahead of UTC
+    currency: str | None = None
+    is_text: bool = False  # its numbers are names, such as 00501
+    problems: list[ParseProblem] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)  # where another way was possible
+
+
+@dataclass(frozen=True)
+class File:
+    """Where a file is, and how to read it."""
+
+    path: Path
+    sheet: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    encoding: str | None = None
+    missing: Sequence[str] = ()
+    marks: Sequence[str] = ()  # footnote marks, to be dropped from numbers
+    first_row: int | None = None  # of the data, by the numbers that a spreadsheet shows
+    last_row: int | None = None
+    # For a file of new rows: the fitted file's separator, and its formats by the columns' names.
+    separator: str = ""
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
+
+    def format_of(self, column: int, heading: str) -> ColumnFormat:
+        """How the fitted file had this column, which it may have called by its letter."""
+        names = [*self.formats]
+        found = columns_named(heading, names) or columns_named(letter_name(column), names)
+        fitted = self.formats[names[found[0]]] if found else ColumnFormat()
+        return replace(fitted, heading=heading, problems=[], guesses=[])
+
+
+class HeadingCell(NamedTuple):
+    """The heading of the column by which a table is found. Rows and columns count from 0."""
+
+    top: Lines  # the first rows of the file, among which it stands
+    row: int  # NO_ROW in a file without headings
+    column: int
+    size: int  # how many numbers lie below it
 
 
 @dataclass(frozen=True)
 class FileTable:
+    key: HeadingCell
     headings: list[str]  # "" for a column without one
-    key: int  # the column by whose name the headings were found
-    above: Lines  # the rows above the headings
     columns: list[CellColumn]  # the cells below them
     row_numbers: Indices  # those that a spreadsheet shows
+    notes: list[str]
     decimals: set[str]  # the decimal marks that the cells give away
-    usual_decimal: str | None = None  # the one that goes with the file's separator
-    text_file: TextFile | None = None
+    usual_decimal: str | None = "."  # the one that goes with the separator
+    separator: str = ""
     uncalculated: bool = False  # some columns are formulas without stored values
-    notes: list[str] = field(default_factory=list)
 
     @property
     def height(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def y(self) -> CellColumn:
+        """The column by which the table was found. Among new rows it is a predictor."""
+        return self.columns[self.key.column]
 
     @cached_property
     def filled(self) -> Indices:
@@ -67,42 +118,9 @@ class FileTable:
         return table.noting(f"Left out {what}: {list_rows(lost)}.") if len(lost) else table
 
 
+def letter_name(column: int) -> str:
+    return f"column {xl_col_to_name(column)}"
+
+
 def sample_rows(width: int) -> int:
     return min(SAMPLE_ROWS, max(SAMPLE_ROWS // 10, SAMPLE_CELLS // max(width, 1)))
-
-
-def with_blanks(table: FileTable, missing: Collection[str]) -> FileTable:
-    """Errors such as #N/A and the user's own `missing` marks become blanks."""
-    blanks = {mark.strip().lower() for mark in [*missing, *ERROR_NUMBERS]}
-    columns = list(table.columns)
-    for j, column in enumerate(columns):
-        is_kept = [str(text).strip().lower() not in blanks for text in column.texts]
-        if not all(is_kept):
-            columns[j] = column.keeping(is_kept)
-    return replace(table, columns=columns)
-
-
-def without_marks(
-    table: FileTable, marks: Collection[str], missing: Collection[str], spared: Collection[str]
-) -> FileTable:
-    """Drop footnote marks from numbers and missing values, except in the `spared` columns."""
-    if not marks:
-        return table
-    mark = "|".join(re.escape(mark.strip()) for mark in sorted(marks, key=len, reverse=True))
-    at_either_end = re.compile(rf"^(\s*({mark}))+|(({mark})\s*)+$")
-
-    def bare(cell: object) -> object:
-        rest = at_either_end.sub("", str(cell)).strip()
-        is_marked = is_word(cell) and rest != str(cell).strip()
-        return rest if is_marked and (is_number(rest) or rest in missing) else cell
-
-    columns = list(table.columns)
-    for j, (heading, column) in enumerate(zip(table.headings, table.columns, strict=True)):
-        texts = [*map(bare, column.texts)]
-        is_marked = [new is not old for new, old in zip(texts, column.texts, strict=True)]
-        if any(is_marked) and name_key(heading) not in map(name_key, spared):
-            columns[j], example = replace(column, texts=texts), column.texts[is_marked.index(True)]
-            count = f"{np.count_nonzero(column.rows_with(is_marked)):,} of the cells"
-            note = f'In "{heading}", dropped a mark from {count}, such as "{example}".'
-            table = table.noting(note)
-    return replace(table, columns=columns)

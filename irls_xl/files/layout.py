@@ -6,32 +6,22 @@ Each step leaves a note, so that every row of the file is accounted for.
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
 from ..tables.cells import CellColumn
-from ..tables.headings import heading_row, list_rows, name_key, no_such_column
+from ..tables.errors import UserError
+from ..tables.headings import columns_named, heading_row, list_rows, name_key, no_such_column
 from ..tables.spelling import BLANK, is_missing, is_number, is_word, tidy
-from ..user_errors import UserError
-from .file_table import FileTable, Lines, sample_rows
-from .options import RowRange
+from .file_table import NO_ROW, File, FileTable, HeadingCell, Lines, sample_rows
 
 SMALL_TABLE_ROWS = 30  # a table of results is seldom longer, so a longer one is data
 SIZE_RATIO = 3  # of two tables, the larger is taken for the data only at this ratio or more
-NO_ROW = -1
 MOST_HEADING_ROWS = 10  # of units and further headings; text further down is among the data
 SIDE_TABLE_SHARE = 0.5  # of the rows; longer columns may be data with blanks
 SCALE = re.compile(r"\D*1?(\D?000)+\D*")  # as in "1 000 EUR"
-
-
-class HeadingCell(NamedTuple):
-    """The heading of the column that is looked for. Rows and columns count from 0."""
-
-    row: int  # NO_ROW in a file without headings
-    column: int
-    size: int  # how many numbers lie below it
 
 
 def column_of_letter(name: str) -> int | None:
@@ -54,7 +44,7 @@ def find_heading(rows: Lines, name: str, first: int | None) -> HeadingCell | Non
         size = _count_numbers(rows[row + 1 : stop], column)
         is_a_level = not size and any(map(is_number, rows[row]))  # such as the grade B
         if not (is_a_level and column_of_letter(name) is not None):
-            places.append(HeadingCell(row, column, size))
+            places.append(HeadingCell(rows, row, column, size))
     if first and not is_number(name):  # 2024 may as well be a cell of the data
         return max(places, key=lambda place: place.row, default=None)
     largest = 0 if is_number(name) else max((place.size for place in places), default=0)
@@ -81,8 +71,8 @@ def find_heading_by_letter(rows: Lines, name: str, first: int | None) -> Heading
             break
     found = heading_row((row, rows[row]) for row in block)
     if found is None:  # only the user can say that a first row such as 2019, 2020 is data
-        return HeadingCell(NO_ROW, column, size) if first else None
-    return HeadingCell(found, column, size)
+        return HeadingCell(rows, NO_ROW, column, size) if first else None
+    return HeadingCell(rows, found, column, size)
 
 
 def _may_be_headings(row: Sequence[Any], data: Sequence[Any], column: int) -> bool:
@@ -129,23 +119,32 @@ def not_found(name: str, rows: Lines) -> UserError:
     return UserError(message)
 
 
-def stands_elsewhere(name: str, rows: Lines) -> UserError | None:
-    """The error for a name that is in one of these rows, and not in the row of headings."""
-    for row in rows:
-        for column in _columns_with(name_key(name), row):
+def no_such_heading(name: str, table: FileTable) -> UserError:
+    """The error for a further name, once the table is found."""
+    if "," in name and columns_named(name.split(",")[0], table.headings):
+        return UserError(f'no column is named "{name}". Put spaces between names, not commas')
+    top, row, reach = table.key.top, table.key.row, MOST_HEADING_ROWS
+    for cells in top[max(row - reach, 0) : min(row + 1 + reach, table.row_numbers[0] - 1)]:
+        for column in _columns_with(name_key(name), cells):
             return UserError(
                 f'"{name}" is not in the same row as the other headings. Name its column by '
                 f"the letter {xl_col_to_name(column)}"
             )
-    return None
+    return UserError(no_such_column(name, table.headings))
 
 
-def table_alone(table: FileTable, names: Collection[str], rows: RowRange) -> FileTable:
-    """`names` are the columns that were asked for, and `rows` the rows."""
-    table = _without_side_tables(table, names)
-    if title := [number for number, row in enumerate(table.above, 1) if any(map(tidy, row))]:
+def table_alone(table: FileTable, names: Collection[str], file: File) -> FileTable:
+    """`names` are the columns that were asked for."""
+    table, above = _without_side_tables(table, names), table.key.top[: max(table.key.row, 0)]
+    if title := [number for number, row in enumerate(above, 1) if any(map(tidy, row))]:
         table = table.noting(f"Left out what stands above the headings: {list_rows(title)}.")
-    table = _within(_without_units(_trimmed(table), rows.first), rows)
+    table = _without_units(_trimmed(table), above, file.first_row)
+    numbers = table.row_numbers
+    is_outside = (numbers < (file.first_row or 1)) | (numbers > (file.last_row or numbers[-1]))
+    if is_outside.all():
+        extent = f"{numbers[0]} to {numbers[-1]}"
+        raise UserError(f"--rows leaves no data. The rows below the headings are {extent}")
+    table = table.without(is_outside, "what is outside --rows")
     for step in _without_second_table, _without_repeated_headings, _without_remarks:
         table = step(_trimmed(table))
     return _trimmed(table)
@@ -153,21 +152,12 @@ def table_alone(table: FileTable, names: Collection[str], rows: RowRange) -> Fil
 
 def _trimmed(table: FileTable) -> FileTable:
     """Without the empty rows at either end."""
-    if table.height and table.columns[table.key].is_filled[[0, -1]].all():
+    if table.height and table.y.is_filled[[0, -1]].all():
         return table
     filled = table.row_numbers[table.filled > 0]
     if not len(filled):
-        raise UserError(f'there is nothing below the heading "{table.headings[table.key]}"')
+        raise UserError(f'there is nothing below the heading "{table.headings[table.key.column]}"')
     return table.without((table.row_numbers < filled[0]) | (table.row_numbers > filled[-1]))
-
-
-def _within(table: FileTable, rows: RowRange) -> FileTable:
-    numbers = table.row_numbers
-    is_outside = (numbers < (rows.first or 1)) | (numbers > rows.stop)
-    if is_outside.all():
-        extent = f"{numbers[0]} to {numbers[-1]}"
-        raise UserError(f"--rows leaves no data. The rows below the headings are {extent}")
-    return table.without(is_outside, "what is outside --rows")
 
 
 def _without_side_tables(table: FileTable, names: Collection[str]) -> FileTable:
@@ -177,7 +167,7 @@ def _without_side_tables(table: FileTable, names: Collection[str]) -> FileTable:
         return table
     counts = np.array([np.count_nonzero(column.is_filled) for column in columns])
     blocks = np.cumsum((counts == 0) & (np.array(headings) == ""))
-    ours = blocks == blocks[table.key]
+    ours = blocks == blocks[table.key.column]
     our_names = {name_key(headings[column]) for column in np.flatnonzero(ours)}
     names = [name for name in names if name_key(name) not in our_names]
     asked, letters_asked = set(map(name_key, names)), set(map(column_of_letter, names))
@@ -192,7 +182,7 @@ def _without_side_tables(table: FileTable, names: Collection[str]) -> FileTable:
     return replace(table, headings=headings, columns=columns)
 
 
-def _without_units(table: FileTable, first: int | None) -> FileTable:
+def _without_units(table: FileTable, above: Lines, first: int | None) -> FileTable:
     """Rows of units or of further headings. They also name the columns that have no name yet."""
     if not any(table.headings):
         return table
@@ -210,8 +200,8 @@ def _without_units(table: FileTable, first: int | None) -> FileTable:
     headings, extra = list(table.headings), [list(map(tidy, row)) for row in top[:count]]
     if count > 1 and not any(extra[-1][1:]):
         headings[0] = extra[-1][0]  # pandas writes the name of the index on a row of its own
-    if table.above and sum(map(is_word, table.above[-1])) > 1:
-        extra.append(list(map(tidy, table.above[-1])))
+    if above and sum(map(is_word, above[-1])) > 1:
+        extra.append(list(map(tidy, above[-1])))
     for row in extra:
         for column, name in enumerate(row[: len(headings)]):
             if not headings[column] and table.columns[column].is_filled.any():
@@ -234,7 +224,7 @@ def _is_units(cells: Any, below: Any) -> bool:
 
 def _without_second_table(table: FileTable) -> FileTable:
     """A row of names after a gap starts another table."""
-    y, numbers = table.columns[table.key], table.row_numbers
+    y, numbers = table.y, table.row_numbers
     if not y.texts:
         return table
     for row in (1 + np.flatnonzero((table.filled[:-1] <= 1) & (table.filled[1:] > 1))).tolist():
@@ -255,7 +245,7 @@ def _without_second_table(table: FileTable) -> FileTable:
 
 def _without_repeated_headings(table: FileTable) -> FileTable:
     """One heading alone may be a level, as Control is under Control, unless it is among numbers."""
-    y, numbers = table.columns[table.key], table.row_numbers
+    y, numbers = table.y, table.row_numbers
     names = {heading for heading in table.headings if is_word(heading)} if y.texts else set()
     is_repeat = y.rows_with([str(text).strip() in names for text in y.texts])
     if not is_repeat.any():
@@ -276,7 +266,7 @@ def _without_repeated_headings(table: FileTable) -> FileTable:
 
 def _rows_below(table: FileTable, row: int) -> str:
     """As --rows takes them: from this row of headings to the next, or else to the end."""
-    y, first, last = table.columns[table.key], table.row_numbers[row] + 1, None
+    y, first, last = table.y, table.row_numbers[row] + 1, None
     for below in range(row + 1, table.height):
         if is_number(y.cell(below)):
             last = table.row_numbers[below]
@@ -287,7 +277,7 @@ def _rows_below(table: FileTable, row: int) -> str:
 
 def _without_remarks(table: FileTable) -> FileTable:
     """Below the last y, the table ends at the first row with no number in it."""
-    y, backwards = table.columns[table.key], reversed(range(table.height))
+    y, backwards = table.y, reversed(range(table.height))
     last = next((i for i in backwards if is_number(y.cell(i)) or is_missing(y.cell(i))), None)
     for row in range(last + 1, table.height) if last is not None else []:
         if not any(map(is_number, table.row(row))):

@@ -1,36 +1,40 @@
 """From a file and a model, or some column names, to the table that a fit needs."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
 from ..analysis.shown_columns import Shown, columns_as_given
 from ..core.basics import Indices
-from ..tables.columns import LIKE_AN_ID, Column, Source, StrayText
-from ..tables.errors import CellError
+from ..tables.cells import CellColumn
+from ..tables.columns import LIKE_AN_ID, Column, Source, read_column
+from ..tables.dates import period_format
+from ..tables.errors import CellError, UserError
 from ..tables.headings import columns_named, list_rows
 from ..tables.models.model import Factor, Model, Product
 from ..tables.models.parser import parse_model
-from ..tables.models.terms import Terms
 from ..tables.models.tokens import Token, as_typed, names_in, tokens_of
 from ..tables.new_rows import NewRows, read_new
 from ..tables.reading import exact_heading, keeping_case, read_model
 from ..tables.rows import Times
+from ..tables.spelling import tidy
 from ..tables.table import Table
-from ..user_errors import UserError
-from .cures import cure_for, is_numeric, longest_run, marks_of, with_whole_model
-from .opening import OpenFile, open_file
-from .options import ColumnFormat, File
+from .cures import cure_by_rows, is_numeric, longest_run, refuse_marked_numbers, with_cures
+from .file_table import File, FileTable, letter_name
+from .layout import column_of_letter, no_such_heading
+from .spelling import spelled
 
+WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 LABEL_FUNCTIONS = "CAT", "EXACT", "LUMP", "CLUSTER"  # in a model, these take numbers as names
 MOST_IDS = 3  # columns that name the rows of a prediction
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """What to fit: a model, or else y and x."""
 
     model: str | None
@@ -48,17 +52,113 @@ class Loaded:
     table: Table
     notes: list[str]
     weights: Column | None
-    separator: str  # of a text file
-    formats: dict[str, ColumnFormat]  # by the columns' names
+    file: File  # with all that a file of new rows takes over
 
 
-@dataclass(frozen=True)
-class NewFile:
+class NewFile(NamedTuple):
     rows: NewRows
+    source: Source
     row_numbers: Indices
     columns: dict[str, list[Shown]]  # its ids and predictors
-    notes: list[str]
-    source: Source
+
+
+class OpenFile:
+    """Step 1 of reading, for a file: from its bytes to the columns of its table.
+
+    `names` are the columns that will be asked for. The first shows where the headings are.
+    `labels` are those of them that are categories or ids, whatever they look like.
+    """
+
+    def __init__(self, file: File, names: Sequence[str], labels: Sequence[str] = ()) -> None:
+        self.table = table = _read(file, names, labels)
+        self.by_letter = _letters_among(names, table.headings, file)
+        self.formats = [file.format_of(j, heading) for j, heading in enumerate(table.headings)]
+        columns = []
+        for j, form in enumerate(self.formats):
+            cells, heading = spelled(table.columns[j], form, file, table), form.heading
+            if not form.decimal and len(table.decimals) == 1:  # the rest of the file shows it
+                [form.decimal] = table.decimals
+            is_by_letter = j in self.by_letter.values()
+            if is_by_letter and (len(columns_named(heading, table.headings)) != 1 or file.formats):
+                heading = letter_name(j)  # it has no heading of its own
+            columns.append(_column(file, heading, cells, j, table))
+        self.source = Source(columns, table.height, row_numbers=table.row_numbers)
+
+    def find(self, name: str) -> int:
+        """The column with this heading, or else with this letter."""
+        found = columns_named(name, self.table.headings)
+        if len(found) > 1:
+            letters = [xl_col_to_name(column) for column in found]
+            raise UserError(
+                f'columns {" and ".join(letters)} are both named "{name}". '
+                f"Name the one that you mean by its letter, such as {letters[0]}"
+            )
+        if not found and name not in self.by_letter:
+            raise no_such_heading(name, self.table)
+        return found[0] if found else self.by_letter[name]
+
+    def check(self, used: Sequence[int], labels: Sequence[int]) -> list[str]:
+        """Refuse a column that a fit cannot rely on. Gives a note for each guess at a spelling."""
+        notes = []
+        for place in used:
+            column, form = self.source.columns[place], self.formats[place]
+            self.check_calculated(column)
+            if not column.cells.is_filled.any():
+                raise UserError(f'there is nothing below the heading "{column.heading}"')
+            if place in labels:
+                continue
+            for cell, cause, others in form.problems:
+                cells, odd = [*map(column.cells.cell, range(self.source.height))], set(others)
+                message = f'{column.at(cells.index(cell))}: "{tidy(cell)}" {cause}'
+                if others:
+                    numeric = [column, *filter(is_numeric, (self.source.columns[j] for j in used))]
+                    message += f". {cure_by_rows(numeric, [each in odd for each in cells])}"
+                raise UserError(message)
+            notes += [f'In "{column.heading}", read {guess}.' for guess in form.guesses]
+        return notes
+
+    def check_calculated(self, column: Column) -> None:
+        if self.table.uncalculated and column.heading and not np.nan_to_num(column.numbers).any():
+            raise UserError(
+                f'"{column.heading}" seems to be formulas without stored values. '
+                "Open the workbook in a spreadsheet, calculate it and save it"
+            )
+
+
+def _read(file: File, names: Sequence[str], labels: Sequence[str]) -> FileTable:
+    suffix = file.path.suffix.lower()
+    if suffix == ".numbers":
+        raise UserError(".numbers files cannot be read. Export it as .xlsx or .csv")
+    if suffix in WORKBOOKS:
+        from .workbook import read_workbook  # a text file does not need its compiled library
+
+        return read_workbook(file, names, labels)
+    if file.sheet:
+        raise UserError("--sheet is for workbooks")
+    from .text import read_text  # nor does a workbook need pandas
+
+    return read_text(file, names, labels)
+
+
+def _letters_among(names: Sequence[str], headings: list[str], file: File) -> dict[str, int]:
+    """In a file of new rows, a letter counts only under the heading that the fitted file had."""
+    letters = {}
+    for name in names:
+        column = column_of_letter(name)
+        if column is None or column >= len(headings) or columns_named(name, headings):
+            continue
+        if name not in file.formats or file.formats[name].heading == headings[column]:
+            letters[name] = column
+    return letters
+
+
+def _column(file: File, heading: str, cells: CellColumn, place: int, table: FileTable) -> Column:
+    where = f'cell {xl_col_to_name(place)}{{row}} (row {{row}} of "{heading}")'
+    column = read_column(heading, cells, where, table.row_numbers)
+    if cells.spelled is None and any(re.match(r"\s*0\d\.", str(text)) for text in cells.texts):
+        # No number is typed as 07.2023.
+        column = replace(column, period=period_format(cells.numbers()))
+    return replace(column, period="") if file.decimal == "." and "." in column.period else column
 
 
 def load(file: File, request: Request) -> Loaded:
@@ -68,13 +168,13 @@ def load(file: File, request: Request) -> Loaded:
         raise UserError("the model names no column")
     id_name = request.id and (exact_heading(request.id) or request.id)
     label_names = [*_label_names(tokens), *filter(None, [id_name])]
-    opened = open_file(file, [*names, *filter(None, [request.weights, id_name])], label_names)
+    opened = OpenFile(file, [*names, *filter(None, [request.weights, id_name])], label_names)
     source, notes = opened.source, list(opened.table.notes)
     weights = [opened.find(request.weights)] if request.weights else []
     ids = [opened.find(id_name)] if id_name else []
     if any(token.text == "." for token in tokens) or not (tokens or request.x):
-        for place in range(len(source.columns)):
-            opened.check_calculated(place)  # or it would be left out as empty
+        for column in source.columns:
+            opened.check_calculated(column)  # or it would be left out as empty
     if tokens:
         model = parse_model(_with_headings(tokens, opened), source, weights + ids)
     else:
@@ -88,26 +188,20 @@ def load(file: File, request: Request) -> Loaded:
     if id_column and id_name != request.id:
         id_column = keeping_case(id_column)
     x = [source.columns[j] for j in model.columns if j not in labels]
-    unlabelled = [source.columns[j] for j in used if j not in labels]
-    with _with_cures(unlabelled, source.columns[model.y.column], [] if tokens else x):
-        _refuse_marked_numbers(x)
+    try:
+        refuse_marked_numbers(x)
         table = read_model(source, model, w, id_column, request.yes_no, request.shares)
+    except CellError as error:
+        unlabelled = [source.columns[j] for j in used if j not in labels]
+        y = source.columns[model.y.column]
+        raise with_cures(error, unlabelled, y, [] if tokens else x) from None
     # The first and last rows hold something, so they count as skipped if they are not used.
     table = replace(table, rows=replace(table.rows, span=range(source.height)))
-    formats = {c.heading: opened.format_of(j, j in labels) for j, c in enumerate(source.columns)}
-    separator = opened.table.text_file.separator if opened.table.text_file else ""
-    return Loaded(table, [*notes, *_on_skipped_rows(table)], w, separator, formats)
-
-
-@contextmanager
-def _with_cures(used: Sequence[Column], y: Column, x: Sequence[Column]) -> Iterator[None]:
-    try:
-        yield
-    except CellError as error:
-        message = with_whole_model(error.message, y, x)
-        if isinstance(error, StrayText):
-            message += f". {cure_for(error, used, x)}"
-        raise CellError(error.code, message) from None
+    for j in labels:
+        opened.formats[j].is_text = bool(source.columns[j].cells.texts)
+    formats = dict(zip(source.headings, opened.formats, strict=True))
+    file = replace(file, separator=opened.table.separator, formats=formats)
+    return Loaded(table, [*notes, *_on_skipped_rows(table)], w, file)
 
 
 def _on_skipped_rows(table: Table) -> Iterator[str]:
@@ -154,15 +248,6 @@ def _with_headings(tokens: list[Token], opened: OpenFile) -> list[Token]:
     return changed
 
 
-def _refuse_marked_numbers(x: Sequence[Column]) -> None:
-    """A column of 12 kg, 15 kg and so on would be called an identifier, with the wrong cure."""
-    for column in x:
-        if column.is_identifier and column.is_category:
-            row = int(np.isinf(column.numbers).argmax())
-            if marks_of(str(column.cells.cell(row))):
-                raise column.complaint(row)
-
-
 def _plain_model(
     source: Source, named: list[int], weights: list[int], ids: list[int], notes: list[str]
 ) -> Model:
@@ -203,21 +288,33 @@ def _default_predictors(source: Source, y: int, taken: list[int], notes: list[st
     return numeric
 
 
-def load_new(file: File, terms: Terms, time: Times | None, id_name: str | None = None) -> NewFile:
+def load_new(path: Path, loaded: Loaded, time: Times | None, id_name: str | None) -> NewFile:
+    """Another file's rows, to predict for. The notes on how it was read join those of `loaded`."""
+    file = replace(loaded.file, path=path, sheet=None, first_row=None, last_row=None)
+    terms = loaded.table.terms
     inputs = [*terms.inputs, *filter(None, [terms.exposure])] or (time.inputs if time else [])
-    if not inputs:
-        raise UserError("the fit has no predictor to look for in that file")
     # The first name finds the table, and a numeric column shows best where that ends.
     names = [each.heading for each in sorted(inputs, key=lambda each: each.is_text)]
-    labels = [name for name in names if file.formats[name].is_text]
-    opened = open_file(file, names, [*labels, *filter(None, [id_name])])
-    source, used = opened.source, [*map(opened.find, names)]
-    notes = [*opened.table.notes, *opened.check(used, [*map(opened.find, labels)])]
-    others = [j for j in range(len(source.columns)) if j not in used]
-    ids = [j for j in others if _may_name_rows(source.columns[j])][:MOST_IDS]
-    ids += columns_named(id_name or "", source.headings)
-    shown = columns_as_given(source, {*ids, *used}, {*ids, *map(opened.find, labels)})
-    return NewFile(read_new(terms, source, time), opened.table.row_numbers, shown, notes, source)
+    label_names = [name for name in names if file.formats[name].is_text]
+    try:
+        if not inputs:
+            raise UserError("the fit has no predictor to look for in that file")
+        opened = OpenFile(file, names, [*label_names, *filter(None, [id_name])])
+        used, labels = [*map(opened.find, names)], [*map(opened.find, label_names)]
+        notes = opened.table.notes + opened.check(used, labels)
+        loaded.notes.extend(f"{path}: {note}" for note in notes)
+        source, rows = opened.source, read_new(terms, opened.source, time)
+        if rows.problems and not len(rows.x):
+            raise next(iter(rows.problems.values()))
+    except CellError as error:
+        message = error.message
+        if "--rows" in message:
+            message += ". But --rows is for the fitted file, so delete the other rows from this one"
+        raise UserError(f"{path}: {message}") from None
+    ids = [j for j, c in enumerate(source.columns) if j not in used and _may_name_rows(c)]
+    ids = ids[:MOST_IDS] + columns_named(id_name or "", source.headings)
+    shown = columns_as_given(source, {*ids, *used}, {*ids, *labels})
+    return NewFile(rows, source, opened.table.row_numbers, shown)
 
 
 def _may_name_rows(column: Column) -> bool:

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +13,16 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from ..core.basics import Indices, Mask
-from ..tables.cells import CellColumn, check_size, column_of_rows
+from ..saving import zipped
+from ..tables.cells import check_size, column_of_rows
 from ..tables.columns import TOP_ROWS
+from ..tables.errors import UserError
 from ..tables.headings import listed, name_key, refuse_periods_across
 from ..tables.spelling import tidy
-from ..user_errors import UserError
-from .file_table import SAMPLE_ROWS, FileTable, Lines
-from .layout import (
-    NO_ROW,
-    SMALL_TABLE_ROWS,
-    HeadingCell,
-    find_heading,
-    find_heading_by_letter,
-    is_small_table,
-    not_found,
-)
-from .numbers import decimals_in
-from .options import File
+from . import layout
+from .cures import without_marks
+from .file_table import NO_ROW, SAMPLE_ROWS, File, FileTable, HeadingCell
+from .spelling import decimals_in
 
 DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError
 SHEET = re.compile(r"xl/worksheets/[^/]*\.xml")
@@ -38,75 +31,66 @@ FILLED_CELL = re.compile(rb'<c r="([A-Z]+\d+)"[^>]*(?<!/)>.*?</c>', re.DOTALL)
 FAR = 1000  # empty rows or columns, beyond which a few cells are no part of a table
 
 
-def read_workbook(file: File, name: str) -> FileTable:
-    """Unless a sheet is named, the first that has the column `name` and is no mere summary."""
-    path, sheet_name = file.path, file.sheet
+def read_workbook(file: File, names: Sequence[str], labels: Sequence[str]) -> FileTable:
+    """Unless a sheet is named, the first that has the first of the `names` and is no summary."""
+    can_merge = file.path.suffix.lower() != ".ods"  # the library cannot tell for that format
     try:
-        data, strays = without_stray_cells(path)
+        data, strays = without_stray_cells(file.path)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            wanted = [t for t in titles if not sheet_name or name_key(t) == name_key(sheet_name)]
+            wanted = [t for t in titles if not file.sheet or name_key(t) == name_key(file.sheet)]
             if not wanted:
-                raise UserError(
-                    f'no sheet is named "{sheet_name}". The sheets are: {listed(titles)}'
-                )
-            can_merge = path.suffix.lower() != ".ods"  # the library cannot tell for that format
+                known = f"The sheets are: {listed(titles)}"
+                raise UserError(f'no sheet is named "{file.sheet}". {known}')
             sheets = (book.get_sheet_by_name(t, load_merged_cells=can_merge) for t in wanted)
-            sheet, top, place = _find_table(sheets, name, file.rows.first, can_merge)
+            sheet, key = _find_table(sheets, names[0], file.first_row, can_merge)
     except BaseException as error:
         # Some damage makes the library panic, with an exception that cannot be imported.
         if not isinstance(error, DAMAGE) and type(error).__name__ != "PanicException":
             raise
-        raise UserError(
-            f"this is not a workbook, or it is damaged, locked or too large ({error})"
-        ) from None
+        cause = "this is not a workbook, or it is damaged, locked or too large"
+        raise UserError(f"{cause} ({error})") from None
 
-    height, width = sheet.end or (0, 0)
-    check_size(height + 1, width + 1, "the sheet")
-    refuse_periods_across(top, name, place.row)
-    rows, start = _rows(sheet, None, can_merge), place.row + 1
-    columns = [column_of_rows(rows[start:], j) for j in range(width + 1)]
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    check_size(height, width, "the sheet")
+    refuse_periods_across(key.top, names[0], key.row)
+    rows = _rows(sheet, None, can_merge)[key.row + 1 :]
+    columns = [column_of_rows(rows, j) for j in range(width)]
+    texts = [cell for c in columns for cell in c.texts[:SAMPLE_ROWS] if isinstance(cell, str)]
     has_empty_column = any(not c.texts and not np.nan_to_num(c.stored).any() for c in columns)
     notes = [f'Read the sheet "{sheet.name}"; --sheet picks another.'] if len(wanted) > 1 else []
     if strays:
         notes.append(f"Left out stray cells that lie far from any table: {listed(strays, 10)}.")
-    return FileTable(
-        [""] * (width + 1) if place.row == NO_ROW else [*map(tidy, top[place.row])],
-        place.column,
-        top[: max(place.row, 0)],
+    whole = FileTable(
+        key,
+        [""] * width if key.row == NO_ROW else [*map(tidy, key.top[key.row])],
         columns,
-        np.arange(start, len(rows)) + 1,
-        decimals_in(cell for column in columns for cell in _texts_of(column)),
-        usual_decimal=".",
-        uncalculated=has_empty_column and _has_no_stored_values(path),
-        notes=notes,
+        key.row + 2 + np.arange(len(rows)),
+        notes,
+        decimals_in(texts),
+        uncalculated=has_empty_column and _has_no_stored_values(file.path),
     )
-
-
-def _texts_of(column: CellColumn) -> list[str]:
-    """Enough of them to show how numbers that are stored as text are spelled."""
-    return [cell for cell in column.texts[:SAMPLE_ROWS] if isinstance(cell, str)]
+    return layout.table_alone(without_marks(whole, file, labels), names, file)
 
 
 def _find_table(
     sheets: Iterator[CalamineSheet], name: str, first: int | None, can_merge: bool
-) -> tuple[CalamineSheet, Lines, HeadingCell]:
-    """The sheet, its top rows, and the place of the heading."""
+) -> tuple[CalamineSheet, HeadingCell]:
     seen: list[Any] = []
     found, by_letter, size = None, None, 0
     for sheet in sheets:
         top = _rows(sheet, (first or 0) + TOP_ROWS, can_merge)
         seen += top
-        place = find_heading(top, name, first)
-        if place and (found is None or is_small_table(size, place.size)):
-            found, size = (sheet, top, place), place.size
-        if not by_letter and (place := find_heading_by_letter(top, name, first)) and place.size:
-            by_letter = sheet, top, place
-        if size > SMALL_TABLE_ROWS:
+        key = layout.find_heading(top, name, first)
+        if key and (found is None or layout.is_small_table(size, key.size)):
+            found, size = (sheet, key), key.size
+        if not by_letter and (key := layout.find_heading_by_letter(top, name, first)) and key.size:
+            by_letter = sheet, key
+        if size > layout.SMALL_TABLE_ROWS:
             break
     if table := found or by_letter:
         return table
-    raise not_found(name, seen)
+    raise layout.not_found(name, seen)
 
 
 def _rows(sheet: CalamineSheet, count: int | None, can_merge: bool) -> list[list[Any]]:
@@ -114,7 +98,7 @@ def _rows(sheet: CalamineSheet, count: int | None, can_merge: bool) -> list[list
     if not sheet.end:
         return []
     rows = sheet.to_python(skip_empty_area=False, nrows=count, empty_as_none=True)
-    for (top, column), (bottom, _) in (sheet.merged_cell_ranges or []) if can_merge else []:
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if can_merge else []:
         for row in rows[top + 1 : bottom + 1]:
             if column < len(row):
                 row[column] = rows[top][column]
@@ -138,31 +122,23 @@ def without_stray_cells(path: Path) -> tuple[bytes, list[str]]:
 
     The library keeps the whole rectangle of a sheet's values, so one far down costs a gigabyte.
     """
-    data = path.read_bytes()
-    if not zipfile.is_zipfile(io.BytesIO(data)):
-        return data, []
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes(), []
+    with zipfile.ZipFile(path) as archive:
         sparse = [name for name in archive.namelist() if _is_mostly_empty(archive, name)]
-        if not sparse:
-            return data, []
-        copy, strays = io.BytesIO(), []
-        with zipfile.ZipFile(copy, "w") as cleaned:
-            for name in archive.namelist():
-                part = archive.read(name)
-                if name in sparse:
-                    part, found = _cleaned(part)
-                    strays += found
-                cleaned.writestr(name, part)
-    return copy.getvalue(), strays
+        parts = {name: archive.read(name) for name in archive.namelist()} if sparse else {}
+    strays = []
+    for name in sparse:
+        parts[name], addresses = _cleaned(parts[name])
+        strays += addresses
+    return zipped(parts) if strays else path.read_bytes(), strays
 
 
 def _is_mostly_empty(archive: zipfile.ZipFile, name: str) -> bool:
     """Whether this is a sheet that spans more cells than it has bytes."""
-    if not SHEET.fullmatch(name):
-        return False
-    with archive.open(name) as sheet:
-        last = LAST_CELL.search(sheet.read(4096))
-    row, column = xl_cell_to_rowcol(last[1].decode()) if last else (0, 0)
+    with archive.open(name) as part:
+        last = SHEET.fullmatch(name) and LAST_CELL.search(part.read(4096))
+    row, column = xl_cell_to_rowcol(last[1].decode()) if last else (-1, -1)
     return (row + 1) * (column + 1) > archive.getinfo(name).file_size
 
 

@@ -42,6 +42,13 @@ class CellError(ValueError):
         return f"{self.code} {self.message}".strip()
 
 
+class UserError(CellError):
+    """A file, an option or an install is wrong. No cell shows this, so it has no code."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("", message)
+
+
 # Takes the error of one row. A fit stops at the first, while predictions go on with the other rows.
 Report = Callable[[int, CellError], object]
 

@@ -82,8 +82,9 @@ def test_a_long_bootstrap_shows_progress_in_a_terminal_only():
     termios.tcsetwinsize(theirs, (24, 80))
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs) as process:
         os.close(theirs)
-        assert b"bootstrap" in os.read(ours, 4096)
+        shown = b"".join(os.read(ours, 4096) for _ in range(5))  # a slow PC shows earlier stages
         process.kill()
+    assert b"bootstrap" in shown
     os.close(ours)
     command[-1] = "5000"
     assert not subprocess.run(command, capture_output=True, check=True).stderr

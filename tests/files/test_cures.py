@@ -8,9 +8,9 @@ import pytest
 from file_tools import parse
 from shops import ROWS, SALES, STAFF
 
-from irls_xl.cli.fit import load_file, load_new_rows
-from irls_xl.tables.errors import CellError
-from irls_xl.user_errors import UserError
+from irls_xl.cli.fit import load_file
+from irls_xl.files.load import load_new
+from irls_xl.tables.errors import CellError, UserError
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 
@@ -182,7 +182,7 @@ def test_a_file_of_new_rows_is_not_promised_an_option_that_it_lacks(load, tmp_pa
     path = tmp_path / "new.csv"
     path.write_text("Staff;Shop\n4;A\n5;B;C\n6;D\n")
     with pytest.raises(UserError, match="delete the other rows from this one"):
-        load_new_rows(path, parse(path, "--y", "Sales"), load(as_text(shops())), None, None)
+        load_new(path, load(as_text(shops())), None, None)
 
 
 @pytest.mark.parametrize("levels", [[4, 6, "rotary"], ["big", "small", 5]])

@@ -19,13 +19,12 @@ from reference import ids_of
 from shops import TABLE
 from tools import FILES, PROJECT
 
-from irls_xl.cli.fit import load_file, load_new_rows
+from irls_xl.cli.fit import load_file
 from irls_xl.cli.main import main
-from irls_xl.files.opening import open_file
-from irls_xl.files.options import File
+from irls_xl.files.file_table import File
+from irls_xl.files.load import OpenFile, load_new
 from irls_xl.files.workbook import without_stray_cells
-from irls_xl.tables.errors import CellError
-from irls_xl.user_errors import UserError
+from irls_xl.tables.errors import CellError, UserError
 
 Y = "--y", "y"
 
@@ -59,7 +58,7 @@ def predict(load, tmp_path):
     def predict(fitted, new, *options):
         loaded, path = load(fitted, *options or Y), tmp_path / "new.csv"
         path.write_bytes(new.encode())
-        rows = load_new_rows(path, parse(path, *options or Y), loaded, None, None).rows
+        rows = load_new(path, loaded, None, None).rows
         for problem in rows.problems.values():  # it stands in that row's line
             raise UserError(problem.message)
         return rows.x.tolist()
@@ -270,7 +269,7 @@ def test_any_moment_comes_back_from_its_spelling(load, form, clock):
 def test_which_columns_are_dates(tmp_path):
     path = tmp_path / "data.csv"
     path.write_text("Date,a,b,c,d,y\n202201,2026-01-01,2019 Q1,14:30,North,45000\n")
-    columns = open_file(File(path), ["y"]).source.columns
+    columns = OpenFile(File(path), ["y"]).source.columns
     assert [column.is_date for column in columns] == [True, True, True, False, False, False]
 
 

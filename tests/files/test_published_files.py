@@ -15,16 +15,16 @@ import numpy as np
 import openpyxl
 import pytest
 import xlsxwriter
-from file_tools import assert_whole_table, parse, workbook
+from file_tools import assert_whole_table, workbook
 from pytest import approx
 from reference import ids_of
 from shops import BODY, ROWS, SALES, TABLE
 from tools import FILES
 
-from irls_xl.cli.fit import load_new_rows
 from irls_xl.cli.main import main
+from irls_xl.files.load import load_new
 from irls_xl.saving import save, zipped
-from irls_xl.user_errors import UserError
+from irls_xl.tables.errors import UserError
 
 LINE = [11.1625, 2.0125]  # the LAD line of ROWS, by rational arithmetic
 WITHOUT_ROW_5 = [11.146429, 2.0178571]
@@ -193,6 +193,16 @@ def test_further_missing_marks_and_error_cells(load):
     assert loaded.notes[0] == "Skipped for a missing value: rows 2, 3, 4, 5."
 
 
+def test_a_number_may_mark_a_missing_date(load):
+    rows = [["When", "Sales"], [dt.date(2026, 1, 2), 1], [-200, 2], [dt.date(2026, 1, 3), 4]]
+    assert load(rows, "--y", "Sales", "--na", "-200").table.x[:, 0].tolist() == [46024, 46025]
+
+
+def test_a_letter_counts_the_row_names(load):
+    content = "Staff\tSales\n" + "".join(f"r{a}\t{a}\t{b}\n" for a, b in ROWS)
+    assert_whole_table(load(content, "--y", "C", "--x", "B"))
+
+
 SHOPS = "ID,Name,Region,Staff,Sales\n" + "".join(
     f"{100 + i},shop {i},{['North', 'NA'][i % 2]},{a},{b}\n" for i, (a, b) in enumerate(ROWS)
 )
@@ -222,16 +232,15 @@ def test_a_damaged_size_field_makes_no_traceback(fit):
 
 def test_new_rows_from_another_file(load, tmp_path):
     loaded, path = load(SHOPS, "--model", "Sales ~ Region + Staff^2"), tmp_path / "new.csv"
-    options = parse(path, "--y", "Sales")
     path.write_text("Plan\nstaff;Sales;region\n1,5;;NA\nNA;;North\n3;;north\n\nDraft\n")
-    new = load_new_rows(path, options, loaded, None, None)
+    new = load_new(path, loaded, None, None)
     assert (new.rows.x.tolist(), new.rows.rows.pick(new.row_numbers).tolist()) == (
         [[0, 2.25], [1, 9]],
         [3, 5],
     )
     path.write_text("Staff,Region\n1,West\n")
     with pytest.raises(UserError, match=r'new.csv: cell B2 .* "West", a level'):
-        load_new_rows(path, options, loaded, None, None)
+        load_new(path, loaded, None, None)
 
 
 def rewritten(path, old, new):

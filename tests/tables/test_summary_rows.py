@@ -10,8 +10,8 @@ from shops import ROWS, SALES, STAFF
 from tools import FILES
 
 import irls_xl as xl
+from irls_xl.files.file_table import File
 from irls_xl.files.load import Request, load
-from irls_xl.files.options import File
 from irls_xl.tables.reading import read_table, read_values
 from irls_xl.tables.summaries import LABEL_WORDS
 

@@ -17,8 +17,8 @@ from ...analysis.shown_columns import Given
 from ...core.families import Lad
 from ...core.inference.resampling import DEFAULT_SEED
 from ...tables.cells import MOST_ROWS
+from ...tables.errors import UserError
 from ...tables.headings import columns_named
-from ...user_errors import UserError
 from ..kit.area import Area
 from ..kit.book import Book, Sheet
 from . import charts, page

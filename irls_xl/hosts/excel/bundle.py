@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 
 from ... import __version__
 from ...saving import zipped
-from ...user_errors import UserError
+from ...tables.errors import UserError
 from .setup import require_suitable_python
 
 FILE_NAME = f"irls_xl-{__version__}-excel.zip"

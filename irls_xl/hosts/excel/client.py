@@ -7,7 +7,7 @@ from typing import Any
 import pythoncom
 from win32com.client import VARIANT
 
-from ...user_errors import UserError
+from ...tables.errors import UserError
 
 
 class Server:

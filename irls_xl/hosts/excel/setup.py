@@ -15,7 +15,7 @@ from pyopenvba import ExcelFile
 from pyopenvba.exceptions import PyOpenVBAError
 
 from ...saving import save, zipped
-from ...user_errors import UserError
+from ...tables.errors import UserError
 from ..doctor import TRIAL_CALL, Finding, is_trial_answer
 from . import addin, registry
 from .installer import suitable

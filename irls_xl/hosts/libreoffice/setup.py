@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...saving import save
-from ...user_errors import UserError
+from ...tables.errors import UserError
 from .. import labels
 from ..doctor import TRIAL_CALL, Finding, is_trial_answer
 from . import extension
