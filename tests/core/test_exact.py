@@ -15,7 +15,7 @@ from irls_xl import CellError, IRLSLocation, IRLSReport, LADRegCoeff, QuantRegCo
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.algebra.grouping import GroupedColumns
 from irls_xl.core.solvers.exact import settings, solver
-from irls_xl.core.solvers.exact.proof import Proof, pose
+from irls_xl.core.solvers.exact.proof import Problem, Proof
 from irls_xl.core.solvers.exact.solver import merged, solve_resamples
 from irls_xl.core.solvers.exact.ties import extreme_bases
 from irls_xl.tables.reading import read_table
@@ -206,7 +206,7 @@ def test_a_frozen_crowd_holds_the_fit_from_both_sides():
     """The edge upwards looks level, since two rows at 0 are frozen with a dual value of 0."""
     y = np.array([-1.0, 0, 0, 0, 1, 1])
     design = build_design(np.empty((6, 0)), y)
-    proof = Proof(pose(design, np.ones(6), 0.5, np.zeros(1)), np.array([1]), np.sign(y))
+    proof = Proof(Problem(design, np.ones(6), 0.5, np.zeros(1)), np.array([1]), np.sign(y))
     assert proof.holds and proof.level.all()
     assert [y[basis[0]] for basis in extreme_bases(design, proof)] == [0, 0]
 
@@ -322,7 +322,7 @@ def test_a_huge_weight_pins_the_fit_and_the_light_rows_decide_the_rest(n):
 
 def test_the_proof_rejects_a_vertex_that_is_not_the_minimum():
     y = np.array([1.0, 2, 4, 8, 16])
-    problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.5, np.zeros(1))
+    problem = Problem(build_design(np.empty((5, 0)), y), np.ones(5), 0.5, np.zeros(1))
 
     def holds(row, forces):
         return Proof(problem, np.array([row]), np.array(forces, float)).holds
@@ -335,9 +335,9 @@ def test_the_proof_rejects_a_vertex_that_is_not_the_minimum():
 
 def test_the_proof_allows_a_row_on_the_fit_any_dual_value_up_to_its_weight():
     y = np.array([1.0, 1, 4, 8, 16])
-    problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.3, np.zeros(1))
+    problem = Problem(build_design(np.empty((5, 0)), y), np.ones(5), 0.3, np.zeros(1))
     assert Proof(problem, np.array([0]), np.array([0, -0.5, 1, 1, 1])).holds
-    problem = pose(problem.design, np.ones(5), 0.5, np.zeros(1))
+    problem = Problem(problem.design, np.ones(5), 0.5, np.zeros(1))
     assert not Proof(problem, np.array([0]), np.array([0, -2.5, 1, 1, 1])).holds
 
 
@@ -352,7 +352,7 @@ def test_a_slope_of_one_part_in_a_billion_is_not_taken_for_level(n):
 
 def test_the_proof_rejects_a_row_that_is_barely_on_the_wrong_side():
     y = np.array([1.0, 4 - 1e-11, 4, 8, 16])
-    problem = pose(build_design(np.empty((5, 0)), y), np.ones(5), 0.5, np.zeros(1))
+    problem = Problem(build_design(np.empty((5, 0)), y), np.ones(5), 0.5, np.zeros(1))
     assert not Proof(problem, np.array([1]), np.array([-1.0, 0, -1, 1, 1])).holds
 
 
@@ -435,3 +435,14 @@ def test_a_full_sheet_fits_exactly_in_under_a_gigabyte():
 def test_a_walk_among_tied_fits_that_does_not_end_leaves_a_best_fit(monkeypatch):
     monkeypatch.setattr("irls_xl.core.solvers.exact.ties.MOST_STEPS_PER_EDGE", 0)
     assert IRLSLocation([1.0, 2, 4, 9])[0, 0] in (2, 4)
+
+
+@pytest.mark.parametrize("seed", [189, 292, 297])
+def test_shares_that_add_up_to_one_in_single_precision_have_a_best_fit(seed):
+    """Most rows lie on the fit, so rows that only rounding tells apart can enter the basis."""
+    random = np.random.default_rng(seed)
+    shares = np.eye(3)[random.integers(0, 3, 400)]
+    shares[:40] = random.dirichlet([1, 1, 1], 40).astype(np.float32)
+    x = np.column_stack([shares, np.eye(20)[np.arange(400) % 20, 1:], random.normal(size=(400, 4))])
+    y = np.where(random.random(400) < 0.2, 18.0, 21.0)
+    assert quantile_loss(x, y, LADRegCoeff(x, y)) == approx(highs(x, y)[0], rel=1e-6)

@@ -50,27 +50,19 @@ class Band:
     def keep(self, kept: Indices, dual: Array, gradient: Array) -> "Band":
         """Only the `kept` rows, with all others frozen into the linear term."""
         columns = self.columns.take(kept)
-        return Band(
-            columns,
-            self.residuals[kept],
-            self.weights[..., kept],
-            self.leverage[kept],
-            gradient + columns.project(dual[..., kept]),
-            kept if self.rows is None else self.rows[kept],
-        )
+        linear, weights = gradient + columns.project(dual[..., kept]), self.weights[..., kept]
+        return Band(columns, self.residuals[kept], weights, self.leverage[kept], linear, kept)
 
 
-def close_in(band: Band, least_rows: int, all_dual: Array) -> Band:
-    """Take Newton steps and drop far rows, for as long as that helps.
+def close_in(band: Band, least_rows: int, dual: Array) -> Band:
+    """Take Newton steps for as long as that helps, and then keep only the rows near the fit.
 
-    Returns the rows that are left. The dual values of the dropped rows go into `all_dual`.
+    The dual values of the others go into `dual`.
     """
     step: Array = np.zeros(len(band.linear))
-    fall, misplaced_before = 0.0, math.inf
+    n, fall, misplaced_before = band.columns.n, 0.0, math.inf
     for steps_left in reversed(range(settings.MOST_NEWTON_STEPS)):
-        out = all_dual if band.rows is None else None
-        dual = np.copysign(band.weights, band.residuals, out=out)
-        gradient = band.gradient(dual)
+        gradient = band.gradient(np.copysign(band.weights, band.residuals, out=dual))
         rise = float(gradient @ step)
         if steps_left and rise > 0.8 * fall:  # the last step went too far
             share = fall / (rise + fall)  # where the slope along it would be zero
@@ -80,48 +72,28 @@ def close_in(band: Band, least_rows: int, all_dual: Array) -> Band:
 
         # In these coordinates the length of the gradient counts the rows on the wrong side.
         misplaced = math.sqrt(gradient @ gradient)
-        still_gaining = least_rows / 2 < misplaced < 0.9 * misplaced_before
-        last = not (steps_left and still_gaining)
-        misplaced_before = misplaced
         count = int(settings.ROWS_PER_MISPLACED * misplaced) + least_rows
-        size = len(band.residuals)
-        if last and 1.5 * count > size:
+        if not (steps_left and least_rows / 2 < misplaced < 0.9 * misplaced_before):
             break
-        kept, width = band.nearest(count if last else min(count, size // 3))
-        near = band.keep(kept, dual, gradient)
-        if not last:
-            step = _newton_step(near, width, gradient)
-        if last or (3 * count < size and _stays_within(near, step, width)):
-            if band.rows is not None:
-                all_dual[band.rows] = dual
-            band = near
-        if last:
-            break
-        fall = -float(gradient @ step)
+        step = _newton_step(band, min(count, n // 3), gradient)
+        fall, misplaced_before = -float(gradient @ step), misplaced
         band.residuals -= band.columns.combine(step)
-    return band
+    return band if 1.5 * count > n else band.keep(band.nearest(count)[0], dual, gradient)
 
 
-def _stays_within(near: Band, step: Array, width: float) -> bool:
-    """Whether the step keeps the fit inside the window, so that no row beyond will change side."""
-    return bool((np.abs(near.columns.combine(step)) <= width * near.leverage).all())
-
-
-def _newton_step(near: Band, width: float, gradient: Array) -> Array:
-    """The density of rows at the fit is the objective's curvature."""
-    in_window = np.abs(near.residuals) <= width * near.leverage
-    if not in_window.any():
+def _newton_step(band: Band, count: int, gradient: Array) -> Array:
+    """The objective's curvature is the density of rows at the fit, which the nearest ones show."""
+    rows, width = band.nearest(count)
+    rows = rows[np.abs(band.residuals[rows]) <= width * band.leverage[rows]]
+    if not len(rows):
         return np.zeros_like(gradient)
-    densities = near.weights / near.leverage * in_window
-    return near.columns.solve(densities, gradient, settings.RIDGE) * -width
+    densities = band.weights[rows] / band.leverage[rows]
+    return band.columns.take(rows).solve(densities, gradient, settings.RIDGE) * -width
 
 
-def perturb(residuals: Array, size: float, rows: Indices | slice = slice(None)) -> Array:
-    """These rows' residuals plus a little fixed noise, so that ties cannot cause a cycle."""
-    perturbed = fixed_random(len(residuals))[rows] - 0.5
-    perturbed *= size
-    perturbed += residuals[rows]
-    return perturbed
+def perturb(residuals: Array, size: float) -> Array:
+    """The residuals plus a little fixed noise, so that ties cannot cause a cycle."""
+    return (fixed_random(len(residuals)) - 0.5) * size + residuals
 
 
 def has_crowd(residuals: Array, width: float, m: int) -> bool:

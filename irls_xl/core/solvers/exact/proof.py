@@ -7,13 +7,13 @@ The constants here decide the answer, by saying what counts as zero.
 Arrays may have a leading axis for many problems at once, as in `descend`.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ...algebra.columns import Columns
 from ...algebra.design import Design
 from ...basics import Array, Indices
+from . import settings
+from .band import Band, perturb
 
 # A slope is a sum over all rows, so its rounding error is a share of their total weight. That
 # share is a few times the error in the columns themselves, but stays between these two: the
@@ -29,11 +29,8 @@ MOST_MAGNIFICATION = 1000
 # Two minimisers that differ by no more than this many rounding errors are the same one.
 SAME_VERTEX = 16
 
-# On the walk along level edges, a rate below this share of the largest is zero. Each step of that
-# walk adds rounding error, so this lies well above the error of one.
-NEGLIGIBLE_RATE = 1e-9
-
-# An edge longer than this, as huge codes among the predictors give, may only seem level.
+# Huge codes among the predictors give edges so long that any would seem level. So no edge is
+# allowed more error than one of this length.
 LONG_EDGE = 1e4
 
 # If rounding error exceeds this share of a typical y, small coefficients may be lost in it.
@@ -50,23 +47,6 @@ def level_slope(design: Design) -> float:
     return total_weight * min(max(8 * design.column_error, LEAST_SLOPE_ERROR), MOST_SLOPE_ERROR)
 
 
-def started_too_far(design: Design, start: Array, position: Array) -> bool:
-    """Whether the residuals at a wild `start` had too few digits to prove a fit at `position`."""
-    harmless = 10 * design.rounding(position) + MOST_ROUNDING * design.typical_y
-    return bool(design.rounding(start) > harmless)
-
-
-@dataclass(frozen=True)
-class Problem:
-    design: Design
-    weights: Array
-    tau: float
-    linear: Array  # the objective's linear term
-    tolerance: float  # the slope of the objective that cannot be told from level
-    start: Array  # a position
-    residuals: Array  # at that position
-
-
 def linear_term(columns: Columns, weights: Array, tau: float) -> Array:
     """Twice the quantile loss of a residual r is |r| + (2 tau - 1) r. This is the second part."""
     if tau == 0.5:
@@ -74,9 +54,24 @@ def linear_term(columns: Columns, weights: Array, tau: float) -> Array:
     return (1 - 2 * tau) * columns.project(weights)
 
 
-def pose(design: Design, weights: Array, tau: float, start: Array) -> Problem:
-    linear, tolerance = linear_term(design.columns, weights, tau), level_slope(design)
-    return Problem(design, weights, tau, linear, tolerance, start, design.residuals_at(start))
+class Problem:
+    """A quantile fit under these weights, and the position that its search has reached."""
+
+    def __init__(self, design: Design, weights: Array, tau: float, start: Array) -> None:
+        self.design, self.weights, self.tau = design, weights, tau
+        self.linear = linear_term(design.columns, weights, tau)
+        self.tolerance = level_slope(design)
+        self.perturbation = settings.PERTURBATION * design.typical_y
+        self.start, self.residuals = start, design.residuals_at(start)
+
+    def all_rows(self) -> Band:
+        design, residuals = self.design, perturb(self.residuals, self.perturbation)
+        return Band(design.columns, residuals, self.weights, design.leverage, self.linear)
+
+    def started_too_far(self, position: Array) -> bool:
+        """Whether the residuals at a wild start had too few digits to prove a fit at `position`."""
+        harmless = 10 * self.design.rounding(position) + MOST_ROUNDING * self.design.typical_y
+        return bool(self.design.rounding(self.start) > harmless)
 
 
 class Proof:
@@ -96,10 +91,11 @@ class Proof:
         self.basis_dual = np.vecdot(edges, self.gradient[..., None, :])  # these would cancel it
         in_basis = basis if basis.ndim == 1 else (np.arange(len(basis))[:, None], basis)
         lengths = np.sqrt(np.vecdot(edges, edges))
-        falls = (np.abs(self.basis_dual) - weights[in_basis]) / lengths
+        excess = np.abs(self.basis_dual) - weights[in_basis]
         tolerance = 2 * problem.tolerance  # the descent's own, and as much again for these sums
-        self.balanced = falls.max(-1) <= tolerance
-        self.level = falls >= -tolerance  # the edges along which the objective stays the same
+        self.balanced = (excess <= tolerance * lengths).all(-1)
+        # Along these edges the objective stays the same.
+        self.level = np.abs(excess) <= tolerance * np.minimum(lengths, LONG_EDGE)
 
         # Second: a row whose dual value is not its weight, with its residual's sign, is on the fit.
         # A residual counts as zero below `rounding` times the row's norm.

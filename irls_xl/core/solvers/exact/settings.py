@@ -9,7 +9,7 @@ import math
 PERTURBATION = 1e-10  # of a typical y
 MOST_REPAIRS = 4  # of one band, before a wider one is taken
 FEW_TERMS = 5  # up to here, vertices are so few that the descent needs no interior steps
-FAR_Y = 10  # times a typical y; a quick guess cuts y off here
+FAR_Y = 10  # times a typical y; the guess for few rows cuts y off here
 
 # The band
 MOST_NEWTON_STEPS = 12
@@ -17,7 +17,6 @@ HIGH_LEVERAGE = 1 / 70  # rows above this stay in every band
 ROWS_PER_MISPLACED = 3.5  # kept for each row that is on the wrong side
 RIDGE = 0.01  # keeps a Newton step short in a direction that has no rows near the fit
 RESAMPLE_BANDS = 4, 12, 36  # tried in turn, in units of sqrt(n m) rows
-MOST_TERMS_BY_PIVOTS = 20  # beyond, a lone resample is quicker by interior steps
 
 # A crowd of rows on the fit
 LEAST_CROWD = 0.03  # of the rows

@@ -4,27 +4,17 @@ The search gets near the minimum, descends on a band of rows, and proves the ver
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...algebra.design import Design, predict
-from ...basics import Array, FitError, Indices, Mask, blocks, fixed_random, repeats_in, typical_size
-from ...families.losses import Quantile
+from ...basics import Array, FitError, blocks, fixed_random, repeats_in, typical_size
 from . import settings
 from .band import Band, close_in, has_crowd, perturb, thin_out
 from .descent import descend
 from .interior import approach
-from .proof import (
-    LONG_EDGE,
-    MOST_ROUNDING,
-    SAME_VERTEX,
-    Problem,
-    Proof,
-    linear_term,
-    pose,
-    started_too_far,
-)
+from .proof import MOST_ROUNDING, SAME_VERTEX, Problem, Proof, linear_term
 from .ties import extreme_bases
 
 MOST_ROUNDS = 40  # the band doubles in each, so it holds every row long before the last
@@ -40,34 +30,25 @@ def solve(design: Design, tau: float = 0.5) -> ExactFit:
     """The minimiser of the quantile loss; of several, the midpoint of the first and the last."""
     design = merged(design)
     proof = find_vertex(design, tau)
-    fit = _answer(design, tau, proof)
-    if design.rounding(proof.position) > MOST_ROUNDING * design.typical_y:
-        return _refined(design, tau, fit)
-    return fit
+    fit = _answer(design, proof)
+    if design.rounding(proof.position) <= MOST_ROUNDING * design.typical_y:
+        return fit
+    # Fit the residuals too: the rounding error of one huge coefficient may hide the others.
+    residuals = design.with_y(design.residuals(fit.coefficients))
+    rest = _answer(residuals, find_vertex(residuals, tau))
+    return ExactFit(fit.coefficients + rest.coefficients, rest.unique)
 
 
-def _answer(design: Design, tau: float, proof: Proof) -> ExactFit:
+def _answer(design: Design, proof: Proof) -> ExactFit:
+    if np.abs(proof.edges).max() * design.column_error > 1:
+        # Only rounding error tells the rows of this basis apart, so they cannot be solved for.
+        return ExactFit(design.coefficients(proof.position), unique=not proof.level.any())
     if not proof.level.any():
         return ExactFit(design.coefficients_through(proof.basis), unique=True)
     first_basis, last_basis = extreme_bases(design, proof)
     first, last = design.coefficients_through(first_basis), design.coefficients_through(last_basis)
     apart = np.abs(predict(design.x[last_basis], first - last)) / design.row_norms(last_basis)
-    unique = apart.max() <= SAME_VERTEX * proof.rounding
-    middle = (first + last) / 2
-    if np.abs(proof.edges).max() > LONG_EDGE:
-        vertex = design.coefficients_through(proof.basis)
-        residuals = design.y - np.array([predict(design.x, middle), predict(design.x, vertex)])
-        at_middle, at_vertex = Quantile(tau).rho(residuals) @ design.weights.row
-        if at_middle > at_vertex * (1 + 1e-9):
-            return ExactFit(vertex, unique=True)
-    return ExactFit(middle, bool(unique))
-
-
-def _refined(design: Design, tau: float, fit: ExactFit) -> ExactFit:
-    """Fit the residuals too: the rounding error of one huge coefficient may hide the others."""
-    residuals = design.with_y(design.residuals(fit.coefficients))
-    rest = _answer(residuals, tau, find_vertex(residuals, tau))
-    return ExactFit(fit.coefficients + rest.coefficients, rest.unique)
+    return ExactFit((first + last) / 2, bool(apart.max() <= SAME_VERTEX * proof.rounding))
 
 
 def merged(design: Design) -> Design:
@@ -100,108 +81,79 @@ def solve_resamples(design: Design, tau: float, start: Array, weights: Array) ->
     All share one band and one first vertex near it (Chernozhukov, Fernandez-Val and Melly, 2022).
     """
     n, m = design.n, design.m
-    if len(weights) == 1 and m > settings.MOST_TERMS_BY_PIVOTS:
-        return find_vertex(design.resample(weights[0]), tau).position[None]
-    positions = np.empty((len(weights), m))
-    unsolved = np.arange(len(weights))
-    for width in settings.RESAMPLE_BANDS:
-        count = int(width * math.sqrt(n * m)) + 4 * m
-        found, solved = _solve_on_band(pose(design, weights, tau, start), count)
-        positions[unsolved] = found
-        unsolved, weights = unsolved[~solved], weights[~solved]
+    positions, unsolved = np.empty((len(weights), m)), np.arange(len(weights))
+    for width in settings.RESAMPLE_BANDS if len(weights) > 1 else ():
+        problem = Problem(design, weights[unsolved], tau, start)
+        whole, count = problem.all_rows(), int(width * math.sqrt(n * m)) + 4 * m
+        dual = np.copysign(whole.weights, whole.residuals)
+        kept = whole.nearest(count)[0] if count < n else np.arange(n)
+        descent = descend(whole.keep(kept, dual, whole.gradient(dual)), problem.tolerance)
+        if descent.settled.any():
+            dual[:, kept], basis = descent.dual, kept[descent.basis]
+            basis[~descent.settled] = basis[descent.settled.argmax()]  # so that each has an inverse
+            proof = Proof(problem, basis, dual)
+            positions[unsolved] = proof.position
+            unsolved = unsolved[~(descent.settled & proof.holds)]
         if count >= n or not len(unsolved):
             break
-    for index, case_weights in zip(unsolved, weights, strict=True):
-        positions[index] = find_vertex(design.resample(case_weights), tau).position
+    for index in unsolved:
+        positions[index] = find_vertex(design.resample(weights[index]), tau).position
     return positions
-
-
-def _solve_on_band(problem: Problem, count: int) -> tuple[Array, Mask]:
-    """A position for each resample, and whether it is proved to be a minimiser."""
-    design = problem.design
-    whole = all_rows(problem, settings.PERTURBATION * design.typical_y)
-    dual = np.copysign(problem.weights, whole.residuals)
-    kept = whole.nearest(count)[0] if count < design.n else np.arange(design.n)
-    descent = descend(whole.keep(kept, dual, whole.gradient(dual)), problem.tolerance)
-    settled = descent.settled
-    if not settled.any():
-        return np.zeros(problem.linear.shape), settled
-    dual[:, kept] = descent.dual
-    basis = kept[descent.basis]
-    basis[~settled] = basis[settled.argmax()]  # borrowed, so that every matrix has an inverse
-    proof = Proof(problem, basis, dual)
-    return proof.position, settled & proof.holds
 
 
 def find_vertex(design: Design, tau: float) -> Proof:
     """Any one minimiser, with its proof."""
     n, m, weights = design.n, design.m, design.weights.row
-    perturbation = settings.PERTURBATION * design.typical_y
     band_size = settings.least_band(n, m, levels=m - design.columns.k)
     if not settings.worth_a_band(n, m, band_size):
-        return _solve_in_rounds(pose(design, weights, tau, quick_guess(design)), n, perturbation)
+        # Start from least squares, with y cut off so that no outlier throws it far.
+        limit = settings.FAR_Y * design.typical_y
+        guess = design.columns.project((design.y - design.y_centre).clip(-limit, limit)) / n
+        return _solve_in_rounds(Problem(design, weights, tau, guess), n)
 
-    # Where y has ties, the sample is fitted only closely enough to show a crowd.
     repeats, size = repeats_in(design.y, 50)
     has_ties = repeats > size / 10
-    width = settings.CROWD_WIDTH * design.typical_y if has_ties else 10 * perturbation
-    guess = first_guess(design, tau, has_ties, finest=width / 30)
-    problem = pose(design, weights, tau, guess)
+    width = design.typical_y * (settings.CROWD_WIDTH if has_ties else 10 * settings.PERTURBATION)
+    problem = Problem(design, weights, tau, first_guess(design, tau, has_ties, finest=width / 30))
     if has_crowd(problem.residuals, width, m):
-        if proof := _solve_on_crowd(problem, width, perturbation):
+        dual = np.empty(n)
+        band = thin_out(problem.all_rows(), width, dual)
+        proof = _solve_band(problem, band, dual) if band else None
+        if proof and proof.holds and not problem.started_too_far(proof.position):
             return proof
         # Newton steps cannot leave a crowd, so start again from a rougher guess beside it.
-        problem = pose(design, weights, tau, first_guess(design, tau, has_ties=False, finest=0.0))
-    return _solve_in_rounds(problem, band_size, perturbation)
+        problem = Problem(
+            design, weights, tau, first_guess(design, tau, has_ties=False, finest=0.0)
+        )
+    return _solve_in_rounds(problem, band_size)
 
 
-def _solve_in_rounds(problem: Problem, band_size: int, perturbation: float) -> Proof:
+def _solve_in_rounds(problem: Problem, band_size: int) -> Proof:
     """Each round that fails keeps more rows in play."""
-    design, n = problem.design, problem.design.n
+    design = problem.design
     for _ in range(MOST_ROUNDS):
-        dual = np.empty(n)
-        band = all_rows(problem, perturbation)
-        if n > 2 * band_size:
+        band, dual = problem.all_rows(), np.empty(design.n)
+        if design.n > 2 * band_size:
             band = close_in(band, band_size, dual)
         band_size = 2 * max(band_size, len(band.residuals))
-        proof = _solve_band(problem, band, dual, perturbation)
+        proof = _solve_band(problem, band, dual)
         if proof is None:
             if band.rows is None:  # it cycled: ties far out, where rounding hid the perturbation
-                perturbation *= 1000
-            continue
-        if started_too_far(design, problem.start, proof.position):
-            problem = pose(design, problem.weights, problem.tau, proof.position)
-            continue
-        if proof.holds:
+                problem.perturbation *= 1000
+        elif problem.started_too_far(proof.position):
+            problem.start, problem.residuals = proof.position, design.residuals_at(proof.position)
+        elif proof.holds:
             return proof
-
-        # The perturbation itself moved some rows across. Go on from this vertex with a smaller one.
-        residuals, misplaced = proof.residuals, np.abs(proof.residuals[proof.strays])
-        residuals[np.abs(residuals) <= proof.rounding * design.row_norms()] = 0.0
-        if len(misplaced):  # a long edge magnifies it, so it may have to shrink again and again
-            perturbation = 1e-4 * min(perturbation, misplaced.min())
-        problem = replace(problem, start=proof.position, residuals=residuals)
+        else:  # the perturbation itself moved some rows across, so go on with a smaller one
+            residuals, misplaced = proof.residuals, np.abs(proof.residuals[proof.strays])
+            residuals[np.abs(residuals) <= proof.rounding * design.row_norms()] = 0.0
+            if len(misplaced):  # a long edge magnifies it, so it may have to shrink again and again
+                problem.perturbation = 1e-4 * min(problem.perturbation, misplaced.min())
+            problem.start, problem.residuals = proof.position, residuals
     raise FitError("no fit could be proved to be the minimum: the weights or data are too extreme")
 
 
-def all_rows(problem: Problem, perturbation: float) -> Band:
-    design, residuals = problem.design, perturb(problem.residuals, perturbation)
-    return Band(design.columns, residuals, problem.weights, design.leverage, problem.linear)
-
-
-def _solve_on_crowd(problem: Problem, width: float, perturbation: float) -> Proof | None:
-    """None if the minimum is not where the crowd is."""
-    dual = np.empty(problem.design.n)
-    band = thin_out(all_rows(problem, perturbation), width, dual)
-    if band is None:
-        return None
-    proof = _solve_band(problem, band, dual, perturbation)
-    if proof is None or started_too_far(problem.design, problem.start, proof.position):
-        return None
-    return proof if proof.holds else None
-
-
-def _solve_band(problem: Problem, band: Band, dual: Array, perturbation: float) -> Proof | None:
+def _solve_band(problem: Problem, band: Band, dual: Array) -> Proof | None:
     """Descend on the band, taking in any row outside it that changes side. None if too narrow."""
     m = problem.design.m
     far_from_minimum = True
@@ -219,35 +171,21 @@ def _solve_band(problem: Problem, band: Band, dual: Array, perturbation: float) 
         proof = Proof(problem, rows[descent.basis], dual)
         if proof.holds:
             return proof
-        crossed = proof.strays[np.abs(proof.residuals[proof.strays]) > perturbation]
+        crossed = proof.strays[np.abs(proof.residuals[proof.strays]) > problem.perturbation]
         newcomers = crossed[~np.isin(crossed, rows, kind="table")]
         if proof.balanced and not len(newcomers):
             return proof
         # Going on from the proof's vertex also sheds the rounding error that pivots pile up.
         far_from_minimum = len(newcomers) > m
-        band = _band_at(problem, proof, np.concatenate([rows, newcomers]), perturbation)
-        del proof  # it holds a residual for every row, and so will the next one
+        band = problem.all_rows()
+        step = band.residuals[proof.basis] @ proof.edges
+        band = band.keep(np.concatenate([rows, newcomers]), dual, proof.gradient)
+        band.residuals -= band.columns.combine(step)
     return None
 
 
-def _band_at(problem: Problem, proof: Proof, rows: Indices, perturbation: float) -> Band:
-    """A band of these rows, with the fit at the vertex of `proof`."""
-    design = problem.design
-    columns = design.columns.take(rows)
-    step = perturb(problem.residuals, perturbation, proof.basis) @ proof.edges
-    residuals = perturb(problem.residuals, perturbation, rows) - columns.combine(step)
-    linear = proof.gradient + columns.project(proof.dual[rows])
-    return Band(columns, residuals, problem.weights[rows], design.leverage[rows], linear, rows)
-
-
-def quick_guess(design: Design) -> Array:
-    """For few rows: least squares, with y cut off so that no outlier throws it far."""
-    limit = settings.FAR_Y * design.typical_y
-    return design.columns.project((design.y - design.y_centre).clip(-limit, limit)) / design.n
-
-
 def first_guess(design: Design, tau: float, has_ties: bool, finest: float) -> Array:
-    """For many rows: the rough fit of a sample. A bad guess costs time, but changes no answer."""
+    """The rough fit of a sample. A bad guess costs time, but changes no answer."""
     # A row's chance of being drawn grows with its leverage, so no rare dummy is missed.
     rows_per_term = settings.sample_rows_per_term(design.n, design.m)
     rows = (fixed_random(design.n) < rows_per_term * design.leverage).nonzero()[0]

@@ -9,9 +9,13 @@ import numpy as np
 from ...algebra.design import Design
 from ...algebra.grouping import GroupedColumns
 from ...basics import Array, Indices, Mask, fixed_random
-from .proof import NEGLIGIBLE_RATE, Proof
+from .proof import Proof
 
 MOST_STEPS_PER_EDGE = 200  # a walk usually takes a few
+
+# A rate below some share of the largest is zero, since a pivot on rounding error would derail the
+# walk. That share is a few times the error in the columns, but stays between these two.
+LEAST_NOISE, MOST_NOISE = 1e-9, 1e-5
 
 
 def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
@@ -24,14 +28,14 @@ def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
     sides[proof.basis[level]] = leaving_sides
 
     effects = np.roll(directions @ design.mixing * design.sizes, -design.intercept, axis=1)
-    columns = design.columns
-    if isinstance(columns, GroupedColumns) and not _is_real(directions)[:, : columns.k].any():
-        return _level_by_level(columns, proof, directions, effects, sides)
+    columns, noise = design.columns, min(max(8 * design.column_error, LEAST_NOISE), MOST_NOISE)
+    if isinstance(columns, GroupedColumns) and not _real(directions, noise)[:, : columns.k].any():
+        return _level_by_level(columns, proof, directions, _first_effects(effects, noise)[1], sides)
 
     # Each row has some slack before it changes side, and each level edge uses it up at some rate.
     rates = columns.combine(directions)
     rates /= design.row_norms()
-    least = NEGLIGIBLE_RATE * np.linalg.norm(directions, axis=1, keepdims=True)
+    least = noise * np.linalg.norm(directions, axis=1, keepdims=True)
     rows = np.flatnonzero(((rates > least) | (rates < -least)).any(axis=0))
     above, below = rows[sides[rows] >= 0], rows[sides[rows] <= 0]
     rows, rates = np.hstack([above, below]), np.hstack([rates[:, above], -rates[:, below]])
@@ -43,14 +47,14 @@ def extreme_bases(design: Design, proof: Proof) -> list[Indices]:
     ends = []
     for sign in (1.0, -1.0):
         basis = proof.basis.copy()
-        for edge, place in _walk(sign * effects, rates.copy(), slack.copy()).items():
+        for edge, place in _walk(sign * effects, rates.copy(), slack.copy(), noise).items():
             basis[level[edge]] = rows[place]
         ends.append(basis)
     return ends
 
 
 def _level_by_level(
-    columns: GroupedColumns, proof: Proof, directions: Array, effects: Array, sides: Array
+    columns: GroupedColumns, proof: Proof, directions: Array, is_falling: Mask, sides: Array
 ) -> list[Indices]:
     """The same ends without a walk, where each edge moves one level of a category alone.
 
@@ -65,35 +69,34 @@ def _level_by_level(
     far_ends[levels] = proof.basis[places]  # stays if no row blocks, as when tau is nearly 0 or 1
     far_ends[columns.levels[blocking]] = blocking.nonzero()[0]
 
-    is_falling = _first_effects(effects)[1]
     first, last = proof.basis.copy(), proof.basis.copy()
     first[places[is_falling]] = far_ends[levels[is_falling]]
     last[places[~is_falling]] = far_ends[levels[~is_falling]]
     return [first, last]
 
 
-def _first_effects(effects: Array) -> tuple[Indices, Mask]:
+def _first_effects(effects: Array, noise: float) -> tuple[Indices, Mask]:
     """The first coefficient that each edge really changes, and whether it falls."""
-    first = _is_real(effects).argmax(axis=1)
+    first = _real(effects, noise).argmax(axis=1)
     return first, effects[np.arange(len(first)), first] < 0
 
 
-def _is_real(rates: Array) -> Mask:
+def _real(rates: Array, noise: float) -> Mask:
     """Which numbers in each line are more than its rounding error."""
     sizes = np.abs(rates)
-    return sizes > NEGLIGIBLE_RATE * sizes.max(axis=1, keepdims=True)
+    return sizes > noise * sizes.max(axis=1, keepdims=True)
 
 
-def _walk(effects: Array, rates: Array, slack: Array) -> dict[int, int]:
+def _walk(effects: Array, rates: Array, slack: Array, noise: float) -> dict[int, int]:
     """Follow edges whose first real effect is a fall. Returns the row that each edge ends on."""
     ends: dict[int, int] = {}
-    first, is_falling = _first_effects(effects)
+    first, is_falling = _first_effects(effects, noise)
     for _ in range(MOST_STEPS_PER_EDGE * len(effects)):
         if not is_falling.any():
             return ends
         falling = is_falling.nonzero()[0]
         edge = int(falling[first[falling].argmin()])
-        blocking = np.flatnonzero(rates[edge] > NEGLIGIBLE_RATE * np.abs(rates[edge]).max())
+        blocking = np.flatnonzero(rates[edge] > noise * np.abs(rates[edge]).max())
         if not len(blocking):  # level only because tau is within rounding of 0 or 1
             effects[edge], is_falling[edge] = 0.0, False
             continue
@@ -110,5 +113,5 @@ def _walk(effects: Array, rates: Array, slack: Array) -> dict[int, int]:
         touched = np.flatnonzero(np.abs(shares) > 1e-13)  # few, where groups are separate
         effects[touched] -= np.outer(shares[touched], effects[edge])
         rates[touched] -= np.outer(shares[touched], rates[edge])
-        first[touched], is_falling[touched] = _first_effects(effects[touched])
+        first[touched], is_falling[touched] = _first_effects(effects[touched], noise)
     return {}  # rounding error has made the walk go round in circles, so the proven vertex stays
