@@ -48,8 +48,7 @@ class Result:
     @cell_errors()
     def facts(self) -> dict[str, Any]:
         """The lower part of IRLSReport: objective, scale, rows used and so on."""
-        findings = Findings(self._analysis, self._row_name)
-        return {fact.label: fact.value for fact in findings.facts}
+        return {fact.label: fact.value for fact in Findings(self._analysis, self._row_name).facts}
 
     @property
     @cell_errors()
@@ -107,7 +106,9 @@ class Result:
         """A prediction for each row; with a `level`, the columns of IRLSPredict."""
         analysis, x = self._analysis, _frame_if_dict(x)
         new = analysis.read_new(x)
-        index = _index_of(x, new.rows.count)
+        index: Any = None
+        if isinstance(x, pd.DataFrame | pd.Series):  # a Series may be one row
+            index = x.index if len(x) == new.rows.count else [x.name]
         if level is None:
             values = for_every_row(new, predicted(analysis, new))
             return pd.Series(values[:, 0], index, name="predicted")
@@ -169,9 +170,3 @@ def _frame_if_dict(x: Cells) -> Cells:
     if not isinstance(x, dict):
         return x
     return pd.DataFrame([x] if all(map(pd.api.types.is_scalar, x.values())) else x)
-
-
-def _index_of(x: Cells, rows: int) -> Any:
-    if not isinstance(x, pd.DataFrame | pd.Series):
-        return None
-    return x.index if len(x) == rows else [x.name]  # a Series may be one row

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import wraps
 from inspect import Parameter, Signature
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -17,14 +17,7 @@ from .arguments import ARGUMENTS, HELP_ALONE, Argument, Arguments
 
 SENTENCE = "one sentence"
 
-Result_co = TypeVar("Result_co", covariant=True)
 Result = TypeVar("Result")
-
-
-class WorksheetFunction(Protocol[Result_co]):
-    """Any argument may be a range, a cell or None, as in a formula. The result has a type."""
-
-    def __call__(self, *given: Cells, **named: Cells) -> Result_co: ...
 
 
 @dataclass(frozen=True)
@@ -83,7 +76,7 @@ def cell_errors() -> Iterator[None]:
 
 def worksheet_function(
     usage: str, shape: str, example: str, per_row: bool = False, ranges: str = "", **defaults: Any
-) -> Callable[[Callable[[Arguments], WithTexts[Result] | Result]], WorksheetFunction[Result]]:
+) -> Callable[[Callable[[Arguments], WithTexts[Result] | Result]], Callable[..., Result]]:
     """`usage` names the arguments, with the optional ones in brackets. The docstring is the help.
 
     `ranges` names options that the function reads itself, and `defaults` replace the usual ones.
@@ -100,7 +93,7 @@ def worksheet_function(
         )
     signature = Signature([*map(_in_python, parameters.values())])
 
-    def declare(function: Callable[..., WithTexts[Result] | Result]) -> WorksheetFunction[Result]:
+    def declare(function: Callable[..., WithTexts[Result] | Result]) -> Callable[..., Result]:
         def call(*given: Cells, **named: Cells) -> WithTexts[Result] | Result:
             named = signature.bind(*given, **named).arguments
             with cell_errors():

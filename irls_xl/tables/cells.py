@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, compress, count, islice
-from operator import itemgetter
+from operator import itemgetter, length_hint
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,7 @@ class CellColumn:
 
     def rows_with(self, is_wanted: Sequence[bool] | Mask) -> Mask:
         """Which rows hold one of the texts that `is_wanted` marks."""
-        if self.codes is None or not np.any(is_wanted):
+        if self.codes is None or not any(is_wanted):
             return np.zeros(len(self.stored), bool)
         return np.append(is_wanted, False)[self.codes]
 
@@ -81,11 +81,11 @@ class CellColumn:
 
     def keeping(self, is_kept: Sequence[bool] | Mask) -> "CellColumn":
         """With a blank in place of each text that is not kept."""
-        if self.codes is None or np.all(is_kept):
+        if self.codes is None or (self.texts and np.all(is_kept)):
             return self
         new_codes = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, -1), -1)
         texts = list(compress(self.texts, is_kept))
-        spelled = None if self.spelled is None else self.spelled[np.asarray(is_kept)]
+        spelled = None if self.spelled is None else self.spelled[np.asarray(is_kept, bool)]
         codes = new_codes[self.codes] if texts else None
         return replace(self, texts=texts, codes=codes, spelled=spelled)
 
@@ -222,7 +222,7 @@ def column_of_list(cells: list[Any]) -> CellColumn:
         codes = _packed(itemgetter(None, *cells)(places), "n")[1:]  # so that None is -1
     except TypeError:  # a cell such as a list, which is refused if it is used
         return column_of_list([cell if cell.__hash__ else type(cell) for cell in cells])
-    return _without_blanks(stored, list(places)[1:], codes)
+    return _without_blanks(CellColumn(stored, list(places)[1:], codes))
 
 
 def column_of_pandas(series: Any) -> CellColumn:
@@ -235,7 +235,8 @@ def column_of_pandas(series: Any) -> CellColumn:
     else:
         values = series.array.tz_localize(None) if getattr(dtype, "tz", None) else series
         return _column_of_array(values.to_numpy())
-    return _without_blanks(np.full(len(codes), BLANK), texts.tolist(), codes, is_categorical)
+    stored = np.full(len(codes), BLANK)
+    return _without_blanks(CellColumn(stored, texts.tolist(), codes, is_categorical=is_categorical))
 
 
 def _column_of_array(values: NDArray[Any]) -> CellColumn:
@@ -246,18 +247,15 @@ def _column_of_array(values: NDArray[Any]) -> CellColumn:
     return column_of_list(values.tolist())
 
 
-def _without_blanks(
-    stored: Array, texts: list[Any], codes: Indices, is_categorical: bool = False
-) -> CellColumn:
-    cells = CellColumn(stored, texts, codes if texts else None, is_categorical=is_categorical)
-    if set(map(type, texts)) == {str} and all(map(str.strip, texts)):
+def _without_blanks(cells: CellColumn) -> CellColumn:
+    if set(map(type, cells.texts)) == {str} and all(map(str.strip, cells.texts)):
         return cells  # which is quicker to see for a million names
-    return cells.keeping([not is_blank(text) for text in texts])
+    return cells.keeping([not is_blank(text) for text in cells.texts])
 
 
 def _packed(numbers: Sequence[Any], kind: str) -> NDArray[Any]:
     """struct turns Python's numbers into an array fastest, and takes no text."""
-    return np.frombuffer(struct.pack(f"{len(numbers)}{kind}", *numbers), kind).copy()
+    return np.frombuffer(struct.Struct(f"{len(numbers)}{kind}").pack(*numbers), kind).copy()
 
 
 def _plain_numbers(cells: list[Any]) -> Array | None:
@@ -302,11 +300,7 @@ def _from_rows(rows: Sequence[Any], label: str) -> Grid:
         rows = list(zip(rows))
     height, width = len(rows), len(rows[0]) if rows else 1
     check_size(height, width, label)
-    try:
-        is_rectangle = set(map(len, rows)) <= {width}
-    except TypeError:  # a bare value among the rows
-        is_rectangle = False
-    if not is_rectangle:
+    if not set(map(length_hint, rows)) <= {width}:  # a bare value among the rows has length 0
         raise CellError(VALUE, f"the rows of {label} do not all have the same length")
     may_be_plain = not rows or set(map(type, rows[0])) <= PLAIN_TYPES
     if may_be_plain and (plain := _plain_numbers([*chain.from_iterable(rows)])) is not None:
@@ -342,10 +336,8 @@ def _from_mostly_numbers(cells: MostlyNumbers, label: str) -> Grid:
         others, rows = column_of_list([cells.others[p] for p in own.tolist()]), own - j * height
         stored, codes = cells.numbers[:, j].copy(), np.full(height, -1)
         stored[:start], stored[rows] = BLANK, others.stored
-        if others.codes is None:
-            return CellColumn(stored, is_date=j in cells.dates)
-        codes[rows] = others.codes
-        return CellColumn(stored, others.texts, codes, is_date=j in cells.dates)
+        codes[rows] = -1 if others.codes is None else others.codes
+        return CellColumn(stored, others.texts, codes if others.texts else None, j in cells.dates)
 
     return Grid(label, height, width, cell, column)
 

@@ -1,5 +1,6 @@
 """Step 2 of reading: from cells to headed columns of numbers, dates, levels or identifiers."""
 
+import datetime as dt
 import math
 import re
 import unicodedata
@@ -17,7 +18,7 @@ from .cells import CellColumn, Grid, column_of_pandas, no_number
 from .dates import is_serial, is_time_heading, period_format, read_iso_dates, read_periods
 from .errors import NUM, VALUE, CellError, Report, error_code, raise_error
 from .headings import columns_named, count_numbers, heading_row, listed, refuse_periods_across
-from .spelling import BLANK, is_date_cell, is_missing, is_text, is_word, number, tidy
+from .spelling import BLANK, is_missing, is_text, is_word, number, tidy
 
 TOP_ROWS = 500  # leave room for a title, and spare a search of the whole range
 INDEX = "the index"
@@ -72,9 +73,8 @@ class Column:
     def _iso_dates(self) -> Array | None:
         """Text such as 2024-03-31 is a date, unless it stands among plain numbers."""
         cells = self.cells
-        if cells.spelled is not None or cells.codes is None or np.isfinite(cells.stored).any():
-            return None
-        return read_iso_dates(cells.texts)
+        dates = read_iso_dates(cells.texts) if cells.texts and cells.spelled is None else None
+        return None if dates is None or np.isfinite(cells.stored).any() else dates
 
     @cached_property
     def _text_numbers(self) -> Array:
@@ -89,7 +89,8 @@ class Column:
         """Whether the cells themselves say that they are dates."""
         if self.cells.is_date or self._iso_dates is not None:
             return True
-        return any(map(is_date_cell, self.cells.texts[:20]))
+        kinds = set(map(type, self.cells.texts[:20]))
+        return any(issubclass(k, dt.date | np.datetime64) or k.__name__ == "Period" for k in kinds)
 
     @cached_property
     def is_date(self) -> bool:
@@ -104,15 +105,20 @@ class Column:
     @cached_property
     def has_words(self) -> bool:
         """Whether any text is neither a number nor a mark for a missing one."""
-        return bool(np.isinf(self._text_numbers).any())
+        return self.cells.codes is not None and bool(np.isinf(self._text_numbers).any())
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        return bool(np.isfinite(self.cells.stored).any() or np.isfinite(self._text_numbers).any())
 
     @cached_property
     def is_category(self) -> bool:
         """Whether it is one without CAT: it has a heading, and more words than numbers."""
         if self.cells.is_categorical or not self.heading or not self.has_words:
             return self.cells.is_categorical
-        words, numbers = np.isinf(self.numbers), np.isfinite(self.numbers)
-        return bool(np.count_nonzero(words) > np.count_nonzero(numbers))
+        if not self.has_numbers:
+            return True
+        return bool(np.isinf(self.numbers).sum() > np.isfinite(self.numbers).sum())
 
     @cached_property
     def is_identifier(self) -> bool:
@@ -145,7 +151,7 @@ class Column:
         if not as_names:
             return np.isfinite(self.numbers), np.isinf(self.numbers)
         cells = self.cells
-        is_bad = cells.rows_with([math.isinf(number(c)) and not is_text(c) for c in cells.texts])
+        is_bad = cells.rows_with([not is_text(c) and math.isinf(number(c)) for c in cells.texts])
         is_bad |= np.isinf(cells.stored)
         return cells.is_filled & ~is_bad, is_bad
 

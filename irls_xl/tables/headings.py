@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from ..core.basics import Indices
 from .errors import VALUE, CellError
-from .spelling import is_blank, is_number, is_placeholder, is_text, number, tidy
+from .spelling import is_blank, is_missing, is_number, is_text, number, tidy
 
 Row = Sequence[object]
 
@@ -28,7 +28,9 @@ def heading_row(rows: Iterable[tuple[int, Row]], names: Sequence[str] = ()) -> i
 
 
 def count_names(row: Row) -> int:
-    return sum(is_text(c) and math.isinf(number(c)) and not is_placeholder(c) for c in row)
+    """Above the numbers, marks such as NA, ? and - stand for data, and not for headings."""
+    texts = [cell for cell in row if is_text(cell) and math.isinf(number(cell))]
+    return sum(not is_missing(text) and str(text).strip() not in ("?", "-") for text in texts)
 
 
 def count_numbers(row: Row) -> int:

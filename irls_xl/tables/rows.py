@@ -77,7 +77,7 @@ class Times:
 
 
 def rows_with_numbers(source: Source, columns: Sequence[Column]) -> Indices:
-    masks = (np.isfinite(column.numbers) for column in columns)
+    masks = (np.isfinite(column.numbers) for column in columns if column.has_numbers)
     return np.flatnonzero(reduce(np.logical_or, masks, np.zeros(source.height, bool)))
 
 

@@ -5,7 +5,6 @@ import math
 import re
 import unicodedata
 from contextvars import ContextVar
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -53,6 +52,7 @@ DATES = [
     QUARTER,
     TIME,
 ]
+ANY_SPELLING = f"{NUMBER}|(?i:{'|'.join(DATES)})"  # slow to compile, and seldom needed
 LONGEST_NUMBER = 60  # characters in a number or a date
 
 
@@ -129,15 +129,6 @@ def is_missing(cell: object) -> bool:
     return isinstance(cell, str) and MISSING.fullmatch(cell.strip()) is not None
 
 
-def is_placeholder(cell: object) -> bool:
-    """Above the numbers, these stand for data, and not for headings."""
-    return is_missing(cell) or (isinstance(cell, str) and cell.strip() in ("?", "-"))
-
-
-def is_date_cell(cell: object) -> bool:
-    return isinstance(cell, dt.date | np.datetime64) or type(cell).__name__ == "Period"
-
-
 def is_number(cell: object) -> bool:
     """Whether this is a number, a date or a time, in any spelling."""
     if not isinstance(cell, str):
@@ -145,15 +136,9 @@ def is_number(cell: object) -> bool:
     text = narrow(cell.strip())
     if len(text) > LONGEST_NUMBER or not any(map(str.isdigit, text)):
         return False
-    return _any_spelling().fullmatch(text) is not None
+    return re.fullmatch(ANY_SPELLING, text) is not None
 
 
 def is_word(cell: object) -> bool:
     """Whether this is text that stands for no number, date, blank or missing value."""
     return is_text(cell) and not (is_blank(cell) or is_missing(cell) or is_number(cell))
-
-
-@cache
-def _any_spelling() -> re.Pattern[str]:
-    """Compiled when first needed, which most formulas never are."""
-    return re.compile(f"{NUMBER}|(?i:{'|'.join(DATES)})")

@@ -92,7 +92,7 @@ def _labelled_summaries(
         return [], []
     unlabelled = np.setdiff1d(rows, np.concatenate([each.rows for each in every]))
     every = [each for each in every if each.word not in PART_WORDS.split("|")]
-    numbers = [c.numbers for c in source.columns if np.isfinite(c.numbers).any()]
+    numbers = [c.numbers for c in source.columns if c.has_numbers]
     bare = [(i, each) for each in every for i in each.rows[each.is_alone(count) & each.is_bare]]
     # The oil company Total has a country and a trade beside its name, as other companies do.
     trusted = [(int(i), each) for i, each in bare if sum(is_word(c.cell(i)) for c in columns) == 1]

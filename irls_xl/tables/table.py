@@ -16,7 +16,7 @@ from .columns import Column, Source
 from .errors import VALUE, CellError, error_code
 from .headings import listed
 from .models.model import Factor, Model
-from .models.redundancy import aliases_in
+from .models.redundancy import Aliases, aliases_in
 from .models.terms import Terms
 from .rows import Rows, Times
 from .spelling import number, tidy
@@ -140,8 +140,7 @@ class Table:
         try:
             self.design()
         except CellError:
-            order = self._levels_first(backwards=in_group)
-            aliases = aliases_in(self.x, self.intercept, order)
+            aliases = self._aliases(backwards=in_group)
         else:
             return self
         if not len(aliases.columns) or np.isin(aliases.columns, self._number_columns).any():
@@ -155,10 +154,11 @@ class Table:
     def _number_columns(self) -> list[int]:
         return [j for term in self.terms.groups if not term.has_levels for j in term.columns]
 
-    def _levels_first(self, backwards: bool = False) -> list[int]:
-        """So that a number which only repeats a category is the one that gets the blame."""
+    def _aliases(self, backwards: bool = False) -> Aliases:
+        """Levels come first, so that a number which only repeats a category gets the blame."""
         terms = sorted(self.terms.groups, key=lambda term: term.has_numbers)
-        return [j for term in terms for j in sorted(term.columns, reverse=backwards)]
+        order = [j for term in terms for j in sorted(term.columns, reverse=backwards)]
+        return aliases_in(self.x, self.intercept, order)
 
     def design(self) -> Design:
         """Built once, since the search for redundant levels needs it before the fit does."""
@@ -180,15 +180,12 @@ class Table:
     def _why_dependent(self, index: int) -> str:
         others = "the predictors before it"
         if self.codes:
-            aliased = aliases_in(self.x, self.intercept, self._levels_first()).columns
+            aliased = self._aliases().columns
             index = next((j for j in self._number_columns if j in aliased), index)
             others = "the other predictors"
-        if self.terms.coded is not None:
-            name = f'the term "{self.terms.names[index]}"'
-        elif heading := self.terms.headings[index]:
-            name = f'predictor {index + 1} ("{heading}")'
-        else:
-            name = f"predictor {index + 1}"
+        heading = self.terms.names[index] if self.terms.coded else self.terms.headings[index]
+        name = f"predictor {index + 1}" + (f' ("{heading}")' if heading else "")
+        name = f'the term "{heading}"' if self.terms.coded else name
         column = self.x[:, index]
         if column.min() == column.max() and (self.intercept or not column[0]):
             cause = f"is {column[0]:g} in every usable row"

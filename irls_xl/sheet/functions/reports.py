@@ -194,17 +194,16 @@ def _heading(family: Family) -> str:
 def _compared(analysis: Analysis) -> list[Any]:
     """One family that fails must not take the others with it."""
     design = analysis.design
+    numbers: list[float] = []
     try:
-        coefficients = analysis.fit.coefficients.tolist()
+        numbers += analysis.fit.coefficients.tolist()
+        if not design.has_enough_df:
+            raise FitError("there are too few rows to hold any out")
+        rows, predicted, cases = analysis.held_out
+        errors = abs(analysis.table.terms.in_y_units(design.y[rows]) - predicted)
+        if not len(errors):
+            raise FitError("there are too few clusters or times to hold any out")
+        return [*numbers, float(mean(errors, cases)), float(median(errors, cases))]
     except FitError as error:
         remember(CellError(NUM, str(error)))
-        return [math.nan] * (design.m + 2)
-    if not design.has_enough_df:
-        remember(CellError(NUM, "there are too few rows to hold any out"))
-        return [*coefficients, math.nan, math.nan]
-    rows, predicted, cases = analysis.held_out
-    errors = abs(analysis.table.terms.in_y_units(design.y[rows]) - predicted)
-    if not len(errors):
-        remember(CellError(NUM, "there are too few clusters or times to hold any out"))
-        return [*coefficients, math.nan, math.nan]
-    return [*coefficients, float(mean(errors, cases)), float(median(errors, cases))]
+        return numbers + [math.nan] * (design.m + 2 - len(numbers))
