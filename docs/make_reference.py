@@ -5,8 +5,7 @@ from pathlib import Path
 from irls_xl.books.kit.data import PRICES
 from irls_xl.books.reference import example_formula, example_result
 from irls_xl.sheet.arguments import ARGUMENTS
-from irls_xl.sheet.calling import Rows
-from irls_xl.sheet.declare import DECLARATIONS, Declaration
+from irls_xl.sheet.declare import DECLARATIONS, Declaration, Rows
 
 PAGE = Path(__file__).with_name("functions.md")
 INTRODUCTION = """# Worksheet functions

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from irls_xl.books.reference import arguments_of
-from irls_xl.sheet.calling import evaluate
+from irls_xl.sheet.declare import evaluate
 
 from .make_reference import aligned
 

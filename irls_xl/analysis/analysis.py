@@ -29,7 +29,7 @@ from ..core.solvers import fitting
 from ..option_names import in_a_model, option
 from ..tables.cells import Cells
 from ..tables.errors import NUM, VALUE, CellError, remember
-from ..tables.models.tokens import as_typed
+from ..tables.models.model import as_typed
 from ..tables.new_rows import NewRows, read_new
 from ..tables.rows import Times
 from ..tables.spelling import tidy

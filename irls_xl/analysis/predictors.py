@@ -11,7 +11,7 @@ from ..tables.dates import is_time_heading
 from ..tables.errors import CellError
 from ..tables.headings import columns_named
 from ..tables.models.model import MOST_TERMS, Factor, Model
-from ..tables.models.redundancy import adds_something, aliases_in
+from ..tables.models.terms import adds_something, aliases_in
 from ..tables.reading import read_model
 from ..tables.spelling import is_number, tidy
 from ..tables.table import Table

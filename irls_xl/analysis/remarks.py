@@ -13,7 +13,7 @@ from ..core.inference.autocorrelation import autocorrelation_z, trend_may_be_ran
 from ..core.inference.covariance import Missing
 from ..option_names import leave_out, option
 from ..tables.headings import list_rows, listed
-from ..tables.models.tokens import as_typed
+from ..tables.models.model import as_typed
 from ..tables.table import Table
 from .analysis import Analysis
 from .family_choice import better_family

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..tables.columns import Column, Source
 from ..tables.errors import error_code
-from ..tables.models.tokens import as_typed
+from ..tables.models.model import as_typed
 from ..tables.spelling import as_date, can_be_date
 from .analysis import Analysis
 

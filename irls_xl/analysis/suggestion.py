@@ -8,8 +8,7 @@ from ..core.basics import FitError
 from ..core.families import ALL_FAMILIES, Lad
 from ..tables.columns import Column
 from ..tables.errors import VALUE, CellError
-from ..tables.models.model import Factor, Model, is_too_long, written
-from ..tables.models.tokens import as_typed
+from ..tables.models.model import Factor, Model, as_typed, is_too_long, written
 from ..tables.reading import read_model
 from ..tables.table import Table
 from .analysis import Analysis, Settings

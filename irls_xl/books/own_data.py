@@ -15,7 +15,7 @@ from ..core.solvers.coarse import CoarseY
 from ..core.solvers.fitting import fit
 from ..sheet.functions.families import IRLSReport
 from ..tables.errors import NUM, VALUE, CellError, error_code
-from ..tables.models.tokens import as_typed
+from ..tables.models.model import as_typed
 from ..tables.spelling import number
 from ..tables.table import Table
 from .kit.area import Area, at, quoted

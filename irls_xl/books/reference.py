@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..sheet.calling import Rows, evaluate
-from ..sheet.declare import DECLARATIONS, Declaration
+from ..sheet.declare import DECLARATIONS, Declaration, Rows, evaluate
 from .kit.area import Area, at
 from .kit.book import Book, Sheet
 from .kit.data import PRICES

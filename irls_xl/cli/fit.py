@@ -20,7 +20,7 @@ from ..saving import check_output, save
 from ..sheet.arguments import YES_NO_NAMES, family_for, make_settings, option
 from ..tables.errors import UserError
 from ..tables.headings import find_column
-from ..tables.models.tokens import as_typed
+from ..tables.models.model import as_typed
 from ..tables.table import Table
 from .main import DECIMALS
 from .printing import print_groups, print_json, print_text

@@ -15,7 +15,7 @@ from ..core.basics import Indices, Mask
 from ..tables.columns import Column, StrayText, offer_of_cat
 from ..tables.errors import ERROR_NUMBERS, CellError
 from ..tables.headings import name_key
-from ..tables.models.tokens import as_typed
+from ..tables.models.model import as_typed
 from ..tables.spelling import CURRENCY, is_number, is_word
 from .file_table import File, FileTable
 

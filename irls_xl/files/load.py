@@ -16,9 +16,8 @@ from ..tables.columns import LIKE_AN_ID, Column, Source, read_column
 from ..tables.dates import period_format
 from ..tables.errors import CellError, UserError
 from ..tables.headings import columns_named, list_rows
-from ..tables.models.model import Factor, Model, Product
-from ..tables.models.parser import parse_model
-from ..tables.models.tokens import Token, as_typed, names_in, tokens_of
+from ..tables.models.model import Factor, Model, Product, as_typed
+from ..tables.models.parser import Token, names_in, parse_model, tokens_of
 from ..tables.new_rows import NewRows, read_new
 from ..tables.reading import exact_heading, keeping_case, read_model
 from ..tables.rows import Times

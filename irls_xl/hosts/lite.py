@@ -9,13 +9,12 @@ from contextlib import suppress
 from typing import Any
 
 from ..sheet.arguments import ARGUMENTS
-from ..sheet.calling import Rows, evaluate
-from ..sheet.declare import DECLARATIONS
+from ..sheet.declare import DECLARATIONS, Rows, evaluate
 from ..tables.cells import read_grid, single_cell
 from ..tables.columns import read_source
 from ..tables.errors import DIV0, NUM, VALUE, CellError, remember
 from ..tables.headings import find_column
-from ..tables.models.tokens import names_in, tokens_of
+from ..tables.models.parser import names_in, tokens_of
 from ..tables.spelling import number
 
 # Lite turns exactly these texts into real errors. Any other code would stay text.

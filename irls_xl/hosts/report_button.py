@@ -27,8 +27,8 @@ from ..sheet.arguments import YES_NO_NAMES, family_for, read_families
 from ..sheet.declare import cell_errors
 from ..tables.errors import VALUE, CellError
 from ..tables.headings import listed
-from ..tables.models.parser import parse_model
-from ..tables.models.tokens import as_typed, names_in, tokens_of
+from ..tables.models.model import as_typed
+from ..tables.models.parser import names_in, parse_model, tokens_of
 from ..tables.new_rows import read_new
 from ..tables.reading import read_model
 from ..tables.table import Table

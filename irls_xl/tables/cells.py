@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, compress, count, islice
+from itertools import chain, compress, count, islice, repeat
 from operator import itemgetter, length_hint
 from typing import Any
 
@@ -300,7 +300,7 @@ def _from_rows(rows: Sequence[Any], label: str) -> Grid:
         rows = list(zip(rows))
     height, width = len(rows), len(rows[0]) if rows else 1
     check_size(height, width, label)
-    if not set(map(length_hint, rows)) <= {width}:  # a bare value among the rows has length 0
+    if not set(map(length_hint, rows, repeat(-1))) <= {width}:  # -1 is for a bare value
         raise CellError(VALUE, f"the rows of {label} do not all have the same length")
     may_be_plain = not rows or set(map(type, rows[0])) <= PLAIN_TYPES
     if may_be_plain and (plain := _plain_numbers([*chain.from_iterable(rows)])) is not None:

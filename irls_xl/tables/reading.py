@@ -22,9 +22,8 @@ from .errors import NUM, VALUE, CellError
 from .headings import find_column
 from .models.factors import transformed
 from .models.model import MOST_TERMS, Model, plain_model
-from .models.parser import parse_model
+from .models.parser import names_in, parse_model, tokens_of
 from .models.terms import Terms, code_terms
-from .models.tokens import names_in, tokens_of
 from .outcomes import as_yes_no, refuse_third_value, with_outcomes
 from .rows import Rows, Times, find_rows, has_role, rows_with_numbers, times_in
 from .spelling import is_text, number

@@ -16,8 +16,7 @@ from .columns import Column, Source
 from .errors import VALUE, CellError, error_code
 from .headings import listed
 from .models.model import Factor, Model
-from .models.redundancy import Aliases, aliases_in
-from .models.terms import Terms
+from .models.terms import Aliases, Terms, aliases_in
 from .rows import Rows, Times
 from .spelling import number, tidy
 

@@ -17,7 +17,7 @@ from tools import FILES, PROJECT
 import irls_xl as xl
 from benchmarks import coverage, power
 from irls_xl.cli.main import main
-from irls_xl.sheet.calling import evaluate
+from irls_xl.sheet.declare import evaluate
 from irls_xl.tables.cells import MostlyNumbers
 
 CARS_FILE = PROJECT / "docs" / "cars93.csv"

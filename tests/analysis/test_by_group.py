@@ -13,7 +13,7 @@ from tools import PROJECT
 import irls_xl as xl
 from benchmarks.dependence import ar1
 from irls_xl.cli.main import main
-from irls_xl.sheet.calling import evaluate
+from irls_xl.sheet.declare import evaluate
 
 CARS_FILE = PROJECT / "docs" / "cars93.csv"
 CARS = pd.read_csv(CARS_FILE)

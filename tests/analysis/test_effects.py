@@ -13,7 +13,7 @@ from tools import DOCS, PROJECT
 
 import irls_xl as xl
 from irls_xl.analysis.effects import Margins, effects_of
-from irls_xl.sheet.calling import evaluate
+from irls_xl.sheet.declare import evaluate
 
 CARS = pd.read_csv(DOCS / "cars93.csv")
 PIMA = pd.read_csv(DOCS / "pima.csv")

@@ -20,8 +20,7 @@ from released import (
 )
 
 from irls_xl.hosts.excel import addin
-from irls_xl.sheet.calling import evaluate
-from irls_xl.sheet.declare import DECLARATIONS
+from irls_xl.sheet.declare import DECLARATIONS, evaluate
 
 
 @pytest.mark.parametrize("promise", [p for p in EVERY_PROMISE if p.title == p.name], ids=str)

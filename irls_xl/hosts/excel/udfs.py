@@ -7,8 +7,7 @@ from typing import Any
 import xlwings as xw
 from xlwings.conversion import Accessor, Pipeline
 
-from ...sheet.calling import Rows, ShowError, evaluate
-from ...sheet.declare import DECLARATIONS, Declaration
+from ...sheet.declare import DECLARATIONS, Declaration, Rows, ShowError, evaluate
 from .packing import as_range, without_date_system
 
 LONGEST_IN_AN_ARRAY = 255

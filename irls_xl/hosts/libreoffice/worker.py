@@ -5,7 +5,7 @@ import pickle
 import struct
 from typing import Any
 
-from ...sheet.calling import evaluate
+from ...sheet.declare import evaluate
 from ...tables.errors import VALUE, CellError, remember
 from ..formats import with_dates
 from .shim.pipe import CLICK, ERROR_NUMBERS, PROTOCOL

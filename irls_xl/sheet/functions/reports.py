@@ -26,7 +26,7 @@ from ...core.families.family import Family
 from ...core.inference.wald import equal_at_all_quantiles
 from ...tables.cells import read_grid, single_cell
 from ...tables.errors import NUM, VALUE, CellError, remember
-from ...tables.models.tokens import as_typed
+from ...tables.models.model import as_typed
 from ...tables.reading import read_model, read_whole_table
 from ...tables.spelling import is_text
 from ..arguments import Arguments, family_for, option, read_families, read_taus

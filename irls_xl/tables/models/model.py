@@ -1,5 +1,6 @@
 """What a model says once it is parsed, and how to write it as text again."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,10 +11,10 @@ import numpy as np
 from ...core.basics import Array
 from ..columns import Source
 from ..errors import NUM, CellError
-from .tokens import as_typed
 
 MOST_TERMS = 256
 LONGEST_MODEL = 235  # characters. With a family, that is all that a cell or Excel's box holds
+PLAIN_HEADING = re.compile(r"[^\W\d][\w.]*( [\w.]+)*")
 
 
 class Function(NamedTuple):
@@ -104,6 +105,14 @@ def replacing_dot(terms: list[Product]) -> set[int]:
 def check_terms(count: float) -> None:
     if count > MOST_TERMS:
         raise CellError(NUM, f"the model has more terms than the limit of {MOST_TERMS}")
+
+
+def as_typed(heading: str) -> str:
+    """A heading as a model must spell it."""
+    if PLAIN_HEADING.fullmatch(heading):
+        return heading
+    escaped = re.sub(r"[][']", r"'\g<0>", heading)
+    return f"[{escaped}]"
 
 
 def written(model: Model, source: Source) -> str:

@@ -14,49 +14,121 @@ factor      = heading | function "(" factor ")" | factor ("^" | "**") number
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import NamedTuple
 
 from ..columns import Source
 from ..dates import CALENDAR
-from ..errors import VALUE, CellError
+from ..errors import NUM, VALUE, CellError
 from ..headings import columns_named, find_column, listed
 from ..spelling import number
-from .model import FUNCTIONS, Factor, Model, Product, check_terms, replacing_dot, with_step
-from .tokens import Token, at_character, text_of
+from .model import (
+    FUNCTIONS,
+    Factor,
+    Model,
+    Product,
+    as_typed,
+    check_terms,
+    replacing_dot,
+    with_step,
+)
 
+AT_CHARACTER = "at character {} of the model: "
+MOST_CHARACTERS = 2000
 MOST_NESTING = 20  # parentheses within parentheses
 ROLES = "TIME", "CLUSTER", "COUNT", "EXPOSURE"
+TOKEN = re.compile(
+    r"""(?P<sign>\*\*|[-~+*:^(),;])
+    |\[(?P<bracketed>(?:'[][#@']|[^]])*+)\]
+    |(?P<quoted>"(?:""|[^"])*+"|'(?:''|[^'])*+')
+    |(?P<word>[^-~+*:^(),;\[\]"'\s][^-~+*:^(),;\[\]"]*)
+    |(?P<unpaired>\S)""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    kind: str  # a group of TOKEN, or "end"
+    text: str
+    place: int  # counted from 1
+
+
+def tokens_of(text: str) -> list[Token]:
+    if len(text) > MOST_CHARACTERS:
+        limit = f"the limit is {MOST_CHARACTERS:,}"
+        raise CellError(NUM, f"the model has {len(text):,} characters; {limit}")
+    if "~" not in text:
+        example = 'A model needs a ~, as in "Price ~ Area + Age"'
+        raise CellError(VALUE, f'y is the text "{text[:40]}". {example}')
+    tokens, depth = [], 0
+    for found in TOKEN.finditer(text):
+        kind, place = str(found.lastgroup), found.start() + 1
+        word = found[kind]
+        if kind == "unpaired":
+            raise _mistake(place, f"this {word} has no partner")
+        depth += (found[0] == "(") - (found[0] == ")")
+        if depth > MOST_NESTING:
+            raise _mistake(place, f"parentheses go more than {MOST_NESTING} deep")
+        if kind == "bracketed":
+            word = re.sub(r"'([][#@'])", r"\1", word)  # as in an Excel table
+        elif kind == "quoted":
+            word = word[1:-1].replace(word[0] * 2, word[0])
+        tokens.append(Token(kind, word.strip() if kind == "word" else word, place))
+    return [*tokens, Token("end", "", len(text.rstrip()) + 1)]
+
+
+def _text_of(tokens: list[Token]) -> str:
+    """The model, evenly spaced."""
+    parts = []
+    for kind, text, _ in tokens:
+        if kind == "bracketed":
+            text = as_typed(text)
+        elif kind == "quoted":
+            text = "'{}'".format(text.replace("'", "''"))
+        elif kind == "sign" and text in ("~", "+", "-", "*"):
+            text = f" {text} "
+        parts.append(f"{text} " if kind == "sign" and text in ",;" else text)
+    return "".join(parts)
+
+
+def names_in(tokens: list[Token]) -> list[str]:
+    """The tokens that may be headings, y's first."""
+    names = []
+    for token, following in itertools.pairwise(tokens):
+        is_name = token.kind == "word" and token.text != "." and following[:2] != ("sign", "(")
+        if token.kind in ("bracketed", "quoted") or (is_name and math.isinf(number(token.text))):
+            names.append(token.text)
+    return names
 
 
 def parse_model(tokens: list[Token], source: Source, taken: Sequence[int] = ()) -> Model:
     """`taken` are the columns of weights and ids, which "." leaves out."""
-    return Parser(tokens, source, taken).model(text_of(tokens))
+    return Parser(tokens, source, taken).model(_text_of(tokens))
 
 
 class Parser:
     def __init__(self, tokens: list[Token], source: Source, taken: Sequence[int]) -> None:
         self.tokens = tokens[::-1]  # so that the next one is the last
         self.source, self.headings, self.taken = source, source.headings, taken
-        self.y_column, self.depth = -1, 0
-        self.intercept, self.has_dot = True, False
+        self.y_column, self.intercept, self.has_dot = -1, True, False
         self.roles: dict[str, tuple[int, ...]] = {}
         self.named: list[int] = []
         self.written: set[Factor] = set()  # the factors that the text itself names
         self.left_out: dict[int, str] = {}  # by ".", and why
 
     def model(self, text: str) -> Model:
-        start = self.tokens[-1]
+        start = self.tokens[-1].place
         y = self.category() or self.factor()
         if y.lump or y.calendar or y.exact:
-            raise self.mistake(start, "of the functions for categories, y can take only CAT")
+            raise _mistake(start, "of the functions for categories, y can take only CAT")
         if not all(step in FUNCTIONS for step in y.steps):
-            raise self.mistake(start, f"y can take {', '.join(FUNCTIONS)}, but no power")
+            raise _mistake(start, f"y can take {', '.join(FUNCTIONS)}, but no power")
         self.y_column = y.column
-        if not self.take("~"):
-            raise self.unexpected("~")
-        terms = self.sum()
+        self.expect("~")
+        terms = self.sum(is_outer=True)
         if self.tokens[-1].kind != "end":
             raise self.unexpected("a + between the terms")
         terms = sorted(self.without_repeats(terms), key=len)  # interactions last, as in R
@@ -82,12 +154,12 @@ class Parser:
         ]
         return [f'The "." in the model left out {listed(names, 4)}.'] if names else []
 
-    def sum(self) -> list[Product]:
+    def sum(self, is_outer: bool = False) -> list[Product]:
         terms: list[Product] = []
         sign: str | None = self.take("-") or "+"
         while sign:
             start = self.tokens[-1]
-            if self.depth == 0 and (self.intercept_mark(sign) or self.role(sign)):
+            if is_outer and (self.intercept_mark(sign) or self.role(sign)):
                 pass
             elif sign == "+":
                 terms += self.product()
@@ -104,7 +176,7 @@ class Parser:
             if frozenset(term) not in present:
                 name = ":".join(factor.name for factor in term)[:60]
                 cause = f'"{name}" cannot be taken away, since it is not among the terms before it'
-                raise self.mistake(at, cause)
+                raise _mistake(at.place, cause)
         unwanted = set(map(frozenset, others))
         return [term for term in terms if frozenset(term) not in unwanted]
 
@@ -121,14 +193,14 @@ class Parser:
         if role is None:
             return False
         if sign == "-":
-            raise self.mistake(token, f"{role} cannot be taken away. Write a + before it")
+            raise _mistake(token.place, f"{role} cannot be taken away. Write a + before it")
         if role in self.roles:
-            raise self.mistake(token, f"a model can have only one {role}")
+            raise _mistake(token.place, f"a model can have only one {role}")
         is_own_order = role == "TIME" and self.tokens[-1][:2] == ("sign", ")")
         self.roles[role] = () if is_own_order else (self.heading().column,)
         if role == "TIME" and self.take(",", ";"):
             self.roles[role] += (self.heading().column,)
-        self.close()
+        self.expect(")")
         return True
 
     def product(self) -> list[Product]:
@@ -173,19 +245,17 @@ class Parser:
         return not self.source.columns[factor.column].is_category
 
     def item(self) -> list[Product]:
-        token = self.tokens[-1]
-        if token[:2] == ("word", "."):
+        if self.tokens[-1][:2] == ("word", "."):
             self.tokens.pop()
             return self.other_columns()
         if self.take("("):
-            self.go_deeper(token)
             terms = self.sum()
-            self.close()
+            self.expect(")")
             return terms
         if self.call("SPLINE"):
             factor, count = self.factor(), self.whole_number("terms", "a spline")
             check_terms(count)
-            self.close()
+            self.expect(")")
             return [(replace(factor, name=f"SPLINE({factor.name}, {count})", spline=count),)]
         factor = self.category() or self.factor()
         self.written.add(factor)
@@ -216,15 +286,12 @@ class Parser:
             if function == "LUMP":
                 factor = replace(factor, lump=self.whole_number("rows", "LUMP"))
             elif self.take(",", ";"):
-                factor = replace(factor, base=self.base())
-        self.close()
+                sign = self.take("-") or ""
+                if self.tokens[-1].kind not in ("quoted", "word"):
+                    raise self.unexpected("the base level")
+                factor = replace(factor, base=sign + self.tokens.pop().text)
+        self.expect(")")
         return replace(factor, category=True)
-
-    def base(self) -> str:
-        sign = self.take("-") or ""
-        if self.tokens[-1].kind not in ("quoted", "word"):
-            raise self.unexpected("the base level")
-        return sign + self.tokens.pop().text
 
     def whole_number(self, things: str, owner: str) -> int:
         """A function's second argument."""
@@ -232,13 +299,13 @@ class Parser:
             raise self.unexpected(f"a comma and the number of {things}")
         token, count = self.tokens[-1], self.number()
         if not (count >= 1 and count.is_integer()):
-            raise self.mistake(token, f"{owner} needs a whole number of {things}, 1 or more")
+            raise _mistake(token.place, f"{owner} needs a whole number of {things}, 1 or more")
         return int(count)
 
     def factor(self) -> Factor:
         if function := self.call(*FUNCTIONS):
             factor = with_step(self.factor(), function)
-            self.close()
+            self.expect(")")
         else:
             factor = self.heading()
         while self.take("^", "**"):
@@ -251,12 +318,12 @@ class Parser:
             raise self.unexpected("a heading")
         self.tokens.pop()
         if token.kind == "word" and self.take("("):
-            raise self.mistake(token, _why_no_function(token.text))
+            raise _mistake(token.place, _why_no_function(token.text))
         if token.kind == "word" and math.isfinite(number(token.text)):
-            raise self.mistake(token, f"a number is no term. Write [{token.text}] for a heading")
-        column = find_column(token.text, self.headings, at_character(token.place))
+            raise _mistake(token.place, f"a number is no term. Write [{token.text}] for a heading")
+        column = find_column(token.text, self.headings, AT_CHARACTER.format(token.place))
         if column == self.y_column:
-            raise self.mistake(token, f'"{token.text}" is y, so it cannot be a predictor too')
+            raise _mistake(token.place, f'"{token.text}" is y, so it cannot be a predictor too')
         self.named.append(column)
         return Factor(column, self.headings[column])
 
@@ -283,26 +350,20 @@ class Parser:
         if name in [*ROLES, *CALENDAR] and columns_named(spelled, self.headings):
             return None  # a heading such as Time (s), which lacks its brackets
         del self.tokens[-2:]
-        self.go_deeper(token)
         return name
 
-    def go_deeper(self, token: Token) -> None:
-        self.depth += 1
-        if self.depth > MOST_NESTING:
-            raise self.mistake(token, f"parentheses go more than {MOST_NESTING} deep")
-
-    def close(self) -> None:
-        if not self.take(")"):
-            raise self.unexpected(")")
-        self.depth -= 1
+    def expect(self, sign: str) -> None:
+        if not self.take(sign):
+            raise self.unexpected(sign)
 
     def unexpected(self, wanted: str) -> CellError:
         token = self.tokens[-1]
         found = "the end" if token.kind == "end" else f'"{token.text[:40]}"'
-        return self.mistake(token, f"expected {wanted}, but found {found}")
+        return _mistake(token.place, f"expected {wanted}, but found {found}")
 
-    def mistake(self, token: Token, message: str) -> CellError:
-        return CellError(VALUE, at_character(token.place) + message)
+
+def _mistake(place: int, message: str) -> CellError:
+    return CellError(VALUE, AT_CHARACTER.format(place) + message)
 
 
 def _why_no_function(name: str) -> str:

@@ -5,13 +5,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...core.algebra.grouping import Category
-from ...core.basics import Array, Indices
+from ...core.basics import Array, Indices, Mask
 from ..cells import check_size
 from ..columns import Column, Input
 from ..errors import NUM, VALUE, CellError, Report, raise_error
@@ -19,8 +19,9 @@ from ..headings import listed
 from ..rows import Rows
 from .factors import Coding, learn_levels, learn_numbers
 from .model import FUNCTIONS, Factor, Model, check_terms
-from .redundancy import SAME, Aliases, adds_something
 
+NOTHING_NEW = 1e-7  # the share of its length that is left of an aliased column, as in R's lm
+SAME = 1e-6  # of a column's greatest value
 NOT_ESTIMABLE = "the fitted rows say nothing about this level or combination of levels"
 
 Picks = tuple[int, ...]  # a level or a column of each factor in a term
@@ -65,6 +66,17 @@ class Term:
         """Such as "Barley × Wet"."""
         pairs = zip(self.categories, levels, strict=True)
         return " × ".join(coding.levels[level][:20] for coding, level in pairs if coding.levels)
+
+
+class Aliases(NamedTuple):
+    """Columns of x that add nothing to the ones before them, which R's lm calls aliased."""
+
+    columns: Indices  # of x
+    null_space: Array  # a column of coefficients for each, intercept first
+
+    def gaps(self, x: Array) -> Array:
+        """They are 0 for a row whose prediction is the same, whichever columns were dropped."""
+        return x @ self.null_space[1:] + self.null_space[0]
 
 
 @dataclass(frozen=True)
@@ -268,3 +280,31 @@ def columns_of(
             for row in rows[~is_finite].tolist():
                 report(row, CellError(NUM, f"the term {term.name} is too large to calculate"))
     return design
+
+
+def adds_something(columns: Array, least: float = NOTHING_NEW) -> Mask:
+    """Which columns are no combination of the ones before them, by Gram-Schmidt."""
+    basis: Array = np.empty((0, len(columns)))
+    is_new = np.zeros(columns.shape[1], bool)
+    for j, column in enumerate(columns.T):
+        rest = column - (basis @ column) @ basis
+        rest -= (basis @ rest) @ basis  # a second time, for what rounding has left
+        if np.linalg.norm(rest) > least * np.linalg.norm(column):
+            is_new[j] = True
+            basis = np.vstack([basis, rest / np.linalg.norm(rest)])
+    return is_new
+
+
+def aliases_in(x: Array, intercept: bool, order: list[int]) -> Aliases:
+    """The columns that add nothing to the intercept and to those before them in `order`."""
+    sizes = np.abs(x).max(axis=0, initial=0)
+    sizes[sizes == 0] = 1
+    # R of the QR decomposition has the same dependences as x, in few rows.
+    scaled = np.column_stack([x / sizes, np.full(len(x), float(intercept))])
+    r = np.asarray(np.linalg.qr(scaled, mode="r"))
+    places = np.array([-1, *order])
+    is_new = adds_something(r[:, places])
+    kept, aliased = places[is_new], np.sort(places[1:][~is_new[1:]])
+    null_space = np.eye(r.shape[1])[:, aliased]
+    null_space[kept] = -np.linalg.lstsq(r[:, kept], r[:, aliased])[0]
+    return Aliases(aliased, np.vstack([null_space[-1], null_space[:-1] / sizes[:, None]]))
