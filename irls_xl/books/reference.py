@@ -8,8 +8,7 @@ import numpy as np
 from ..sheet.declare import DECLARATIONS, Declaration, Rows, evaluate
 from .kit.area import Area, at
 from .kit.book import Book, Sheet
-from .kit.data import PRICES
-from .passes.inputs import add_in_checks, write_problem
+from .kit.data import PRICES, Inputs, write_problem
 from .report.live import fit_words, table_style
 
 FILE_NAME, NAME = "irls_functions.xlsx", "Function index"
@@ -34,13 +33,10 @@ SHEET: Rows = [[], [], PRICES.names, *PRICES.values.tolist()]  # headings in row
 def reference() -> Book:
     book = Book(add_in=True)
     sheet = Sheet(book, NAME, NAME)
-    sheet.widen(0, 22)
-    for column in range(1, WIDTH):
-        sheet.widen(column, 15)
+    sheet.widen_all([22, *[15] * (WIDTH - 1)])
     sheet.note(Area(1, 0, 1, WIDTH), NOTE)
-    sheet.put(at("A3:C3"), PRICES.names, "heading")
-    sheet.put(at("A4:C14"), PRICES.values, "input")
-    write_problem(sheet, add_in_checks(book, ""))
+    Inputs(at("A4:C14"), PRICES).write(sheet)
+    write_problem(sheet, [], remedy="")
     corner, page_tops = at("A16"), [0]
     for index, declaration in enumerate(DECLARATIONS.values()):
         column, row = divmod(index, CONTENTS.height)

@@ -2,18 +2,14 @@
 
 from argparse import Namespace
 
-import numpy as np
-
 from ..analysis.analysis import Settings
 from ..analysis.glm import analyse
 from ..books.course.editions import FILE_NAMES, course
-from ..books.kit.data import PRICES, Data
-from ..books.own_data import glm_book, own_data_book
+from ..books.kit.data import PRICES
+from ..books.own_data import own_data_book
 from ..books.passes.block import PASSES
 from ..books.reference import FILE_NAME, reference
-from ..core.algebra.design import build_design
 from ..core.families import MM, Lad
-from ..core.families.glm import Glm
 from ..core.solvers.fitting import Fit, fit, trace
 from ..saving import check_output, save
 from ..tables.errors import UserError
@@ -24,7 +20,7 @@ EDITIONS = {False: "needs no add-in: open this one first", True: "uses the add-i
 
 def demo(options: Namespace) -> None:
     print("Price from Color and Quality, by least absolute deviations. Pass 0 is least squares.\n")
-    design = build_design(PRICES.x, PRICES.y)
+    design = PRICES.design
     lines = [_line(step.passes, step) for step in trace(design, Lad(), PASSES)]
     lines.append(_line("exact", fit(design, Lad())))
     print_table([["pass", *PRICES.terms, "sum of |residuals|"], *lines])
@@ -59,12 +55,5 @@ def workbook(options: Namespace) -> None:
             "of the model, or use irls-xl fit"
         )
     add_in = options.addin or (isinstance(family, MM) and not options.no_addin)
-    if isinstance(family, Glm):
-        book = glm_book(table, family, add_in)
-    elif table.counts is not None or not table.intercept:
-        raise UserError("a pass-by-pass sheet needs an intercept, and takes no COUNT")
-    else:
-        data = Data([*table.names[1:], table.y_name], np.column_stack([table.x, table.y]))
-        book = own_data_book(data, family, add_in)
-    save(out, book.to_bytes())
+    save(out, own_data_book(table, family, add_in).to_bytes())
     print(*loaded.notes, *table.notes, f"Wrote {out}.", sep="\n")

@@ -27,8 +27,7 @@ from workbook_tools import (
 import irls_xl as xl
 from irls_xl.books.course.editions import FILE_NAMES, LESSONS
 from irls_xl.books.kit.area import Area, at
-from irls_xl.books.kit.data import Data
-from irls_xl.books.own_data import glm_book, own_data_book
+from irls_xl.books.own_data import own_data_book
 from irls_xl.books.passes.formulas import FORMULAS
 from irls_xl.books.reference import example_arguments, reference
 from irls_xl.core.families import FAMILIES
@@ -256,8 +255,9 @@ def own_workbook(folder, values, family, add_in):
     names = ["=1+1", "2024", *"abcdefg"][: values.shape[1]]
     loss = make_family(family, {"quantile": 0.3, "lp": 1.5}.get(family))
     path = folder / "own.xlsx"
+    table = read_table([names, *values.tolist()], f"[{names[-1]}] ~ .")
     with np.errstate(all="ignore"):
-        path.write_bytes(own_data_book(Data(names, values), loss, add_in).to_bytes())
+        path.write_bytes(own_data_book(table, loss, add_in).to_bytes())
     return path
 
 
@@ -300,7 +300,7 @@ def test_a_long_table_survives_a_hard_recalculation(calc, tmp_path, family, k):
         path = own_workbook(tmp_path, np.column_stack([x, y]), family, add_in=False)
     else:
         path, table = tmp_path / "glm.xlsx", read_table(x, random.integers(0, 2, 200) * 1.0)
-        path.write_bytes(glm_book(table, make_family(family, None), add_in=False).to_bytes())
+        path.write_bytes(own_data_book(table, make_family(family, None), add_in=False).to_bytes())
     calc.open(str(path))
     last_pass = f"Pass by pass!{Area(3, k + 27, k + 2)}"
     as_stored = calc.get(last_pass)
@@ -380,7 +380,7 @@ def glm_table(family, k, extras):
 
 def open_glm(calc, folder, table, family, add_in):
     path = folder / "glm.xlsx"
-    path.write_bytes(glm_book(table, make_family(family, None), add_in).to_bytes())
+    path.write_bytes(own_data_book(table, make_family(family, None), add_in).to_bytes())
     assert_recalculates_to_its_stored_values(calc, path)
     return path
 
@@ -431,7 +431,7 @@ def test_counted_rows_give_the_glm_of_repeated_rows(calc, tmp_path, add_in):
 def test_separated_outcomes_are_not_called_settled(calc, tmp_path, family, x, y):
     path = tmp_path / "glm.xlsx"
     table = read_table(np.array(x, float), np.array(y, float))
-    path.write_bytes(glm_book(table, make_family(family, None), add_in=False).to_bytes())
+    path.write_bytes(own_data_book(table, make_family(family, None), add_in=False).to_bytes())
     calc.open(str(path))
     assert "may separate" in calc.get("Pass by pass!D7")[0][0]
     calc.recalculate()
@@ -442,4 +442,4 @@ def test_separated_outcomes_are_not_called_settled(calc, tmp_path, family, x, y)
 
 def test_a_resistant_glm_is_refused():
     with pytest.raises(CellError, match="only the plain poisson fit"):
-        glm_book(glm_table("poisson", 1, False), make_family("poisson", 1.345), add_in=True)
+        own_data_book(glm_table("poisson", 1, False), make_family("poisson", 1.345), add_in=True)

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import openpyxl
 import pytest
 import statsmodels.api as sm
 from pytest import approx
@@ -154,9 +155,9 @@ def test_the_lad_weights_and_the_line_of_least_squares(sheet):
     sizes = np.abs(y - with_ones(x) @ highs(x, y)[1])
     weights = [approx(1 / size, rel=1e-4) if size > 1e-9 else "huge" for size in sizes]
     assert sheet.cells("Your fit!E15:E29") == weights
-    assert sheet.cells("Your data passes!AD15:AD29") == approx(
-        sm.OLS(y, with_ones(x)).fit().predict()
-    )
+    [chart] = openpyxl.load_workbook(sheet.path)["Your fit"]._charts
+    line = chart.series[2].yVal.numRef.f.replace("'", "").replace("$", "")
+    assert sheet.cells(line)[:15] == approx(sm.OLS(y, with_ones(x)).fit().predict())
 
 
 def test_blanks_and_unused_columns(sheet):

@@ -6,43 +6,27 @@ import numpy as np
 
 from ..kit.area import at
 from ..kit.book import Book, Sheet
-from . import (
-    build,
-    by_hand,
-    exercises,
-    lad,
-    likelihood,
-    live_charts,
-    losses,
-    one_pass,
-    outlier,
-    price,
-    resampling,
-    stack_loss,
-    workings,
-    your_data,
-)
-from .frame import FILE_NAMES, Course, Lesson
+from . import exercises, families, lad_line, prices, stack_loss, your_data
+from .frame import FILE_NAMES, Lesson, LessonSheet
+from .hidden import CHART_NUMBERS, ChartNumbers, Workings
 
-__all__ = ["FILE_NAMES", "LESSONS", "course"]
-
-# In teaching order, each with what writes it, unless it is written with another.
-LESSONS: dict[Lesson, Callable[[Course], None] | None] = {
-    by_hand.LESSON: by_hand.write_lesson,
-    one_pass.WATCH: one_pass.write_watch_lesson,
-    outlier.LESSON: outlier.write_lesson,
-    lad.CLASSIC: lad.write_lesson,
-    build.LESSON: build.write_lesson,
-    losses.LESSON: losses.write_lesson,
-    likelihood.LESSON: likelihood.write_lesson,
+# In teaching order, each with what writes it. The sheet for pasting has none of a lesson's frame.
+LESSONS: dict[Lesson, Callable[[LessonSheet], None] | None] = {
+    lad_line.BY_HAND: lad_line.write_by_hand,
+    lad_line.WATCH: lad_line.write_watch,
+    lad_line.OUTLIER: lad_line.write_outlier,
+    prices.CLASSIC: prices.write_classic,
+    prices.BUILD: prices.write_build,
+    families.LOSSES: families.write_losses,
+    families.LIKELIHOOD: families.write_likelihood,
     stack_loss.LESSON: stack_loss.write_lesson,
-    one_pass.LOGISTIC: one_pass.write_logistic_lesson,
-    price.LESSON: price.write_lesson,
-    resampling.LESSON: resampling.write_lesson,
-    exercises.EXERCISES: exercises.write_lesson,
-    exercises.ANSWERS: None,
-    your_data.DATA: your_data.write_sheets,
-    your_data.FIT: None,
+    families.LOGISTIC: families.write_logistic,
+    families.PRICE: families.write_price,
+    prices.BOOTSTRAP: prices.write_bootstrap,
+    exercises.EXERCISES: exercises.write_exercises,
+    exercises.ANSWERS: lambda sheet: exercises.write_answers(sheet, list(LESSONS)),
+    your_data.DATA: None,
+    your_data.FIT: your_data.write_sheets,
 }
 NAME = "Start here"
 WELCOME = (
@@ -61,13 +45,12 @@ WORKINGS = (
 @np.errstate(all="ignore")
 def course(add_in: bool) -> Book:
     book = Book(add_in)
-    book.reserve([live_charts.NAME, NAME, *(lesson.name for lesson in LESSONS)])
-    charts = live_charts.LiveCharts(book)
-    parts = Course(book, workings.Workings(book), charts)
+    book.reserve([CHART_NUMBERS, NAME, *(lesson.name for lesson in LESSONS)])
+    workings, charts = Workings(book), ChartNumbers(book)
     _write_contents(book, list(LESSONS))
-    for write in filter(None, LESSONS.values()):
-        write(parts)
-    exercises.write_answers(book, [lesson for lesson in LESSONS if lesson.try_it])
+    for lesson, write in LESSONS.items():
+        if write:
+            write(LessonSheet(lesson, workings, charts))
     return book
 
 
@@ -82,7 +65,7 @@ def _write_contents(book: Book, lessons: list[Lesson]) -> None:
     sheet.put(at("A3:C3"), headings, "left heading")
     for index, lesson in enumerate(lessons):
         row = at("A4" if lesson.minutes else "A5").row(index)
-        sheet.jump(row, lesson.name, at("A1").on(lesson.name))
+        sheet.jump(row, lesson.name, at("A1", lesson.name))
         sheet.put(row.column(1).sized(1, 2), [lesson.minutes or "", lesson.shows], "note")
     in_class = sum(lesson.minutes > 0 for lesson in lessons)
     sheet.put(at("A4:C4").row(in_class), ["After the class", "", ""], "left heading")

@@ -1,11 +1,11 @@
 """Exercises that check themselves, and their answers on a sheet of their own."""
 
-from dataclasses import dataclass
 from math import exp
+from typing import NamedTuple
 
 from ..kit.area import Area, at
-from ..kit.book import PALE_GREEN, Book
-from .frame import Course, Lesson, lesson_sheet
+from ..kit.book import PALE_GREEN
+from .frame import Lesson, LessonSheet
 
 EXERCISES = Lesson(
     "Exercises",
@@ -17,11 +17,10 @@ ANSWERS = Lesson(
     'The answers to every "Try it", and to the exercises.',
     'The answers to every "Try it" come first. Those to the exercises are further down.',
 )
-SOLUTIONS = at("C16").on(ANSWERS.name)
+SOLUTIONS = at("C16", ANSWERS.name)
 
 
-@dataclass(frozen=True)
-class Exercise:
+class Exercise(NamedTuple):
     question: str
     formula: str
     value: float
@@ -85,23 +84,23 @@ ALL = [
 ]
 
 
-def write_lesson(course: Course) -> None:
-    questions = lesson_sheet(course.book, EXERCISES, [3.7, 110, 12.7, 10.7])
-    questions.put(at("A3:D3"), ["", "Question", "Your answer", ""], "left heading")
+def write_exercises(sheet: LessonSheet) -> None:
+    sheet.lay_out([3.7, 110, 12.7, 10.7])
+    sheet.put(at("A3:D3"), ["", "Question", "Your answer", ""], "left heading")
     for index, exercise in enumerate(ALL):
         number, text, answer, mark = (Area(3 + index, column) for column in range(4))
-        questions.put(number, index + 1, "note")
-        questions.note(text, exercise.question)
-        questions.put(answer, "", "input")
+        sheet.put(number, index + 1, "note")
+        sheet.note(text, exercise.question)
+        sheet.put(answer, "", "input")
         right = f"IFERROR(ABS({answer}-{SOLUTIONS.row(index)})<=0.00501,FALSE)"
-        questions.fill(mark, f'IF({answer}="","",IF({right},"Right","Not yet"))', "", "label")
-        questions.shade(mark, f'{mark}="Right"', PALE_GREEN)
+        sheet.fill(mark, f'IF({answer}="","",IF({right},"Right","Not yet"))', "", "label")
+        sheet.shade(mark, f'{mark}="Right"', PALE_GREEN)
 
 
-def write_answers(book: Book, lessons: list[Lesson]) -> None:
-    sheet = lesson_sheet(book, ANSWERS, [25, 110, 8.7], rows=SOLUTIONS.top + len(ALL))
-    for index, lesson in enumerate(lessons):
-        sheet.jump(at("A3").row(index), lesson.name, at("A1").on(lesson.name))
+def write_answers(sheet: LessonSheet, lessons: list[Lesson]) -> None:
+    sheet.lay_out([25, 110, 8.7], rows=SOLUTIONS.top + len(ALL))
+    for index, lesson in enumerate(lesson for lesson in lessons if lesson.try_it):
+        sheet.jump(at("A3").row(index), lesson.name, at("A1", lesson.name))
         sheet.note(at("B3:C3").row(index), lesson.answer)
     for index, exercise in enumerate(ALL):
         cell = SOLUTIONS.row(index)

@@ -7,8 +7,9 @@ from ...sheet.functions.real_statistics import RegCoeff
 from ..kit.area import at
 from ..kit.book import GREEN, ORANGE, PINK, Computed
 from ..kit.charts import points
-from ..kit.data import Data
-from .frame import Course, Lesson, lesson_sheet, write_checks, write_fit
+from ..kit.data import PROBLEM, Data, Inputs
+from ..passes.layout import Layout
+from .frame import Lesson, LessonSheet
 
 LESSON = Lesson(
     "Stack loss",
@@ -26,65 +27,53 @@ LESSON = Lesson(
     "them, and remember that these records are no experiment.",
     minutes=15,
 )
-PLANT = Data(
-    ["Air flow", "Water", "Acid", "Stack loss"],
-    np.array(
-        [
-            [80, 80, 75, 62, 62, 62, 62, 62, 58, 58, 58, 58, 58, 58, 50, 50, 50, 50, 50, 56, 70],
-            [27, 27, 25, 24, 22, 23, 24, 24, 23, 18, 18, 17, 18, 19, 18, 18, 19, 19, 20, 20, 20],
-            [89, 88, 90, 87, 87, 87, 93, 93, 87, 80, 89, 88, 82, 93, 89, 86, 72, 79, 80, 82, 91],
-            [42, 37, 37, 28, 18, 18, 19, 20, 15, 14, 14, 13, 11, 12, 8, 7, 8, 8, 9, 15, 15],
-        ],
-        float,
-    ).T,
-)
+COLUMNS = [
+    [80, 80, 75, 62, 62, 62, 62, 62, 58, 58, 58, 58, 58, 58, 50, 50, 50, 50, 50, 56, 70],
+    [27, 27, 25, 24, 22, 23, 24, 24, 23, 18, 18, 17, 18, 19, 18, 18, 19, 19, 20, 20, 20],
+    [89, 88, 90, 87, 87, 87, 93, 93, 87, 80, 89, 88, 82, 93, 89, 86, 72, 79, 80, 82, 91],
+    [42, 37, 37, 28, 18, 18, 19, 20, 15, 14, 14, 13, 11, 12, 8, 7, 8, 8, 9, 15, 15],
+]
+PLANT = Data(["Air flow", "Water", "Acid", "Stack loss"], np.array(COLUMNS, float).T)
 DAYS, TABLE, KEEP = at("D3:X3"), at("D4:X7"), at("D8:X8")
 RESIDUALS, FITS = at("D9:X10"), at("B13:C16")
 
 
-def write_lesson(course: Course) -> None:
-    sheet = lesson_sheet(course.book, LESSON, [9.7, 12.7, 8.7, *[4.9] * DAYS.width])
-    sheet.put(DAYS.column(-3).sized(1, 3), ["", "", "Day"], "heading")
-    sheet.put(DAYS, range(1, DAYS.width + 1), "heading")
+def write_lesson(sheet: LessonSheet) -> None:
+    sheet.lay_out([9.7, 12.7, 8.7, *[4.9] * DAYS.width])
+    sheet.put(at("A3:X3"), ["", "", "Day", *range(1, DAYS.width + 1)], "heading")
     labels = [*PLANT.names, "Keep in least squares", "Residual of least squares", "Residual of LAD"]
     sheet.put(at("C4:C10"), labels, "label")
     sheet.put(TABLE, PLANT.values.T)
-    sheet.put(KEEP, np.ones(KEEP.width), "input")
+    sheet.put(KEEP, 1, "input")
     sheet.shade(TABLE, f"{KEEP.cell(0):$row}=0", PINK)
     not_0_or_1 = f"COUNTIF({KEEP},0)+COUNTIF({KEEP},1)<{KEEP.width}"
-    write_checks(
-        sheet,
-        [
-            (f"COUNT({TABLE})<{PLANT.values.size}", "Every cell of the table needs a number."),
-            (not_0_or_1, "Every yellow cell needs 1 to keep its day, or 0 to leave it out."),
-            (f"SUM({KEEP})<10", "Keep at least 10 days."),
-        ],
+    sheet.write_checks(
+        (f"COUNT({TABLE})<{PLANT.values.size}", "Every cell of the table needs a number."),
+        (not_0_or_1, "Every yellow cell needs 1 to keep its day, or 0 to leave it out."),
+        (f"SUM({KEEP})<10", "Keep at least 10 days."),
     )
     sheet.head(FITS, ["Least squares", "LAD"])
     sheet.label(FITS, PLANT.terms)
-    for index, found in enumerate(_find_fits(course)):
+    for index, found in enumerate(_find_fits(sheet)):
         fit = FITS.column(index)
-        write_fit(sheet, fit, found)
-        x, y, slopes = TABLE.sized(3, 1), TABLE.cell(3), fit.cell(1).sized(3, 1)
-        residual = f"{y}-{fit.cell(0):$}-SUMPRODUCT({x},{slopes:$})"
-        sheet.fill(
-            RESIDUALS.row(index), residual, PLANT.y - predict(PLANT.x, found.values), "rough"
-        )
+        sheet.write_fit(fit, found)
+        residual = f"D7-{fit.cell(0):$}-SUMPRODUCT(D4:D6,{fit.cell(1).sized(3, 1):$})"
+        sheet.fill(RESIDUALS.row(index), residual, PLANT.y - predict(PLANT.x, found[1]), "rough")
     drawn = [
         points("Least squares", DAYS, RESIDUALS.row(0), ORANGE, size=5),
         points("LAD", DAYS, RESIDUALS.row(1), GREEN),
     ]
-    axes = "Day", "Residual"
-    course.charts.add(sheet, at("E11:X19"), "", axes, drawn, x_range=(0, 22), legend="right")
+    sheet.chart("E11:X19", "", ("Day", "Residual"), drawn, x_range=(0, 22), legend="right")
 
 
-def _find_fits(course: Course) -> list[Computed]:
+def _find_fits(sheet: LessonSheet) -> list[Computed]:
     """Least squares is one weighted fit, whose weights are the row Keep."""
-    workings, name = course.workings.sheet, LESSON.name
-    layout, squares = course.workings.layout(name, PLANT, 0), RegCoeff(PLANT.x, PLANT.y)[:, 0]
-    workings.array(layout.data, f"TRANSPOSE({TABLE.on(name)})", PLANT.values, "general")
-    layout.write_frame(workings, PLANT, "", None)
-    keep = Computed(f"TRANSPOSE({KEEP.on(name)})", np.ones(KEEP.width))
-    layout.write_pass(workings, 0, keep, squares)
-    lad = course.workings.exact_lad(f"{name}: LAD", layout.data, PLANT)
-    return [Computed(f"{layout.last}", squares), lad]
+    workings, name, squares = sheet.workings, sheet.name, RegCoeff(PLANT.x, PLANT.y)[:, 0]
+    cells = workings.allocate(name, TABLE.width, TABLE.height, above=TABLE.height + 6)
+    layout = Layout(workings, Inputs(cells, PLANT, PROBLEM.on(name)), 0)
+    workings.head(cells, PLANT.names)
+    workings.array(cells, f"TRANSPOSE({TABLE.on(name)})", PLANT.values, "general")
+    workings.array(layout.weights, f"TRANSPOSE({KEEP.on(name)})", 1, "weight")
+    layout.write_frame("")
+    layout.write_fit(0, squares)
+    return [(f"{layout.last}", squares), workings.exact_lad(f"{name}: LAD", layout.inputs)]

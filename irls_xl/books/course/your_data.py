@@ -6,17 +6,17 @@ paste, and no deleted or inserted row or column, can harm a formula or a result.
 
 import numpy as np
 
-from ...core.basics import Array
+from ...core.algebra.design import predict
+from ...core.basics import Array, Mask
 from ...sheet.functions.real_statistics import LADRegCoeff, RegCoeff
 from ..kit.area import Area, at, first_true, quoted
 from ..kit.book import GAP, GREEN, ORANGE, PINK, RED, Book, Sheet
 from ..kit.charts import line, points
-from ..kit.data import PRICES, Data
+from ..kit.data import PRICES, PROBLEM, first_message, guarded
 from ..passes.block import NEGLIGIBLE, SETTLED
-from ..passes.inputs import PROBLEM, first_message
 from . import your_data_passes as passes
-from .frame import Course, Lesson, lesson_sheet
-from .your_data_passes import COLUMNS, OUTLYING, ROWS, Stored, padded
+from .frame import Lesson, LessonSheet
+from .your_data_passes import COLUMNS, OUTLYING, ROWS, padded
 
 DATA = Lesson(
     "Your data",
@@ -52,40 +52,31 @@ TWO_VALUES = (
 TIED = "This fit has the least sum of |residuals|, but others tie with it."
 
 
-def write_sheets(course: Course) -> None:
-    book = course.book
-    _write_table(book, PRICES)
-    sheet = lesson_sheet(book, FIT, [18, 18, 18, 18, 8.7, 8.7, GAP, 60], LIST.top + ROWS)
+def write_sheets(sheet: LessonSheet) -> None:
+    _write_table(sheet.book)
+    sheet.lay_out([18, 18, 18, 18, 8.7, 8.7, GAP, 60], LIST.top + ROWS)
     sheet.writer.fit_to_pages(1, 0)
     sheet.writer.set_portrait()
     sheet.control(FAMILY, "Family", "lad", FAMILIES)
-    stored = passes.write_workings(book, PASTED, PROBLEM.on(FIT.name), FAMILY.on(FIT.name), PRICES)
+    passes.write_workings(sheet.book, PASTED, PROBLEM.on(FIT.name), FAMILY.on(FIT.name))
+    fitted = sheet.stored(passes.FITTED)[: len(PRICES.y)]
+    is_outlier = sheet.stored(passes.IS_OUTLIER)[: len(PRICES.y)] == 1
     _write_problem(sheet)
-    _write_status(sheet, stored)
-    _write_coefficients(sheet, PRICES)
-    _write_rows(sheet, stored)
-
-    x, y, fitted, squares, squares_line, far_y = map(passes.CHART.column, range(6))
-    drawn = [
-        line("Fit", x, fitted, GREEN),
-        points("Least squares", x, squares, ORANGE, size=4, shape="diamond"),
-        line("", x, squares_line, ORANGE, width=1),
-        points("Data", x, y, size=5),
-        points("Outliers", x, far_y, RED, size=9),
-    ]
-    axes = "x, or the fitted value if there are several", "y"
-    course.charts.add(sheet, at("H3:H19"), "Data and fit", axes, drawn)
+    _write_status(sheet, is_outlier.sum())
+    _write_coefficients(sheet)
+    _write_rows(sheet, fitted, is_outlier)
+    _draw(sheet, fitted, is_outlier)
 
 
-def _write_table(book: Book, data: Data) -> None:
+def _write_table(book: Book) -> None:
     """The instructions float over the sheet, so that clearing its cells leaves them."""
     writer = book.writer.get_worksheet_by_name(DATA.name)
     writer.set_column(0, COLUMNS, 14.7)
     writer.set_landscape()
     writer.set_paper(9)  # A4
     writer.fit_to_pages(1, 0)
-    writer.write_row(0, 0, data.names, book.look("label"))
-    for index, row in enumerate(data.values.tolist()):
+    writer.write_row(0, 0, PRICES.names, book.look("label"))
+    for index, row in enumerate(PRICES.values.tolist()):
         writer.write_row(1 + index, 0, row)
     look = {"width": 340, "height": 170, "fill": {"color": "#FFF2CC"}, "object_position": 3}
     writer.insert_textbox(1, COLUMNS + 1, DATA.text, look)
@@ -141,7 +132,7 @@ def _name_of(column: str) -> str:
     return f'IF({heading}&""="","Column "&CHAR(64+{column}),{heading}&"")'
 
 
-def _write_status(sheet: Sheet, stored: Stored) -> None:
+def _write_status(sheet: Sheet, outliers: int) -> None:
     used, copy, failure = passes.USED_ROWS, passes.COPY, passes.FAILURE
     filled = "+".join(f'({copy.column(j)}<>"")' for j in range(COLUMNS))
     skipped = f"(SUM(IF({filled}>0,1,0))-{used})"
@@ -155,24 +146,21 @@ def _write_status(sheet: Sheet, stored: Stored) -> None:
         f'&". Skipped for a blank: "&{skipped}&". Outliers: "&SUM({passes.IS_OUTLIER})&"."'
         f'&IF({passes.HAS_NAMES}=1," Column A names the rows, and is no predictor.","")'
     )
-    text = (
-        f"{PROVED} y is {stored.data.names[-1]}. Rows used: {len(stored.fitted)}. "
-        f"Skipped for a blank: 0. Outliers: {stored.is_outlier.sum()}."
-    )
+    text = f"{PROVED} y is Price. Rows used: 11. Skipped for a blank: 0. Outliers: {outliers}."
     cases = [(f'{PROBLEM}<>""', f"{PROBLEM}"), (f'{failure}<>""', f"{failure}")]
     sheet.status(STATUS, first_true(cases, words), text)
     no_result = f"NOT(ISNUMBER({ROBUST.cell(0):$}))"
     sheet.restyle(STATUS, no_result, {"font_color": RED, "bold": True, "bg_color": PINK})
 
 
-def _write_coefficients(sheet: Sheet, data: Data) -> None:
+def _write_coefficients(sheet: Sheet) -> None:
     names = [f'IF({_is_unused(j)},"",{_name_of(str(j))})' for j in range(1, COLUMNS)]
-    squares = RegCoeff(data.x, data.y)[:, 0]
+    squares = RegCoeff(PRICES.x, PRICES.y)[:, 0]
     sheet.head(SQUARES, "Least squares")
     sheet.put(TERMS.row(-1).sized(1, 4), ["  Term", "", "", ""], "left heading")
     sheet.fill(ROBUST.row(-1), f'{FAMILY}&""', "lad", "heading")
-    sheet.formulas(TERMS, ['"Intercept"', *names], padded(data.terms, TERMS, ""), "bold remark")
-    _write_fit(sheet, ROBUST, passes.SMOOTH.last, LADRegCoeff(data.x, data.y), "wide result")
+    sheet.fill(TERMS, ['"Intercept"', *names], padded(PRICES.terms, TERMS, ""), "bold remark")
+    _write_fit(sheet, ROBUST, passes.SMOOTH.last, LADRegCoeff(PRICES.x, PRICES.y), "wide result")
     _write_fit(sheet, SQUARES, passes.EXACT.positions.column(0), squares, "wide")
     _keep_readable(sheet, ROBUST.sized(COLUMNS, 2))
 
@@ -197,21 +185,18 @@ def _keep_readable(sheet: Sheet, cells: Area) -> None:
     sheet.restyle(cells, extreme, {"num_format": "0.0000E+00"})
 
 
-def _write_rows(sheet: Sheet, stored: Stored) -> None:
-    y, n = stored.data.y, len(stored.fitted)
-    marks = np.where(stored.is_outlier, "outlier", "").tolist()
-    y_at, fitted = passes.Y.row(0), passes.FITTED.row(0)
-    weights = passes.WEIGHTS.cell(0, passes.PASSES)
-    r = f"{y_at}-{fitted}"
+def _write_rows(sheet: Sheet, fitted: Array, is_outlier: Mask) -> None:
+    y, n, marks = PRICES.y, len(fitted), np.where(is_outlier, "outlier", "").tolist()
+    r, weights = f"{passes.Y.row(0)}-{passes.FITTED.row(0)}", passes.WEIGHTS.cell(0, passes.PASSES)
     residual = f"IF(ABS({r})<{NEGLIGIBLE}*{passes.FLOOR:$},0,{r})"  # 0 for a row on the fit
     row, r_shown = f"{passes.NUMBERS.row(0)}+1", LIST.cell(0, 3)
     lad_weight = f'IF({r_shown}=0,"huge",1/ABS({r_shown}))'
-    residuals = np.where(np.abs(y - stored.fitted) < 1e-6, 0, y - stored.fitted)
+    residuals = np.where(np.abs(y - fitted) < 1e-6, 0, y - fitted)
     lad_weights = [1 / abs(r) if r else "huge" for r in residuals]
     columns = [
         (f"IF({passes.HAS_NAMES:$}=1,INDEX({PASTED},{row},1),{row})", range(2, n + 2), "general"),
-        (f"{y_at}", y, "wide"),
-        (f"{fitted}", stored.fitted, "wide"),
+        (f"{passes.Y.row(0)}", y, "wide"),
+        (f"{passes.FITTED.row(0)}", fitted, "wide"),
         (residual, residuals, "wide"),
         (f'IF({FAMILY:$}="lad",{lad_weight},{weights})', np.array(lad_weights, object), "number"),
         (f'IF({passes.IS_OUTLIER.row(0)}=1,"outlier","")', marks, "general"),
@@ -223,3 +208,34 @@ def _write_rows(sheet: Sheet, stored: Stored) -> None:
         sheet.fill(cells, f'IF({is_shown},{formula},"")', padded(values, cells, ""), style)
     _keep_readable(sheet, LIST.column(1).sized(ROWS, 3))
     sheet.shade(LIST.column(5), f'{LIST.cell(0, 5)}="outlier"', PINK)
+
+
+def _draw(sheet: LessonSheet, fitted: Array, is_outlier: Mask) -> None:
+    """A chart would draw an unused row at zero, so such a row repeats the first used one.
+
+    A chart leaves out #N/A: a row that is no outlier, or a line for several predictors.
+    """
+    row = f"IF({passes.USED.row(0)}=1,{passes.NUMBERS.row(0)},MATCH(1,{passes.USED:$},0))"
+
+    def column(formula: str, values: Array) -> Area:
+        repeated = padded(values, passes.Y, values[0])
+        return sheet.charts.column(repeated, guarded(formula, passes.FAILURE))
+
+    is_line, fit = f"{passes.Y_COLUMN:$}=2", f"INDEX({passes.FITTED:$},{row})"
+    x = column(f"IF({is_line},INDEX({passes.COPY.column(0):$},{row}),{fit})", fitted)
+    y = column(f"INDEX({passes.Y:$},{row})", PRICES.y)
+    centred = f"MMULT(INDEX({passes.FACTORS.q:$},{row},0),{passes.EXACT.positions.column(0):$})"
+    values = predict(PRICES.x, RegCoeff(PRICES.x, PRICES.y)[:, 0])
+    squares = column(f"{passes.CENTRE:$}+SUMPRODUCT({centred})", values)
+    on_line = sheet.charts.column(["#N/A"] * ROWS, f"IF({is_line},{squares.cell(0)},NA())")
+    values = padded(np.where(is_outlier, PRICES.y.astype(object), "#N/A"), y, "#N/A")
+    far = sheet.charts.column(values, f"IF({passes.IS_OUTLIER.row(0)}=1,{y.cell(0)},NA())")
+    drawn = [
+        line("Fit", x, column(fit, fitted), GREEN),
+        points("Least squares", x, squares, ORANGE, size=4, shape="diamond"),
+        line("", x, on_line, ORANGE, width=1),
+        points("Data", x, y, size=5),
+        points("Outliers", x, far, RED, size=9),
+    ]
+    axes = "x, or the fitted value if there are several", "y"
+    sheet.chart("H3:H19", "Data and fit", axes, drawn)

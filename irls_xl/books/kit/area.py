@@ -23,6 +23,11 @@ class Area:
     def corners(self) -> tuple[int, int, int, int]:
         return self.top, self.left, self.top + self.height - 1, self.left + self.width - 1
 
+    @property
+    def cells(self) -> list["Area"]:
+        """Row by row."""
+        return [self.cell(i, j) for i in range(self.height) for j in range(self.width)]
+
     def row(self, index: int) -> "Area":
         """Row `index` of the area; -1 is the one above it, and `height` the one below."""
         return replace(self, top=self.top + index, height=1)
@@ -48,10 +53,10 @@ class Area:
         return f"'{self.sheet}'!{address}" if self.sheet else address
 
 
-def at(address: str) -> Area:
+def at(address: str, sheet: str = "") -> Area:
     first, _, last = address.partition(":")
     (top, left), (bottom, right) = xl_cell_to_rowcol(first), xl_cell_to_rowcol(last or first)
-    return Area(top, left, bottom - top + 1, right - left + 1)
+    return Area(top, left, bottom - top + 1, right - left + 1, sheet)
 
 
 def copied(formula: str, down: int, across: int) -> str:

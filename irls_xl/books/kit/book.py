@@ -5,7 +5,6 @@ import io
 import math
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -26,6 +25,7 @@ COLUMN_WIDTH = 10.7  # 80 pixels in Excel and 89 in Calc: 14 columns fill a smal
 GAP = 1.7  # the width of an empty column that keeps a sort of the data away from the formulas
 LETTERS_PER_WIDTH = 1.2
 TEXT_FORMAT = 49  # the number of Excel's built-in format Text
+Computed = tuple[str, Any]  # a formula, and the results to store with it
 PART_OF_ARRAY = "PART_OF_ARRAY"  # stands for the formula of such a cell, and is never written
 STYLES: dict[str, dict[str, Any]] = {
     "plain": {},
@@ -75,14 +75,6 @@ STYLES["warning"] = STYLES["problem"] | {"text_wrap": True, "valign": "top"}
 STYLES["wide"] = {"num_format": "#,##0.0000", "align": "right"}  # for a wide column: never shrinks
 STYLES["wide result"] = STYLES["wide"] | {"bold": True, "bg_color": PALE_GREEN}
 STYLES["bold remark"] = STYLES["remark"] | {"bold": True}
-
-
-@dataclass(frozen=True)
-class Computed:
-    """A formula for a column of cells, and the results to store with it."""
-
-    formula: str
-    values: Array
 
 
 class EmptyText(str):
@@ -153,11 +145,6 @@ class Book:
         for name in names:
             self.writer.add_worksheet(name)
 
-    def stored(self, cell: Area) -> Any:
-        """The number that was written to a cell, or the result that is stored with its formula."""
-        written = self.writer.get_worksheet_by_name(cell.sheet).table[cell.top][cell.left]
-        return written.value if hasattr(written, "formula") else written.number
-
     def to_bytes(self, vba_project: bytes | None = None) -> bytes:
         if vba_project is not None:
             self.writer.add_vba_project(io.BytesIO(vba_project), is_stream=True)
@@ -195,8 +182,9 @@ class Sheet:
 
     def stored(self, area: Area) -> Array:
         """The numbers that were written to these cells, or stored with their formulas."""
-        cells = [area.on(self.name).cell(*place) for place in np.ndindex(area.height, area.width)]
-        return np.array([self.book.stored(cell) for cell in cells], float)
+        table = self.book.writer.get_worksheet_by_name(area.sheet or self.name).table
+        cells = [table[cell.top][cell.left] for cell in area.cells]
+        return np.array([one.value if hasattr(one, "formula") else one.number for one in cells])
 
     def label(self, area: Area, names: Any) -> None:
         """A name for each row, to the left of the area."""
@@ -206,16 +194,29 @@ class Sheet:
         """A name for each column, above the area."""
         self.put(area.row(-1), names, style)
 
-    def fill(self, area: Area, formula: str, values: Any, style: str = "number") -> None:
-        """An ordinary formula for the first cell, copied to the others. A $ fixes a reference."""
+    def fill(
+        self, area: Area, formula: str | list[str], values: Any, style: str = "number"
+    ) -> None:
+        """Ordinary formulas: a list for all cells, or the first cell's to be copied to the rest."""
         places = np.ndindex(area.height, area.width)
-        self.formulas(area, [copied(formula, *place) for place in places], values, style)
-
-    def formulas(self, area: Area, formulas: list[str], values: Any, style: str = "number") -> None:
-        """An ordinary formula of its own for each cell, row by row."""
-        for formula, (row, column, value) in zip(formulas, _cells(area, values), strict=True):
+        formulas = formula if isinstance(formula, list) else [copied(formula, *at) for at in places]
+        for text, (row, column, value) in zip(formulas, _cells(area, values), strict=True):
             place, look = (area.top + row, area.left + column), self.book.look(style, value)
-            self.writer.write_formula(*place, self._local(formula), look, _stored(value))
+            self.writer.write_formula(*place, self._local(text), look, _stored(value))
+
+    def fill_rows(self, corner: Area, rows: dict[str, Computed], style: str = "result") -> None:
+        """From `corner` down, a labelled cell for each formula."""
+        for index, (name, computed) in enumerate(rows.items()):
+            self.label(corner.row(index), name)
+            self.fill(corner.row(index), *computed, style)
+
+    def fill_columns(
+        self, first: Area, columns: dict[str, Computed], style: str = "number"
+    ) -> None:
+        """From `first` to the right, a headed column for each formula. Weights have their style."""
+        for index, (name, computed) in enumerate(columns.items()):
+            self.head(first.column(index), name, "term")
+            self.fill(first.column(index), *computed, "weight" if "Weight" in name else style)
 
     def _local(self, formula: str) -> str:
         """A formula need not name its own sheet."""
@@ -321,7 +322,8 @@ def _stored(value: Any) -> Any:
 
 
 def _cells(area: Area, values: Any) -> Iterator[tuple[int, int, Any]]:
-    """Each value with its row and column in the area."""
-    table = np.array(values, dtype=object).reshape(area.height, area.width)
+    """Each value with its row and column in the area. A single value fills all of it."""
+    table, shape = np.array(values, dtype=object), (area.height, area.width)
+    table = table.reshape(shape) if table.ndim else np.broadcast_to(table, shape)
     for (row, column), value in np.ndenumerate(table):
         yield row, column, value if isinstance(value, str) or math.isfinite(value) else NUM

@@ -25,9 +25,6 @@ class Series:
     def unlisted(self) -> "Series":
         return replace(self, in_legend=False)
 
-    def on(self, sheet: str) -> "Series":
-        return replace(self, x=self.x.on(sheet), y=self.y.on(sheet))
-
 
 def points(
     name: Label, x: Area, y: Area, colour: str = NAVY, size: int = 0, shape: str = "circle"
@@ -98,7 +95,7 @@ def add_chart(
 ) -> None:
     """A scatter chart that covers `area`, whose cells must be empty."""
     x, y = axis(axes[0], x_range), axis(axes[1], y_range)
-    chart = scatter_chart(sheet.book, [one.on(sheet.name) for one in series], x, y, title, legend)
+    chart = scatter_chart(sheet.book, series, x, y, title, legend)
     chart.show_hidden_data()  # such as folded passes
     width, height = sheet.pixels_of(area)
     chart.set_size({"width": width - 4, "height": height - 4})

@@ -29,8 +29,10 @@ def is_proved(layout: OrthogonalLayout, number: int = PASSES) -> str:
     return f"{gap}<={GAP:.0E}*{capped}+ROWS({layout.y:$})*{layout.floor:$}"
 
 
-def write_passes(sheet: Sheet, layout: OrthogonalLayout, q: Array, y: Array, floor: float) -> Array:
-    """`q`, `y` and `floor` are what those cells hold at first. Returns the last position."""
+def write_passes(sheet: Sheet, layout: OrthogonalLayout) -> None:
+    """Once Q, y and the floor are written."""
+    y, [floor] = sheet.stored(layout.y), sheet.stored(layout.floor)
+    q = sheet.stored(layout.qr.q).reshape(len(y), -1)
     duals, position = np.zeros(len(y)), q.T @ y
     layout.write_frame(sheet, "Step", "Duals")
     sheet.put(layout.table.column(0), duals, "number")
@@ -51,7 +53,6 @@ def write_passes(sheet: Sheet, layout: OrthogonalLayout, q: Array, y: Array, flo
         position = position + np.linalg.lstsq(roots[:, None] * q, roots * residuals)[0]
         refit = layout.refit(number + 1, f"(1-ABS({d.column(1)}))^2")
         sheet.array(layout.positions.column(number + 1), refit, position)
-    return position
 
 
 def _step(residuals: Array, weights: Array, duals: Array, floor: float) -> float:

@@ -1,44 +1,31 @@
-"""Each family in spreadsheet formulas: the one table that every sheet of both editions uses.
+"""Each family in spreadsheet formulas: the tables that every sheet of both editions uses.
 
 {r} is a residual, {size} its absolute value but at least the floor, {e} the residual over the
-scale, and {c} the family's param. In a scale rule, {r}, {sizes} and {w} are the residuals, their
-absolute values and the weights of all {n} rows.
+scale, and {c} the family's param.
 """
 
-import math
 from dataclasses import dataclass
 
 from ...core.basics import NORMAL_QUARTILE
 from ...core.families.family import Family
 from ...core.solvers.fitting import Fit
-from ..kit.area import Area, quoted
+from ..kit.area import Area
+from ..kit.data import Check
 
-
-@dataclass(frozen=True)
-class ScaleRule:
-    first: str  # at pass 0
-    later: str
+MOST_ETA = 30  # a larger |eta| would round a probability to 1, and its weight to 0
 
 
 @dataclass(frozen=True)
 class Templates:
     weight: str
     loss: str
-    scale: ScaleRule | None = None  # None where the fit needs no scale
     log_peak: str = ""  # of the error density, if the family has one
     loss_name: str = "Loss"  # of its sum
 
 
-MEDIAN = f"MEDIAN({{sizes}})/{NORMAL_QUARTILE}"
-BY_MEDIAN = ScaleRule(first=MEDIAN, later=MEDIAN)
-BY_LIKELIHOOD = ScaleRule(
-    first=f"IF({MEDIAN}>{{floor}},{MEDIAN},AVERAGE({{sizes}}))",
-    later="SQRT(SUM({w}*({r})^2)/{n})",
-)
 BISQUARE = Templates(
     weight="IF(ABS({e})<{c},(1-({e}/{c})^2)^2,0)",
     loss="{c}^2/6*IF(ABS({e})<{c},1-(1-({e}/{c})^2)^3,1)",
-    scale=BY_MEDIAN,
 )
 
 FORMULAS = {
@@ -49,24 +36,54 @@ FORMULAS = {
     "huber": Templates(
         weight="IF(ABS({e})<{c},1,{c}/ABS({e}))",
         loss="IF(ABS({e})<{c},{e}^2/2,{c}*(ABS({e})-{c}/2))",
-        scale=BY_MEDIAN,
     ),
     "bisquare": BISQUARE,
     "mm": BISQUARE,  # at a scale that the sheet holds fixed
-    "cauchy": Templates(
-        weight="2/(1+{e}^2)", loss="LN(1+{e}^2)", scale=BY_LIKELIHOOD, log_peak="-LN(PI())"
-    ),
+    "cauchy": Templates(weight="2/(1+{e}^2)", loss="LN(1+{e}^2)", log_peak="-LN(PI())"),
     "t": Templates(
         weight="({c}+1)/({c}+{e}^2)",
         loss="({c}+1)/2*LN(1+{e}^2/{c})",
-        scale=BY_LIKELIHOOD,
         log_peak="GAMMALN(({c}+1)/2)-GAMMALN({c}/2)-LN({c}*PI())/2",
     ),
     "logistic": Templates(
         weight="IF({e}=0,0.5,TANH({e}/2)/{e})",
         loss="ABS({e})+2*LN((1+EXP(-ABS({e})))/2)",  # 2*LN(COSH(e/2)) would overflow
-        scale=BY_LIKELIHOOD,
         log_peak="-LN(4)",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class GlmTemplates:
+    """Those of a generalised linear model. {w} is a row's number of trials."""
+
+    start: str
+    eta: str
+    mean: str  # kept off the edge, for the next pass
+    true_mean: str
+    variance: str
+    half_deviance: str
+    bad_y: Check
+
+
+GLM_FORMULAS = {
+    "binomial": GlmTemplates(
+        start="({w}*{y}+0.5)/({w}+1)",
+        eta="LN({mu}/(1-{mu}))",
+        mean=f"1/(1+EXP(-IF(ABS({{eta}})<{MOST_ETA},{{eta}},{MOST_ETA}*SIGN({{eta}}))))",
+        true_mean="(1+TANH(({eta})/2))/2",  # EXP(-eta) could overflow
+        variance="{mu}*(1-{mu})",
+        half_deviance="{y}*LN(({y}+({y}=0))/{mu})+(1-{y})*LN((1-{y}+({y}=1))/(1-{mu}))",
+        bad_y=("OR(MIN({y})<0,MAX({y})>1)", "Every y must be 0, 1 or a share between them."),
+    ),
+    "poisson": GlmTemplates(
+        start="{y}+0.1",
+        eta="LN({mu})",
+        mean=f"EXP(IF({{eta}}>-{MOST_ETA},{{eta}},-{MOST_ETA}))",
+        true_mean="EXP({eta})",
+        variance="{mu}",
+        half_deviance="{y}*LN(({y}+({y}=0))/{mu})-({y}-{mu})",
+        bad_y=("MIN({y})<0", "Every y must be 0 or more."),
     ),
 }
 
@@ -114,13 +131,13 @@ class FamilyFormulas:
 
     def scale(self, now: PassCells, first: bool) -> str:
         """The scale after a pass, for an array formula. It is never zero."""
-        rule = self.templates.scale
-        assert rule, "this family has no scale"
         if self.sigma:
             return f"MAX({self.sigma:$},{now.floor:$})"
-        cells = {"r": now.residuals, "sizes": now.sizes, "n": now.rows, "w": now.weights}
-        template = rule.first if first else rule.later
-        scale = template.format(**cells, floor=f"{now.floor:$}")
+        scale = median = f"MEDIAN({now.sizes})/{NORMAL_QUARTILE}"
+        if self.family.likelihood and first:
+            scale = f"IF({median}>{now.floor:$},{median},AVERAGE({now.sizes}))"
+        elif self.family.likelihood:
+            scale = f"SQRT(SUM({now.weights}*({now.residuals})^2)/{now.rows})"
         return f"MAX({scale},{self.least_scale or now.floor:$})"
 
     def objective(self, now: PassCells) -> str:
@@ -140,6 +157,8 @@ class FamilyFormulas:
 
     @property
     def objective_name(self) -> str:
+        if self.family.has_link:
+            return "Deviance"
         if self.family.renews_scale:
             return "Loss at its scale" if self.has_median_scale else "−log likelihood"
         return self.templates.loss_name
@@ -150,8 +169,3 @@ def objective_of(step: Fit) -> float:
     if step.family.sigma:
         return float(step.family.rho(step.residuals / step.family.sigma).sum())
     return step.objective
-
-
-def family_arguments(family: Family) -> str:
-    """The arguments `family, param` of our worksheet functions."""
-    return f"{quoted(family.name)}," + ("" if math.isnan(family.param) else f"{family.param:.15G}")

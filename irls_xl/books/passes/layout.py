@@ -9,16 +9,15 @@ so that rounding errors are only a small part of a small step.
 cope with any data, and has the coefficients of orthogonal columns instead.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.basics import FLOOR_FACTOR, Array
 from ..kit.area import Area
-from ..kit.book import Computed, Sheet
-from ..kit.data import Data
+from ..kit.book import Sheet
+from ..kit.data import Inputs
 from .formulas import PassCells
-from .inputs import guarded
 
 MOST_WRITTEN_OUT = 4  # predictors in a prediction; with more, MMULT is easier to read
 RANK_TOLERANCE = "1E-9"  # of a column's length; with less left, it follows from those before it
@@ -36,19 +35,13 @@ def prediction(x: Area, coefficients: Area, fixed: str = "$") -> str:
     return f"{intercept:{fixed}}+{product}"
 
 
-def _write_plain_fit(sheet: Sheet, cells: Area, x: Area, y: Area, w: Area, values: Array) -> None:
-    """A fit with the weights w that needs no other cells. Several predictors need the add-in."""
+def weighted_mean(w: Area, column: Area | str) -> str:
+    return f"SUMPRODUCT({w},{column})/SUM({w})"
 
-    def mean(column: str) -> str:
-        return f"SUMPRODUCT({w},{column})/SUM({w})"
 
-    xs, ys = f"{x:$col}", f"{y:$col}"
-    if sheet.book.add_in:
-        sheet.array(cells, f"WRegCoeff({xs},{ys},{w})", values, "result")
-    else:
-        across, up = f"{xs}-{mean(xs)}", f"{ys}-{mean(ys)}"
-        slope = f"SUMPRODUCT({w},{across},{up})/SUMPRODUCT({w},({across})^2)"
-        sheet.formulas(cells, [mean(f"{ys}-{cells.row(1)}*{xs}"), slope], values, "result")
+def weighted_slope(w: Area, across: str, up: str) -> str:
+    """`across` and `up` are x and y less their weighted means."""
+    return f"SUMPRODUCT({w},{across},{up})/SUMPRODUCT({w},({across})^2)"
 
 
 @dataclass(frozen=True)
@@ -77,19 +70,19 @@ class QR:
         residuals = f"{y:$col}-({prediction(x, before, '$row')})"
         return f"{before}+{self.coefficients(self.change(f'{weights}', residuals))}"
 
-    def write_for(self, sheet: Sheet, x: Area, values: Array, ones: str = "") -> Array:
+    def write_for(self, sheet: Sheet, x: Area, ones: str = "") -> None:
         """Gram and Schmidt's method. A column that follows from those before it gives #N/A.
 
-        `values` are those in the cells `x`, and `ones` is the formula of any intercept's column.
-        Returns the numbers of Q.
+        The cells `x` are written already, and `ones` is the formula of any intercept's column.
         """
         q, r, columns = self.q, self.r, [f"{x.column(j)}" for j in range(x.width)]
+        values = sheet.stored(x).reshape(x.height, x.width)
         if ones:
             columns, values = [ones, *columns], np.column_stack([np.ones(x.height), values])
         q_values, r_values = _factorised(values)
         sheet.head(q, [f"Q {j + 1}" for j in range(q.width)])
         sheet.head(r, [f"R {j + 1}" for j in range(q.width)])
-        sheet.put(r, np.zeros(r_values.shape), "number")
+        sheet.put(r, 0, "number")
         for j, column in enumerate(columns):
             remainder = column
             if j > 0:
@@ -102,7 +95,6 @@ class QR:
                 length = f"IF({self.unused.cell(j, j)}=1,1,{length})"
             sheet.array(r.cell(j, j), length, r_values[j, j])
             sheet.array(q.column(j), f"({remainder})/{r.cell(j, j)}", q_values[:, j])
-        return q_values
 
 
 def _factorised(terms: Array) -> tuple[Array, Array]:
@@ -116,140 +108,79 @@ def _factorised(terms: Array) -> tuple[Array, Array]:
     return q, r
 
 
-@dataclass(frozen=True)
 class Layout:
     """The data, an empty column, and a column of weights for each pass.
 
-    Above the weights stand the coefficients, the objective, any scale, and the floor.
+    Above the weights stand the coefficients, the objective, any scale, and the floor. Right of the
+    last pass is what several predictors need without the add-in.
     """
 
-    data: Area
-    passes: int
-    has_scale: bool
-
-    def on(self, sheet: str) -> "Layout":
-        return replace(self, data=self.data.on(sheet))
-
-    @property
-    def x(self) -> Area:
-        return self.data.sized(self.data.height, self.data.width - 1)
-
-    @property
-    def y(self) -> Area:
-        return self.data.column(self.data.width - 1)
-
-    @property
-    def weights(self) -> Area:
-        return self.data.column(self.data.width + 1).sized(self.data.height, self.passes + 1)
-
-    @property
-    def numbers(self) -> Area:
-        return self.weights.row(-1)
-
-    @property
-    def coefficients(self) -> Area:
-        return self.weights.row(-self.data.width - 6).sized(self.data.width, self.passes + 1)
-
-    @property
-    def last(self) -> Area:
-        """The coefficients of the last pass."""
-        return self.coefficients.column(self.passes)
-
-    @property
-    def objectives(self) -> Area:
-        return self.coefficients.row(self.data.width)
-
-    @property
-    def scales(self) -> Area:
-        return self.objectives.row(1)
-
-    @property
-    def floor(self) -> Area:
-        return self.objectives.cell(2 if self.has_scale else 1)
-
-    @property
-    def qr(self) -> QR:
-        """Right of the last pass, where several predictors are fitted without the add-in."""
-        n, m = self.data.height, self.data.width
-        q = self.weights.column(self.passes + 2).sized(n, m)
-        return QR(q, q.column(m + 1).sized(m, m))
-
-    @property
-    def unrefined(self) -> Area:
-        """Right of those: each pass's coefficients before their rounding errors are mended."""
-        return self.qr.r.column(self.data.width + 1).sized(self.data.width, self.passes + 1)
+    def __init__(self, sheet: Sheet, inputs: Inputs, passes: int, has_scale: bool = False) -> None:
+        self.sheet, self.inputs, self.passes = sheet, inputs, passes
+        n, m = inputs.data.values.shape
+        self.weights = inputs.y.column(2).sized(n, passes + 1)
+        self.numbers = self.weights.row(-1)
+        self.coefficients = self.weights.row(-m - 6).sized(m, passes + 1)
+        self.last = self.coefficients.column(passes)
+        self.objectives, self.scales = self.coefficients.row(m), self.coefficients.row(m + 1)
+        self.floor = self.objectives.cell(2 if has_scale else 1)
+        q = self.weights.column(passes + 2).sized(n, m)
+        self.qr = QR(q, q.column(m + 1).sized(m, m))
+        self.first_tries = self.qr.r.column(m + 1).sized(m, passes + 1)
 
     def fitted(self, number: int) -> str:
-        return prediction(self.x, self.coefficients.column(number), "$row")
+        return prediction(self.inputs.x, self.coefficients.column(number), "$row")
 
     def cells_of(self, number: int) -> PassCells:
-        r, rows = f"{self.y:$col}-({self.fitted(number)})", f"ROWS({self.y:$col})"
-        weights, scale = self.weights.column(number), self.scales.column(number)
-        return PassCells(r, f"ABS({r})", rows, weights, scale, self.floor)
+        y = f"{self.inputs.y:$col}"
+        r, scale = f"{y}-({self.fitted(number)})", self.scales.column(number)
+        return PassCells(
+            r, f"ABS({r})", f"ROWS({y})", self.weights.column(number), scale, self.floor
+        )
 
-    def write_frame(self, sheet: Sheet, data: Data, objective: str, problem: Area | None) -> None:
+    def write_frame(self, objective: str) -> None:
         """The headings, and the orthogonal columns if the passes need them."""
-        sheet.head(self.data, data.names)
-        sheet.put(self.numbers, range(self.passes + 1), "pass")
-        sheet.label(self.coefficients, data.terms)
+        sheet, inputs, numbers = self.sheet, self.inputs, range(self.passes + 1)
+        sheet.label(self.coefficients, inputs.data.terms)
         sheet.label(self.objectives, objective)
-        sheet.head(self.coefficients, range(self.passes + 1), "pass")
-        sheet.put(self.numbers.cell(-1), "The weights of each pass", "bold")
-        if self._needs_qr(sheet):
-            self.qr.write_for(sheet, self.x, data.x, ones=guarded(problem, f"0*{self.y}+1"))
+        sheet.head(self.coefficients, numbers, "pass")
+        sheet.head(self.weights, numbers, "pass")
+        sheet.put(self.weights.cell(-2), "The weights of each pass", "bold")
+        if inputs.x.width > 1 and not sheet.book.add_in:
+            self.qr.write_for(sheet, inputs.x, inputs.guarded(f"0*{inputs.y}+1"))
             sheet.put(self.qr.q.cell(-2), "Helper columns, which keep the fits accurate", "bold")
-            sheet.put(self.unrefined.cell(-2), "First tries", "label")
-            sheet.head(self.unrefined, range(self.passes + 1), "pass")
+            sheet.put(self.first_tries.cell(-2), "First tries", "label")
+            sheet.head(self.first_tries, numbers, "pass")
 
-    def write_pass(
-        self,
-        sheet: Sheet,
-        number: int,
-        weights: Computed | None,
-        coefficients: Array,
-        y: Area | None = None,
-    ) -> None:
-        """The weights as one array formula, unless they are in their cells, and the fit with them.
-
-        `y` takes the place of the data's own, as a GLM's working response does.
-        """
-        cells, w, y = self.coefficients.column(number), self.weights.column(number), y or self.y
-        if weights:
-            sheet.array(w, weights.formula, weights.values, "weight")
-        if not self._needs_qr(sheet):
-            _write_plain_fit(sheet, cells, self.x, y, w, coefficients)
-            return
-        # Iterative refinement: very unequal weights cost digits, which a second fit restores.
-        first_try, before = self.unrefined.column(number), cells.column(-1) if number else None
-        sheet.array(first_try, self.qr.refit(self.x, y, w, before), coefficients)
-        sheet.array(cells, self.qr.refit(self.x, y, w, first_try), coefficients, "result")
-
-    def _needs_qr(self, sheet: Sheet) -> bool:
-        return self.x.width > 1 and not sheet.book.add_in
+    def write_fit(self, number: int, coefficients: Array, y: Area | None = None) -> None:
+        """The fit with this pass's weights. A GLM gives its working response as `y`."""
+        sheet, x, y = self.sheet, self.inputs.x, y or self.inputs.y
+        cells, w = self.coefficients.column(number), self.weights.column(number)
+        xs, ys = f"{x:$col}", f"{y:$col}"
+        if sheet.book.add_in:
+            sheet.array(cells, f"WRegCoeff({xs},{ys},{w})", coefficients, "result")
+        elif x.width == 1:
+            slope = weighted_slope(w, *(f"{one}-{weighted_mean(w, one)}" for one in (xs, ys)))
+            intercept = weighted_mean(w, f"{ys}-{cells.row(1)}*{xs}")
+            sheet.fill(cells, [intercept, slope], coefficients, "result")
+        else:
+            # Iterative refinement: very unequal weights cost digits, which a second fit restores.
+            first, before = self.first_tries.column(number), cells.column(-1) if number else None
+            sheet.array(first, self.qr.refit(x, y, w, before), coefficients)
+            sheet.array(cells, self.qr.refit(x, y, w, first), coefficients, "result")
 
 
-@dataclass(frozen=True)
 class OrthogonalLayout:
-    """Passes that fit y to the columns of Q. A row of zeros in both is ignored."""
+    """Passes that fit y to the columns of Q. A row of zeros in both is ignored.
 
-    qr: QR
-    y: Area
-    floor: Area
-    table: Area  # a number for each row and pass. The positions and the scales stand above it
+    The `table` has a number for each row and pass. Above it stand the positions, which are the
+    coefficients of Q, and each pass's scale or step.
+    """
 
-    @property
-    def positions(self) -> Area:
-        """The coefficients of Q."""
-        return self.table.row(-self.qr.q.width - 3).sized(self.qr.q.width, self.table.width)
-
-    @property
-    def last(self) -> Area:
-        return self.positions.column(self.table.width - 1)
-
-    @property
-    def scales(self) -> Area:
-        """Or whatever other number each pass has."""
-        return self.table.row(-3)
+    def __init__(self, qr: QR, y: Area, floor: Area, table: Area) -> None:
+        self.qr, self.y, self.floor, self.table = qr, y, floor, table
+        self.positions = table.row(-qr.q.width - 3).sized(qr.q.width, table.width)
+        self.last, self.scales = self.positions.column(table.width - 1), table.row(-3)
 
     def residuals(self, number: int) -> str:
         return f"{self.y:$}-MMULT({self.qr.q:$},{self.positions.column(number)})"
