@@ -14,11 +14,10 @@ import numpy as np
 from ..core.algebra.design import Design, predict
 from ..core.basics import Array, Indices, Mask
 from ..core.diagnostics.goodness_of_fit import clipped, pseudo_r_squared
-from ..core.diagnostics.influence import influential_outliers
-from ..core.diagnostics.outliers import Verdicts, detect_outliers
+from ..core.diagnostics.outliers import Verdicts, detect_outliers, influential_outliers
 from ..core.families import Family, Lad, Normal, Poisson
 from ..core.inference import intervals
-from ..core.inference.autocorrelation import Series, series_of
+from ..core.inference.autocorrelation import Series
 from ..core.inference.clusters import Clusters
 from ..core.inference.covariance import Covariance
 from ..core.inference.intervals import JackknifeModel
@@ -234,7 +233,7 @@ class Analysis:
         time = self.time
         if time is None or not self.fit.scale or not self.design.df:
             return None
-        return series_of(self.fit, time.times)
+        return Series(self.fit, time.times)
 
     @property
     def is_autocorrelated(self) -> bool:

@@ -12,8 +12,7 @@ from ..core.diagnostics.outliers import Verdicts
 from ..core.families.glm import Binomial, Glm
 from ..core.inference.intervals import new_glm_range
 from ..core.inference.resampling import Progress
-from ..core.solvers.fitting import GlmFit, fit_glm
-from ..core.solvers.glm import GlmRegression
+from ..core.solvers.fitting import GlmFit, fit
 from ..option_names import in_a_model
 from ..tables.errors import NUM, VALUE, CellError
 from ..tables.table import Table
@@ -70,7 +69,9 @@ class GlmAnalysis(Analysis):
 
     @cached_property
     def fit(self) -> GlmFit:
-        return fit_glm(GlmRegression(self.design, self.family), self.settings.iterations)
+        result = fit(self.design, self.family, self.settings.iterations)
+        assert isinstance(result, GlmFit)
+        return result
 
     @cached_property
     def pseudo_r_squared(self) -> float:

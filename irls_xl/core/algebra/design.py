@@ -85,6 +85,11 @@ class Design(Coordinates):
         """The sum over the observations of weight * x x'."""
         return self.columns.gram(self.counts.times(weights))
 
+    def sums_by(self, codes: Indices, values: Array, root: Array) -> Array:
+        """A column for each code: the sum over its observations of value * root @ x."""
+        values = self.counts.times(values)
+        return np.array([np.bincount(codes, values * self.columns.combine(line)) for line in root])
+
     @cached_property
     def whitening(self) -> Array:
         """root.T @ root is the inverse of X'X, over the observations and without any weights."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..basics import Array, blocks, qr_triangle
+from ..basics import Array, Indices, blocks, qr_triangle
 from .columns import Columns, cholesky
 
 # Normal equations lose as many digits as the ratio of the extreme eigenvalues has.
@@ -23,9 +23,7 @@ def weighted_fit(columns: Columns, residuals: Array, weights: Array) -> tuple[Ar
         projection: Array = root @ columns.project(weights * residuals)
     else:
         heavy_first = directions.T[::-1]
-        triangle = _graded_cholesky(heavy_first, columns, residuals, weights)
-        if triangle is None:
-            triangle = _weighted_qr(heavy_first, columns, residuals, weights)
+        triangle = _triangle(heavy_first, columns, residuals, weights)[: columns.m]
         square = triangle[:, :-1]
         inverse = np.linalg.inv(square) if weights.all() else np.linalg.pinv(square, 1e-10)
         root = inverse.T @ heavy_first
@@ -39,6 +37,13 @@ def inverse_gram_root(columns: Columns, weights: Array) -> Array:
     return weighted_fit(columns, weights, weights)[1] if root is None else root
 
 
+def whitening(gram: Array, size: float) -> Array:
+    """root.T @ root inverts `gram`, but for directions that are rounding error beside `size`."""
+    values, directions = np.linalg.eigh(gram)
+    seen = values > 1e-12 * max(values[-1], size)
+    return np.asarray((directions[:, seen] / np.sqrt(values[seen])).T)
+
+
 def _quick_root(values: Array, directions: Array) -> Array | None:
     """From the eigenvalues and eigenvectors of X'WX, or None if that would lose digits."""
     if values[0] * MOST_EIGENVALUE_RATIO > values[-1]:
@@ -46,38 +51,22 @@ def _quick_root(values: Array, directions: Array) -> Array | None:
     return None
 
 
-def _graded_cholesky(
-    rotation: Array, columns: Columns, residuals: Array, weights: Array
-) -> Array | None:
-    """The same as `_weighted_qr` in a third of the time, or None if that would lose digits.
+def _triangle(rotation: Array, columns: Columns, residuals: Array, weights: Array) -> Array:
+    """The R of the weighted and rotated rows, with the residuals as a last column."""
 
-    The rotated columns differ hugely in size, but that alone does Cholesky's method no harm.
-    """
-    m, n = columns.m, columns.n
-    if n < MANY_ROWS or not weights.all():
-        return None
-    gram, right_side = np.zeros((m, m)), np.zeros(m)
-    for run in blocks(n, m):
-        rotated = Columns(columns.take(run).combine(rotation))
-        gram += rotated.gram(weights[run])
-        right_side += rotated.project(weights[run] * residuals[run])
-    factors = cholesky(gram, least_pivot=0.1)
-    if factors is None:
-        return None
-    sizes, triangle = factors
-    return np.column_stack([triangle * sizes, np.linalg.solve(triangle.T, right_side / sizes)])
-
-
-def _weighted_qr(rotation: Array, columns: Columns, residuals: Array, weights: Array) -> Array:
-    """The R of the weighted rows, with the residuals as a last column.
-
-    QR is stable under extreme weights only if heavy rows and heavy directions come first.
-    """
-    m, n = columns.m, columns.n
-    order = np.argsort(-weights)
-    triangle: Array = np.empty((0, m + 1))
-    for run in blocks(n, m):
-        rows = order[run]
+    def weighted(rows: Indices | slice) -> Array:
         part = np.vstack([columns.take(rows).combine(rotation), residuals[rows]])
-        triangle = qr_triangle(triangle, (part * np.sqrt(weights[rows])).T)
-    return triangle[:m]
+        return part * np.sqrt(weights[rows])
+
+    runs = blocks(columns.n, columns.m)
+    if columns.n >= MANY_ROWS and weights.all():
+        # Cholesky's method takes half of the time, and columns of unequal size do it no harm.
+        gram = np.sum([part @ part.T for part in map(weighted, runs)], axis=0)
+        if factors := cholesky(gram, least_pivot=0.1):
+            return factors[0] * factors[1]
+    # QR is stable under extreme weights only if heavy rows and heavy directions come first.
+    order = np.argsort(-weights)
+    triangle: Array = np.empty((0, columns.m + 1))
+    for run in runs:
+        triangle = qr_triangle(triangle, weighted(order[run]).T)
+    return triangle

@@ -9,15 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..algebra.least_squares import fit_variances, hat_values, inverse_root
+from ..algebra.least_squares import fit_variances, inverse_root
 from ..basics import Array, Mask
 from ..inference.covariance import symmetric_root
-from ..inference.heteroscedasticity import fit_dispersion
+from ..inference.heteroscedasticity import Dispersion
 from ..inference.wald import t_cutoff
 from ..solvers.fitting import GlmFit, fit_glm
 from ..solvers.glm import GlmRegression
-from .influence import is_fit_moved
-from .outliers import FALSE_ALARMS, Verdicts
+from .outliers import FALSE_ALARMS, Verdicts, is_fit_moved, no_verdicts
 
 SET_ASIDE = 0.1  # of the rows that are not 0, or of those that are not 1 if they are fewer
 RANKINGS = 2  # a gross outlier can hide a lesser one from the first
@@ -27,17 +26,17 @@ LEAST_CHANCE = 1e-300
 
 def detect_glm_outliers(fit: GlmFit) -> Verdicts:
     """The verdicts are the same with and without a param."""
-    design, y = fit.design, fit.design.y
-    n = design.n
-    plain = GlmRegression(design, replace(fit.family, param=math.nan))
-    rarer = min(design.counts.how_many(y > 0), design.counts.how_many(y < fit.family.greatest))
+    design, family, y = fit.design, fit.family, fit.design.y
+    plain = GlmRegression(design, replace(family, param=math.nan))
+    rarer = min(design.counts.how_many(y > 0), design.counts.how_many(y < family.greatest))
     count = math.ceil(SET_ASIDE * rarer)
     if rarer < 2 or design.df <= count:
-        return Verdicts(fit.means, np.zeros(n), np.full(n, np.nan), np.ones(n), np.zeros(n, bool))
+        return no_verdicts(fit.means)
 
-    others = fit_glm(plain, tolerance=TOLERANCE) if fit.family.is_resistant else fit
+    others = fit_glm(plain, tolerance=TOLERANCE) if family.is_resistant else fit
     for _ in range(RANKINGS):
-        deviances = _deleted_deviances(others)
+        # Each row's deviance, about as it would be if the fit had not seen that row.
+        deviances = plain.trials * family.deviances(y, others.eta) / (1 - others.hat_values) ** 2
         # Rows that are tied stay together, so that their order cannot matter.
         limit = design.counts.order_statistic(deviances, design.observations - count - 1)
         aside = deviances > limit * (1 + 1e-9)
@@ -61,12 +60,6 @@ def influential_glm_outliers(fit: GlmFit, verdicts: Verdicts) -> Mask:
 
 def _without(regression: GlmRegression, rows: Mask) -> GlmFit:
     return fit_glm(replace(regression, copies=(~rows).astype(float)), tolerance=TOLERANCE)
-
-
-def _deleted_deviances(fit: GlmFit) -> Array:
-    """Each row's deviance, about as it would be if the fit had not seen that row."""
-    deviances = fit.regression.trials * fit.family.deviances(fit.design.y, fit.eta)
-    return deviances / (1 - hat_values(fit.design, fit.working_weights)) ** 2
 
 
 def _against(others: GlmFit, aside: Mask) -> Verdicts:
@@ -100,9 +93,8 @@ def _variances(others: GlmFit, mu: Array, kept: Mask) -> Array:
     own = family.variance(mu) / regression.trials
     if regression.is_yes_no:
         return own
-    hats = hat_values(design, others.working_weights)
-    residuals, weights = others.residuals / np.sqrt(1 - hats), design.weights.observation
-    counts = design.counts.of(kept)
-    dispersion = fit_dispersion(family, mu[kept], residuals[kept], counts, weights[kept])
+    residuals = others.residuals / np.sqrt(1 - others.hat_values)
+    counts, weights = design.counts.of(kept), design.weights.observation
+    dispersion = Dispersion(family, mu[kept], residuals[kept], counts, weights[kept])
     variances = dispersion.variances(mu, weights)
     return np.maximum(variances, own) if regression.is_whole or regression.has_trials else variances

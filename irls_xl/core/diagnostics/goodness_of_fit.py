@@ -61,7 +61,7 @@ def _location(result: Fit) -> float:
     # A value of y, since at a small scale no row may count from anywhere else.
     start = alone.position(y[[np.abs(y - median(y, weights)).argmin()]])
     at_scale = replace(family, sigma=result.scale)
-    [position] = rough_fits(Regression(alone, at_scale), start, alone.weights.row[None], TOLERANCE)
+    [position] = rough_fits(Regression(alone, at_scale), start, TOLERANCE)
     return float(alone.coefficients(position)[0])
 
 

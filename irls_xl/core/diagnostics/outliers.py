@@ -1,18 +1,22 @@
-"""Which rows are outliers. That does not depend on the family, so all are judged by one MM fit."""
+"""Which rows are outliers, and which of those drag a fit.
+
+Whether a row is an outlier does not depend on the family, so all are judged by one MM fit.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..algebra.design import Design, build_design
+from ..algebra.design import Design, build_design, predict
 from ..algebra.least_squares import fit_variances
 from ..algebra.subsets import sample
-from ..basics import Array, Indices, Mask
+from ..basics import Array, FitError, Indices, Mask
 from ..families import MM, StudentT
 from ..inference.heteroscedasticity import fan, log_weights, noisier_levels
 from ..inference.wald import t_cutoff
 from ..solvers.coarse import CoarseY
 from ..solvers.convergence import rough_fits
+from ..solvers.fitting import Fit, fit
 from ..solvers.irls import Pass, Regression, pass_at
 from ..solvers.s_estimate import mm_start
 
@@ -24,6 +28,11 @@ S_TOLERANCE = 1e-3  # of the scale
 M_TOLERANCE = 1e-2  # of a standard error
 CLEARLY_WORSE = 3.0  # in log-likelihood
 UNUSUAL_LEVERAGE = 2.0  # times the average: the textbook's rule
+
+MANY = 0.15  # of the rows
+STANDARD_ERRORS = 2.0  # a fit is dragged if it moves by more than this many,
+LEAST_SHIFT = 0.1  # and by more than this share of the noise
+REFIT_TOLERANCE = 1e-5  # of the scale, for the fit without the outliers
 
 
 @dataclass(frozen=True)
@@ -45,12 +54,16 @@ class Verdicts:
         return chosen[np.argsort(-np.abs(self.standardised[chosen]), kind="stable")]
 
 
+def no_verdicts(expected: Array) -> Verdicts:
+    n = len(expected)
+    return Verdicts(expected, np.zeros(n), np.full(n, np.nan), np.ones(n), np.zeros(n, bool))
+
+
 def detect_outliers(design: Design) -> Verdicts:
     """A row is flagged if it is too far out for normal noise, however the weights are read."""
-    n = design.n
     if not design.df:
-        return Verdicts(design.y, np.zeros(n), np.full(n, np.nan), np.ones(n), np.zeros(n, bool))
-    verdicts = _against_mm(design, np.ones(n))
+        return no_verdicts(design.y)
+    verdicts = _against_mm(design, np.ones(design.n))
     if design.weights.prior is not None and np.ptp(design.weights.prior):
         as_precisions = _against_mm(design, np.exp(-log_weights(design) / 2))
         verdicts = _likelier_reading(design, verdicts, as_precisions)
@@ -134,7 +147,7 @@ def _mm_fit(design: Design, start: Array | None) -> Pass:
     """Only as exactly as a verdict needs."""
     first = mm_start(design, S_TOLERANCE, start)
     regression = Regression(design, MM(sigma=float(first.scale)))
-    [position] = rough_fits(regression, first.position, design.weights.row[None], M_TOLERANCE)
+    [position] = rough_fits(regression, first.position, M_TOLERANCE)
     return pass_at(regression, position)
 
 
@@ -173,3 +186,35 @@ def _allow_for_levels(design: Design, verdicts: Verdicts) -> Verdicts:
     distinct, places = np.unique(np.minimum(rows - 1, design.df), return_inverse=True)
     flagged = np.abs(e) > _cutoff(design, distinct)[places]
     return replace(verdicts, noise=verdicts.noise * factors, standardised=e, flagged=flagged)
+
+
+def influential_outliers(result: Fit, verdicts: Verdicts) -> Mask:
+    """The outliers of the kind that this family cannot withstand, if together they move it."""
+    design, family = result.design, result.family
+    nobody = np.zeros(design.n, bool)
+    suspects = verdicts.flagged
+    # A far quantile is meant to feel a heavy tail. Other fits give way to enough outliers.
+    is_central = family.tau in (None, 0.5)
+    overwhelmed = is_central and design.counts.how_many(suspects) > MANY * design.observations
+    if family.withstands_y and not overwhelmed:
+        suspects = suspects & verdicts.unusual_x
+    if family.withstands_x or not suspects.any():
+        return nobody
+
+    rest, good = np.flatnonzero(~suspects), ~verdicts.flagged
+    try:
+        without = design.subset(rest)
+        fitted = predict(design.x, fit(without, family, tolerance=REFIT_TOLERANCE).coefficients)[
+            good
+        ]
+    except FitError:  # the rest have no fit of this family, so the MM fit stands in
+        fitted = verdicts.expected[good]
+    shifts = (design.y - result.residuals)[good] - fitted
+    noise = np.maximum(verdicts.noise[good], 1000 * design.floor)
+    return suspects if is_fit_moved(design, shifts / noise, good) else nobody
+
+
+def is_fit_moved(design: Design, shifts: Array, good: Mask) -> bool:
+    """`shifts` are the changes in the `good` rows' fitted values, each over its noise."""
+    shift = np.sqrt(design.counts.of(good).mean(shifts**2))
+    return bool(shift > max(STANDARD_ERRORS * np.sqrt(design.m / design.observations), LEAST_SHIFT))

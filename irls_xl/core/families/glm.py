@@ -6,7 +6,6 @@ V     the variance of y. Both links are canonical, so V is also the slope of mu 
 """
 
 import math
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -19,15 +18,6 @@ LEAST_VARIANCE = 1e-150  # a mean can round to 0 or 1, and a pass divides by its
 GREATEST_ETA = 300.0  # a step may overshoot, and the square of its mean must not overflow
 
 Trials = Array | float
-
-
-@dataclass(frozen=True)
-class HuberMoments:
-    """Expected values for a Pearson residual r and Huber's psi, if y follows the family."""
-
-    psi: Array
-    psi_r: Array  # of psi times r, which is the slope of the expected psi
-    psi_squared: Array
 
 
 class Glm(Family):
@@ -56,10 +46,11 @@ class Glm(Family):
         raise NotImplementedError
 
     def variance(self, mu: Array) -> Array:
-        raise NotImplementedError
+        """mu (1 - mu) for a share, and mu for a count, which has no upper limit."""
+        return mu * (1 - mu / self.greatest) + LEAST_VARIANCE
 
     def variance_slope(self, mu: Array) -> Array:
-        raise NotImplementedError
+        return 1 - 2 * mu / self.greatest
 
     def extra_variance(self, mu: Array) -> Array:
         """The shape of the variance that is added where rows differ in ways that x misses."""
@@ -81,17 +72,15 @@ class Glm(Family):
         """The chance of a count of at most k."""
         raise NotImplementedError
 
-    def huber_moments(self, mu: Array, trials: Trials) -> HuberMoments:
-        """Cantoni and Ronchetti (2001), appendix A."""
+    def huber_moments(self, mu: Array, trials: Trials) -> tuple[Array, Array, Array]:
+        """The means of psi, psi r and psi^2 for Huber's psi of a Pearson residual r, if y follows
+        the family (Cantoni and Ronchetti, 2001, appendix A). The second is the first's slope."""
         c, centre, sd = self.param, trials * mu, np.sqrt(trials * self.variance(mu))
         below, first_below, second_below = self._sums_to(np.floor(centre - c * sd), mu, trials)
         up_to, first_up_to, second_up_to = self._sums_to(np.floor(centre + c * sd), mu, trials)
         above, inside = 1 - up_to, second_up_to - second_below
-        return HuberMoments(
-            psi=c * (above - below) + first_up_to - first_below,
-            psi_r=inside - c * (first_below + first_up_to),
-            psi_squared=inside + c**2 * (above + below),
-        )
+        psi = c * (above - below) + first_up_to - first_below
+        return psi, inside - c * (first_below + first_up_to), inside + c**2 * (above + below)
 
     def _sums_to(self, k: Array, mu: Array, trials: Trials) -> tuple[Array, Array, Array]:
         """The sums of 1, r and r^2, each times its chance, over the counts up to k."""
@@ -112,12 +101,6 @@ class Binomial(Glm):
 
     def mean(self, eta: Array) -> Array:
         return 1 / (1 + np.exp(-eta))
-
-    def variance(self, mu: Array) -> Array:
-        return mu * (1 - mu) + LEAST_VARIANCE
-
-    def variance_slope(self, mu: Array) -> Array:
-        return 1 - 2 * mu
 
     def extra_variance(self, mu: Array) -> Array:
         return self.variance(mu)  # as in the beta-binomial distribution
@@ -151,12 +134,6 @@ class Poisson(Glm):
 
     def mean(self, eta: Array) -> Array:
         return np.exp(np.minimum(eta, GREATEST_ETA))
-
-    def variance(self, mu: Array) -> Array:
-        return mu + LEAST_VARIANCE
-
-    def variance_slope(self, mu: Array) -> Array:
-        return np.ones_like(mu)
 
     def extra_variance(self, mu: Array) -> Array:
         return mu**2 + LEAST_VARIANCE  # as in the negative binomial and gamma distributions

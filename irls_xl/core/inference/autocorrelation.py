@@ -11,7 +11,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ..algebra.design import Design
 from ..algebra.least_squares import inverse_root
 from ..basics import NORMAL_QUARTILE, Array, Indices, blocks, length, median, qr_triangle
 from ..counting import Counts
@@ -54,86 +53,50 @@ def autocorrelation_z(series: Array, coefficients: int, is_clipped: bool = True)
     return float((correlation + min(coefficients, 2) / len(series)) * np.sqrt(len(series)))
 
 
-@dataclass(frozen=True)
 class Series:
-    """Rows that share a time are added up, and divided by the root of their number."""
+    """The residuals of a fit in time order, each times the root of its weight.
 
-    design: Design
-    residuals: Array  # of each row, times the root of its weight
-    weights: Array
-    row_times: Array
-    is_clipped: bool = True  # not in a GLM, where a rare yes is no spike
+    Rows that share a time are added up, and divided by the root of their number.
+    """
 
-    @cached_property
-    def _places(self) -> tuple[Array, Indices]:
-        return np.unique(self.row_times, return_inverse=True)
+    def __init__(self, fit: Fit, row_times: Array) -> None:
+        self.design, self.weights, self.row_times = fit.design, fit.precisions, row_times
+        residuals, family, counts = fit.pearson_residuals, fit.family, fit.design.counts
+        if not family.convex:  # a row that the fit ignores cannot move it, even in a run of such
+            residuals[family.weight(fit.residuals / fit.scale) == 0] = 0.0
+        self.times, self.places = np.unique(row_times, return_inverse=True)
+        self.row_counts = counts.by_group(self.places)  # the observations at each time
+        self.has_repeats = len(self.times) < fit.design.observations
+        self.root = inverse_root(self.design, self.weights)
 
-    @property
-    def times(self) -> Array:
-        return self._places[0]
+        # All variances here are in the unit squared, so that none can overflow.
+        self.is_clipped = not family.has_link  # in a GLM, a rare yes is no spike
+        if self.is_clipped:
+            self.centre = float(counts.median(residuals))
+            self.unit, limit = robust_sd(residuals - self.centre, counts) or 1.0, CLIP
+        else:
+            self.centre, self.unit, limit = 0.0, counts.variance(residuals) ** 0.5 or 1.0, math.inf
+        standardised = (residuals - self.centre) / self.unit
+        clipped = standardised.clip(-limit, limit)
+        self.row_variance = counts.variance(clipped)  # of one observation
 
-    @property
-    def has_repeats(self) -> bool:
-        return len(self.times) < self.design.observations
-
-    @cached_property
-    def row_counts(self) -> Array:
-        """The observations at each time."""
-        return self.design.counts.by_group(self._places[1])
-
-    def summed(self, values: Array) -> Array:
-        sums = np.asarray(np.bincount(self._places[1], self.design.counts.times(values)), float)
-        return sums / np.sqrt(self.row_counts) if self.has_repeats else sums
-
-    @cached_property
-    def centre(self) -> float:
-        return float(self.design.counts.median(self.residuals)) if self.is_clipped else 0.0
-
-    @cached_property
-    def unit(self) -> float:
-        """All variances here are in this unit squared, so that none can overflow."""
-        if not self.is_clipped:
-            return math.sqrt(self.design.counts.variance(self.residuals)) or 1.0
-        return robust_sd(self.residuals - self.centre, self.design.counts) or 1.0
-
-    @cached_property
-    def clipped(self) -> Array:
-        values = (self.residuals - self.centre) / self.unit
-        return np.clip(values, -CLIP, CLIP) if self.is_clipped else values
-
-    @property
-    def row_variance(self) -> float:
-        """Of one observation's clipped residual."""
-        return self.design.counts.variance(self.clipped)
-
-    @cached_property
-    def values(self) -> Array:
-        """In time order. A spike, which leaves its neighbours behind, counts as 0."""
-        values = self.summed(self.clipped)
+        # The values show the autocorrelation. The levels are where a forecast starts from.
+        self.values = self.levels = self._summed(clipped)
         if self.is_clipped and not self.has_repeats:
-            values[self._unclipped != self.levels] = 0.0
-        return values
+            unclipped = self._summed(standardised)
+            self.levels = _hampel_filter(unclipped)
+            self.values[unclipped != self.levels] = 0.0  # a spike, which has left its neighbours
 
-    @cached_property
-    def levels(self) -> Array:
-        """Where the series really is, for a forecast to start from. Only its spikes are mended."""
-        if self.is_clipped and not self.has_repeats:
-            return _hampel_filter(self._unclipped)
-        return self.summed(self.clipped)
+    def _summed(self, values: Array) -> Array:
+        return np.bincount(self.places, self.design.counts.times(values)) / np.sqrt(self.row_counts)
 
-    @cached_property
-    def _unclipped(self) -> Array:
-        return self.summed(self.residuals - self.centre) / self.unit
-
-    @cached_property
-    def root(self) -> Array:
-        return inverse_root(self.design, self.weights)
+    def summed_x(self, factors: Array) -> Array:
+        """A line for each column, in coordinates where the rows' Gram matrix is the identity."""
+        return self.design.sums_by(self.places, factors, self.root) / np.sqrt(self.row_counts)
 
     @cached_property
     def x(self) -> Array:
-        """A line for each column, in coordinates where the rows' Gram matrix is the identity."""
-        roots, lines = np.sqrt(self.weights), map(self.design.columns.combine, self.root)
-        return np.array([self.summed(roots * line) for line in lines])
+        return self.summed_x(np.sqrt(self.weights))
 
     @cached_property
     def between(self) -> Array:
@@ -200,7 +163,7 @@ def _bands(series: Series) -> tuple[Array, Indices, Array]:
     lines = [series.x, series.values]
     if np.ptp(series.weights):
         # The likelihood takes x unweighted, or a season in the weights would be a predictor.
-        lines[1:1] = [series.summed(line) for line in series.design.columns.combine(series.root)]
+        lines.insert(1, series.summed_x(np.ones(series.design.n)))
     stacked = np.vstack(lines)
     if count > LONG:  # a few values are repeated, since the transform of a prime length is slow
         count = fft.next_fast_len(count, real=True)
@@ -210,13 +173,6 @@ def _bands(series: Series) -> tuple[Array, Indices, Array]:
     grams = np.array([part @ part.T for part in np.split(cosines, edges[1:-1], axis=1)])
     middles = np.pi * (edges[:-1] + edges[1:] - 1) / 2 / count
     return grams, np.diff(edges), 2 - 2 * np.cos(middles)
-
-
-def series_of(fit: Fit, times: Array) -> Series:
-    residuals, family = fit.pearson_residuals, fit.family
-    if not family.convex:  # a row that the fit ignores cannot move it, even in a run of such
-        residuals[family.weight(fit.residuals / fit.scale) == 0] = 0.0
-    return Series(fit.design, residuals, fit.precisions, times, is_clipped=not family.has_link)
 
 
 def _hampel_filter(values: Array) -> Array:
@@ -266,9 +222,6 @@ class AveragedDegreesOfFreedom(DegreesOfFreedom):
         axes = np.linalg.svd(extra @ whitening.T, full_matrices=False).Vh @ whitening @ contrasts
         return float(1 / np.mean(1 / self._of(axes, self.usual.df.joint(contrasts))))
 
-    def f_correction(self, count: int, df: float) -> float:
-        return self.usual.df.f_correction(count, df)
-
     def _of(self, contrasts: Array, usual_df: Array | float) -> Array:
         from scipy import special
 
@@ -293,8 +246,8 @@ def allow_for_time(usual: Covariance, series: Series) -> Covariance:
     extras = _extra_roots(series, posterior.variances) * usual.known
     order = np.trace(posterior.variances, axis1=1, axis2=2).argsort()
     shown = int(order[posterior.weights[order].cumsum().searchsorted(0.5)])
-    grid = extras, posterior.weights, shown
-    df = AveragedDegreesOfFreedom(usual.df.most, usual, *grid, series.residual_df)
+    grid = extras, posterior.weights, shown, series.residual_df
+    df = AveragedDegreesOfFreedom(usual.df.most, usual, *grid, is_hotelling=usual.df.is_hotelling)
     name = usual.name[0], "AR(1) in time" if series.is_autocorrelated else "shared times"
     return replace(usual, name=name, root=qr_triangle(usual.root, extras[shown]), df=df)
 

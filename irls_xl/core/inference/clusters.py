@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..algebra.least_squares import inverse_root
-from ..basics import Array, Indices, counted, length
+from ..basics import Array, Indices, counted, length, qr_triangle
 from .covariance import Covariance, DegreesOfFreedom, Missing, sandwich
 from .default import SandwichParts
 from .named import FULL_HAT
@@ -76,9 +76,6 @@ class BellMcCaffrey(DegreesOfFreedom):
         df = 1 / np.mean([1 / self._of(axis) for axis in axes.T]) - len(contrasts) + 1
         return float(df) if df > 0 else math.nan
 
-    def f_correction(self, count: int, df: float) -> float:
-        return df / (df + count - 1)
-
     def _of(self, direction: Array) -> float:
         spectra = self.spectra
         along = spectra.vectors @ direction
@@ -94,29 +91,29 @@ def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:
     scores, count = parts.scores, clusters.count
     design, name = scores.design, ("cr2", counted(count, "cluster"))
     root = inverse_root(design, parts.weights)
-    values = design.counts.times(scores.values)
-    row_scores = (values * line for line in map(design.columns.combine, root))
-    sums = np.column_stack([np.bincount(clusters.codes, score) for score in row_scores])
+    sums = design.sums_by(clusters.codes, scores.values, root).T
     spectra = _spectra(parts, clusters, root)
     sizes = np.diff(spectra.starts, append=len(spectra.values))
     along = np.vecdot(spectra.vectors, sums[spectra.clusters].repeat(sizes, axis=0))
     sums[spectra.clusters] = spectra.combined(spectra.cr2_adjustment * along)
 
     lines = np.vstack([sums @ np.linalg.inv(root).T, np.full(design.m, parts.bias)])
-    covariance = sandwich(scores, name, np.full((design.m, design.m), parts.tie_variance), lines)
+    covariance = sandwich(scores, name, parts.tie_variance, lines)
     to_coefficients, is_saturated = design.changes(root), spectra.values >= FULL_HAT
     saturated = spectra.vectors[is_saturated]
-    if clusters.is_asked or not len(saturated):
-        covariance = replace(covariance, df=BellMcCaffrey(count - 1, spectra, to_coefficients))
+    if clusters.is_asked:
         steps = saturated @ root
         rests_on_one = design.moved_by(steps / length(steps)[:, None])
-        return covariance.without(rests_on_one, Missing.ONE_CLUSTER)
-    # Clusters that nobody asked for must cost no coefficient its error. So what rests on a single
-    # cluster keeps the variance that it has with independent rows.
-    own = np.linalg.solve(to_coefficients.T, parts.covariance.root.T).T @ saturated.T @ saturated
-    spectra = replace(spectra, values=np.where(is_saturated, 0.0, spectra.values))
-    joined = np.linalg.qr(np.vstack([covariance.root, own @ to_coefficients])).R
-    return replace(covariance, root=joined, df=BellMcCaffrey(count - 1, spectra, to_coefficients))
+        covariance = covariance.without(rests_on_one, Missing.ONE_CLUSTER)
+    elif len(saturated):
+        # Clusters that nobody asked for must cost no coefficient its error. So what rests on a
+        # single cluster keeps the variance that it has with independent rows.
+        usual = np.linalg.solve(to_coefficients.T, parts.covariance.root.T).T
+        own = usual @ saturated.T @ saturated @ to_coefficients
+        covariance = replace(covariance, root=qr_triangle(covariance.root, own))
+        spectra = replace(spectra, values=np.where(is_saturated, 0.0, spectra.values))
+    df = BellMcCaffrey(count - 1, spectra, to_coefficients, is_hotelling=True)
+    return replace(covariance, df=df)
 
 
 def _spectra(parts: SandwichParts, clusters: Clusters, root: Array) -> Spectra:

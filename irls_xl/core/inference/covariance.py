@@ -3,7 +3,7 @@
 A *contrast* is a row of m numbers: the combination of the coefficients that is asked about.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Self
 
@@ -32,6 +32,7 @@ class DegreesOfFreedom:
     """The same number for every contrast. A subclass may give fewer to some."""
 
     most: float  # infinite where the method's own tests use the normal distribution
+    is_hotelling: bool = field(default=False, kw_only=True)  # whether a joint test is Hotelling's
 
     def each(self, contrasts: Array) -> Array:
         return np.full(len(contrasts), float(self.most))
@@ -40,10 +41,6 @@ class DegreesOfFreedom:
         """Of the denominator, in an F test of all these contrasts together."""
         return self.most
 
-    def f_correction(self, count: int, df: float) -> float:
-        """What the F of `count` contrasts is multiplied by, given the df that `joint` found."""
-        return 1.0
-
 
 @dataclass(frozen=True)
 class Covariance:
@@ -51,6 +48,7 @@ class Covariance:
     root: Array  # root.T @ root is the matrix. Unlike variances, its numbers cannot overflow
     df: DegreesOfFreedom
     missing: tuple[Missing | None, ...] = ()  # for each coefficient; empty if none is missing
+    draws: Array | None = None  # of a bootstrap: a line of coefficients for each resample
 
     @property
     def known(self) -> Mask:
@@ -78,7 +76,7 @@ class Covariance:
 
 
 def sandwich(
-    scores: Scores, name: tuple[str, ...], meat: Array, sums: Array | None = None
+    scores: Scores, name: tuple[str, ...], meat: Array | float, sums: Array | None = None
 ) -> Covariance:
     """bread @ meat @ bread with n - m df, as in R's sandwich package (Zeileis, 2006).
 
@@ -88,7 +86,7 @@ def sandwich(
     bread, flat = bread_of(scores)
     # Change to coordinates that are orthogonal over the observations. There, the squares of huge
     # sums do not drown a small group, and the root is that of the repeated rows.
-    meat, bread = white @ meat @ white.T, np.linalg.solve(white.T, bread)
+    meat, bread = white @ np.full(white.shape, meat) @ white.T, np.linalg.solve(white.T, bread)
     if sums is not None:
         meat = meat + (white @ sums.T) @ (sums @ white.T)
     root = design.changes(scores.unit * symmetric_root(meat) @ bread)

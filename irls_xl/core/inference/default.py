@@ -143,7 +143,7 @@ def default_sandwich(fit: Fit) -> SandwichParts:
         h = BANDWIDTH * design.observation_leverage**BANDWIDTH_POWER * spread
         slopes = (family.psi(e + h) - family.psi(e - h)) / (2 * h)
         scores, method = replace(scores, curvatures=fit.precisions * slopes), "smoothed hc3"
-    covariance = hc3(scores, hat_values(design, fit.working_weights))
+    covariance = hc3(scores, fit.hat_values)
 
     # A row that the family ignores gives no degrees of freedom.
     weights = fit.precisions if family.convex else fit.working_weights

@@ -1,13 +1,11 @@
 """Heteroscedasticity: models for the spread, which is the size of the noise in each row."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..algebra.columns import Columns
 from ..algebra.design import Design
 from ..algebra.subsets import groupings, middle_values
-from ..algebra.weighted import inverse_gram_root
+from ..algebra.weighted import inverse_gram_root, whitening
 from ..basics import NORMAL_QUARTILE, Array, Mask, mean
 from ..counting import Counts
 from ..families.glm import Glm, Trials
@@ -30,19 +28,13 @@ BEYOND_DOUBT = 5.4  # the same at 0.1%
 MOST_ROWS = 3000  # are enough to choose a line
 
 
-@dataclass(frozen=True)
-class LogSpread:
-    """A line for log|residual|, fitted by Huber's method."""
-
-    constant: float
-    slopes: Array
-    clipped: Array  # each row's clipped distance from the line; 0 for a row that does not count
-
-
 def fit_log_spread(
     columns: Columns, residuals: Array, counted: Mask, counts: Counts, root: Array | None
-) -> LogSpread:
-    """Columns that are not orthogonal on the `counted` observations need a root to whiten them."""
+) -> tuple[float, Array, Array]:
+    """A line for log|residual| by Huber's method: its constant and slopes, and the rows' scores.
+
+    Columns that are not orthogonal on the `counted` observations need a root to whiten them.
+    """
     distances = np.log(np.abs(residuals), out=np.zeros(columns.n), where=counted)
     constant = float(counts.of(counted).median(distances[counted]))
     slopes, observations = np.zeros(columns.m), counts.how_many(counted)
@@ -56,7 +48,7 @@ def fit_log_spread(
         constant, slopes, distances = constant + shift, slopes + step, distances - change
         if np.abs(change).max() < TOLERANCE:
             break
-    return LogSpread(constant, slopes, clipped)
+    return constant, slopes, clipped
 
 
 def spread_of(design: Design, residuals: Array, largest: float = np.inf) -> Array:
@@ -67,34 +59,30 @@ def spread_of(design: Design, residuals: Array, largest: float = np.inf) -> Arra
         counted = sizes > 0
     counts = design.counts.values
     root = None if counts is None else inverse_gram_root(columns, counts)
-    line = fit_log_spread(columns, residuals, counted, design.counts, root)
-    return np.exp(line.constant + columns.combine(line.slopes))
+    constant, slopes, _ = fit_log_spread(columns, residuals, counted, design.counts, root)
+    return np.exp(constant + columns.combine(slopes))
 
 
-@dataclass(frozen=True)
-class Trend:
-    slopes: Array
-    scores: Array  # of each row
-    root: Array  # that whitens the columns
-
-    def self_influence(self, columns: Columns) -> Array:
-        """How far each row has moved its own log spread."""
-        return columns.squared_norms(self.root) * self.scores if self.scores.any() else self.scores
-
-
-def shrunk_trend(columns: Columns, residuals: Array, counted: Mask, counts: Counts) -> Trend:
+class ShrunkTrend:
     """The slopes of the log spread, less what chance alone would give (James and Stein, 1961)."""
-    counted = counted & (residuals != 0)
-    if not counted.any():
-        return Trend(np.zeros(columns.m), np.zeros(columns.n), np.eye(columns.m))
-    root = _whitening(columns, counts.times(counted.astype(float)))
-    line = fit_log_spread(columns, residuals, counted, counts, root)
-    logs = columns.combine(line.slopes)[counted]
-    own_counts = counts.of(counted)
-    explained = counts.how_many(counted) * own_counts.variance(logs)
-    chance = (len(root) + 1) * max(float(own_counts.mean(line.clipped[counted] ** 2)), LOG_VARIANCE)
-    share = 1 - chance / explained if explained > chance else 0.0
-    return Trend(share * line.slopes, share * line.clipped, root)
+
+    def __init__(self, columns: Columns, residuals: Array, counted: Mask, counts: Counts) -> None:
+        self.columns = columns
+        self.slopes: Array = np.zeros(columns.m)
+        counted = counted & (residuals != 0)
+        if not counted.any():
+            return
+        self.root = whitening(columns.gram(counts.times(1.0 * counted)), columns.n)
+        _, slopes, scores = fit_log_spread(columns, residuals, counted, counts, self.root)
+        own = counts.of(counted)
+        explained = counts.how_many(counted) * own.variance(columns.combine(slopes)[counted])
+        chance = (len(self.root) + 1) * max(float(own.mean(scores[counted] ** 2)), LOG_VARIANCE)
+        share = 1 - chance / explained if explained > chance else 0.0
+        self.slopes, self.scores = share * slopes, share * scores
+
+    def self_influence(self) -> Array | float:
+        """How far each row has moved its own log spread."""
+        return self.columns.squared_norms(self.root) * self.scores if self.slopes.any() else 0.0
 
 
 def noisier_levels(design: Design, e: Array) -> tuple[Array, Array]:
@@ -118,13 +106,6 @@ def noisier_levels(design: Design, e: Array) -> tuple[Array, Array]:
     return factors, rows
 
 
-def _whitening(columns: Columns, counts: Array) -> Array:
-    """root.T @ root is the inverse Gram matrix under these counts, as far as there is one."""
-    values, directions = np.linalg.eigh(columns.gram(counts))
-    seen = values > 1e-12 * max(values[-1], columns.n)
-    return (directions[:, seen] / np.sqrt(values[seen])).T
-
-
 def spread_columns(design: Design) -> Columns:
     """The design's columns, and one more for what the logarithms of the weights add to them."""
     columns = design.columns
@@ -142,33 +123,27 @@ def log_weights(design: Design) -> Array:
     return logs - design.counts.mean(logs)
 
 
-@dataclass(frozen=True)
 class Dispersion:
-    """The real variance of a GLM's y: a V / w + b E, where E is the family's extra variance."""
+    """The real variance of a GLM's y: a V / w + b E, where E is the family's extra variance.
 
-    family: Glm
-    own: float  # a
-    extra: float  # b
+    a and b have the greatest normal pseudo-likelihood (Carroll and Ruppert, 1988).
+    """
+
+    def __init__(
+        self, family: Glm, mu: Array, residuals: Array, counts: Counts, weights: Trials = 1.0
+    ) -> None:
+        own, extra = family.variance(mu) / weights, family.extra_variance(mu)
+        ratio = float(counts.mean(own) / counts.mean(extra))
+        candidates = []
+        for share in EXTRA_SHARES:
+            shape = (1 - share) * own + share * ratio * extra
+            factor = max(float(counts.mean(residuals**2 / shape)), LEAST_FACTOR)
+            misfit = float(counts.mean(np.log(factor * shape)))
+            candidates.append((misfit, factor * (1 - share), factor * share * ratio))
+        self.family, (_, self.a, self.b) = family, min(candidates)
 
     def variances(self, mu: Array, weights: Trials = 1.0) -> Array:
-        family = self.family
-        return self.own * family.variance(mu) / weights + self.extra * family.extra_variance(mu)
-
-
-def fit_dispersion(
-    family: Glm, mu: Array, residuals: Array, counts: Counts, weights: Trials = 1.0
-) -> Dispersion:
-    """The mixture with the greatest normal pseudo-likelihood (Carroll and Ruppert, 1988)."""
-    own, extra = family.variance(mu) / weights, family.extra_variance(mu)
-    ratio = float(counts.mean(own) / counts.mean(extra))
-    candidates = []
-    for share in EXTRA_SHARES:
-        shape = (1 - share) * own + share * ratio * extra
-        factor = max(float(counts.mean(residuals**2 / shape)), LEAST_FACTOR)
-        misfit = float(counts.mean(np.log(factor * shape)))
-        candidates.append((misfit, factor * (1 - share), factor * share * ratio))
-    _, a, b = min(candidates)
-    return Dispersion(family, a, b)
+        return self.a * self.family.variance(mu) / weights + self.b * self.family.extra_variance(mu)
 
 
 def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
@@ -183,7 +158,7 @@ def fan(design: Design, fitted: Array, e: Array, counted: Mask) -> Array | None:
         in_order = design.canonical_order[counted[design.canonical_order]]
         rows = in_order[:: len(rows) // MOST_ROWS + 1]
     columns = spread_columns(design)
-    trend = columns.combine(shrunk_trend(columns, e, counted, design.counts).slopes)
+    trend = columns.combine(ShrunkTrend(columns, e, counted, design.counts).slopes)
     best, best_gain = np.ones(design.n), 0.0
     for index in fitted, trend:
         if np.ptp(index) > 1e-9 * np.abs(index).max():

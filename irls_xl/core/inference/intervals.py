@@ -8,14 +8,14 @@ import numpy as np
 
 from ..algebra.columns import Columns
 from ..algebra.design import Design, predict
-from ..algebra.least_squares import hat_values, inverse_root
+from ..algebra.least_squares import inverse_root
 from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, blocks, length, median
 from ..counting import Counts
 from ..families import Bisquare, Huber, Normal
 from ..solvers.fitting import Fit, GlmFit, fit
 from .autocorrelation import Series
 from .covariance import Covariance
-from .heteroscedasticity import fit_dispersion, noisier_levels, shrunk_trend
+from .heteroscedasticity import Dispersion, ShrunkTrend, noisier_levels
 from .named import FULL_HAT, residual_deviation
 from .wald import t_cutoff
 
@@ -69,7 +69,7 @@ class JackknifeModel:
         design, columns, counts = result.design, result.design.columns, result.design.counts
         hats = design.observation_leverage
         if centre.scale and not centre.family.tau:
-            hats = hat_values(design, centre.working_weights)
+            hats = centre.hat_values
         counted = hats < FULL_HAT  # the fit follows any other row wholly, so that shows no noise
         residuals = np.where(counted, centre.residuals, 0.0) / np.sqrt(np.maximum(1 - hats, 1e-8))
         self.ordered, self.before = counts.sort(predict(design.x, centre.coefficients))
@@ -80,14 +80,14 @@ class JackknifeModel:
         e = residuals / np.exp(columns.combine(by_level))
         ranks = self._rank_columns(design.x)
         off_fit = counted & (np.abs(residuals) > design.floor)
-        first = shrunk_trend(ranks, e, off_fit, counts)
-        second = shrunk_trend(columns, e / np.exp(ranks.combine(first.slopes)), off_fit, counts)
+        first = ShrunkTrend(ranks, e, off_fit, counts)
+        second = ShrunkTrend(columns, e / np.exp(ranks.combine(first.slopes)), off_fit, counts)
         self.by_rank, self.by_column = first.slopes, second.slopes + by_level
         logs = ranks.combine(self.by_rank) + columns.combine(self.by_column)
         self.extremes = logs.min(), logs.max()  # the spread is not to be extrapolated
 
         # A new row has had no say in its spread, so each row's own say is taken out again.
-        logs = logs - first.self_influence(ranks) - second.self_influence(columns)
+        logs = logs - first.self_influence() - second.self_influence()
         self.standardised, self.counts = (residuals / np.exp(logs))[counted], counts.of(counted)
 
     def limits(self, x: Array, level: float) -> Array:
@@ -160,14 +160,13 @@ def new_glm_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
 
 def _jackknife_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
     """The quantiles of the residuals, each over the standard deviation at its own mean."""
-    design, family = fit.design, fit.family
-    hats = hat_values(design, fit.working_weights)
+    design, family, hats = fit.design, fit.family, fit.hat_values
     counted = hats < FULL_HAT
     if not counted.any():
         return np.full((len(x), 2), np.nan)
     means, residuals = fit.means[counted], (fit.residuals / np.sqrt(1 - hats))[counted]
     counts = design.counts.of(counted)
-    dispersion = fit_dispersion(family, means, residuals, counts)
+    dispersion = Dispersion(family, means, residuals, counts)
     if needs_normal_theory(design, level):
         ends = t_cutoff(design.df, 1 - level) * np.array([-1.0, 1.0])
     else:

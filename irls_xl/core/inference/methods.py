@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...option_names import option
-from ..algebra.least_squares import hat_values, inverse_root
+from ..algebra.least_squares import inverse_root
 from ..basics import FitError, Mask, counted, length
 from ..families import Bisquare, Family, Huber
 from ..solvers.fitting import Fit, GlmFit
@@ -73,7 +73,6 @@ def covariance_of(
         df = DegreesOfFreedom(clusters.count - 1)
         return Covariance(name, np.zeros((m, m)), df, (Missing.CLUSTERS,) * m)
 
-    covariance: Covariance
     if errors == "bootstrap":
         covariance = bootstrap(fit, resamples or DEFAULT_RESAMPLES, seed, progress, clusters)
     else:
@@ -99,7 +98,7 @@ def _by_formula(
     if errors == "hc1":
         return hc1(fit.scores())
     if errors == "hc3":
-        return hc3(fit.scores(), hat_values(design, fit.working_weights))
+        return hc3(fit.scores(), fit.hat_values)
     if errors == "newey-west":
         order = series.row_times.argsort(kind="stable") if series else np.arange(design.n)
         return newey_west(fit.scores(), order)

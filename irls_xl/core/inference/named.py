@@ -41,9 +41,8 @@ def classical(fit: Fit) -> Covariance:
 
 def residual_deviation(fit: Fit) -> float:
     """The root of sum(w r^2) / (n - m)."""
-    design = fit.design
-    roots = np.sqrt(design.counts.times(design.weights.observation))
-    return float(length(roots * fit.residuals)) / math.sqrt(design.df)
+    roots = np.sqrt(fit.design.counts.times(fit.precisions))
+    return float(length(roots * fit.residuals)) / math.sqrt(fit.design.df)
 
 
 def huber_deviation(fit: Fit) -> float:
@@ -93,12 +92,12 @@ def glm_classical(fit: GlmFit) -> Covariance:
     if not family.is_resistant:
         return Covariance(CLASSICAL, design.changes(inverse_root(design, weights)), df)
 
-    expected = family.huber_moments(fit.means, regression.trials)
+    psi, psi_r, psi_squared = family.huber_moments(fit.means, regression.trials)
     copies = regression.weights.observation / regression.trials
-    bias = design.project(expected.psi * np.sqrt(copies * weights))
-    meat = design.gram(weights * expected.psi_squared)
+    bias = design.project(psi * np.sqrt(copies * weights))
+    meat = design.gram(weights * psi_squared)
     meat -= np.outer(bias, bias) / design.counts.sum(copies)
-    scores = replace(fit.scores(), curvatures=weights * expected.psi_r)
+    scores = replace(fit.scores(), curvatures=weights * psi_r)
     return replace(sandwich(scores, CLASSICAL, meat), df=df)
 
 
@@ -184,14 +183,11 @@ def cr1(scores: Scores, clusters: Indices) -> Covariance:
 
     U is the sum of u over one of the G clusters. `clusters` numbers each row's cluster, from 0.
     """
-    n, m = scores.design.observations, scores.design.m
-    count = np.count_nonzero(np.bincount(clusters))
-    name, df = ("cr1", counted(int(count), "cluster")), ClusterDegreesOfFreedom(int(count) - 1)
-
-    values, columns = scores.design.counts.times(scores.values), scores.design.columns
-    sums = [np.bincount(clusters, values * columns.combine(pick)) for pick in np.eye(m)]
-    factor = math.sqrt(count / (count - 1) * (n - 1) / (n - m))
-    return replace(sandwich(scores, name, np.zeros((m, m)), factor * np.transpose(sums)), df=df)
+    design, count = scores.design, int(np.count_nonzero(np.bincount(clusters)))
+    sums = design.sums_by(clusters, scores.values, np.eye(design.m))
+    factor = count / (count - 1) * (design.observations - 1) / design.df
+    covariance = sandwich(scores, ("cr1", counted(count, "cluster")), 0.0, factor**0.5 * sums.T)
+    return replace(covariance, df=ClusterDegreesOfFreedom(count - 1))
 
 
 def nid(result: Fit, tau: float) -> Covariance:

@@ -1,13 +1,13 @@
 """The bootstrap and cross-validation: both refit the same rows under other weights."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..algebra.design import Design
 from ..basics import Array, Indices, qr_triangle
-from ..solvers.fitting import STAND_IN, Fit
+from ..solvers.fitting import Fit
 from .clusters import Clusters
 from .covariance import Covariance, DegreesOfFreedom
 from .named import ClusterDegreesOfFreedom
@@ -27,18 +27,13 @@ PLENTY = 25  # rows for each coefficient, and 1,000 in all
 FOLD_TOLERANCE = 0.03  # of a standard error
 
 
-@dataclass(frozen=True)
-class Resampled(Covariance):
-    draws: Array = field(kw_only=True)  # a line of coefficients for each resample
-
-
 def bootstrap(
     fit: Fit,
     resamples: int,
     seed: int,
     progress: Progress | None = None,
     clusters: Clusters | None = None,
-) -> Resampled:
+) -> Covariance:
     """The covariance of the coefficients over resamples of the rows (Efron, 1979), with n - m df.
 
     With counts, each resample has as many observations as the table, drawn from all of them.
@@ -62,14 +57,12 @@ def bootstrap(
     batch = numbers // (design.n + 16 * design.m**2) + 1
     positions: list[Array] = []
     for drawn in draw(int(units.max()) + 1, resamples, seed, batch, counts):
-        by_row = drawn[:, units] if clusters else drawn
-        row_weights = np.maximum(by_row, STAND_IN) * design.weights.row
-        positions.extend(ordered.refit(row_weights, TOLERANCE))
+        positions.extend(ordered.refit(drawn[:, units] if clusters else drawn, TOLERANCE))
         if progress:
             progress(len(positions), resamples)
     changes = design.changes(np.array(positions) - design.position(fit.coefficients))
     name = "bootstrap", f"{resamples} resamples", f"seed {seed}"
-    return Resampled(name, qr_triangle(deviations(changes)), df, draws=fit.coefficients + changes)
+    return Covariance(name, qr_triangle(deviations(changes)), df, draws=fit.coefficients + changes)
 
 
 def in_order_of_appearance(codes: Indices) -> Indices:
@@ -119,13 +112,12 @@ def held_out_residuals(
         held_out = np.vstack([held_out * half for half in halves])
         trained = np.vstack([trained * (1 - half) for half in halves])
     is_usable = held_out.any(axis=1) & trained.any(axis=1)
-    held_out = held_out[is_usable]
-    row_weights = np.maximum(trained[is_usable], STAND_IN) * design.weights.row
-    if not len(row_weights):
+    held_out, trained = held_out[is_usable], trained[is_usable]
+    if not len(trained):
         return np.empty(0, np.intp), np.empty(0), np.empty(0)
     # Side by side saves calls, but on many rows a fit alone can save more work.
     one_by_one = count == FEW_FOLDS and design.is_large
-    batches = np.split(row_weights, len(row_weights) if one_by_one else 1)
+    batches = np.split(trained, len(trained) if one_by_one else 1)
     positions = np.vstack([fit.refit(batch, FOLD_TOLERANCE) for batch in batches])
     residuals = np.array([fit.regression.residuals_at(position) for position in positions])
     folds, rows = held_out.nonzero()

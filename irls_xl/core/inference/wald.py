@@ -10,7 +10,7 @@ import numpy as np
 from ..basics import Array, length, qr_triangle
 from ..solvers.fitting import Fit
 from .covariance import Covariance
-from .resampling import Resampled, deviations
+from .resampling import deviations
 
 SINGULAR = 1e-12  # the share of an error that the others leave unexplained, if it is only rounding
 
@@ -56,8 +56,8 @@ def all_zero(fit: Fit, covariance: Covariance, which: Sequence[int]) -> FTest:
     if not tested:
         return FTest(len(which))
     df = covariance.df.joint(np.eye(fit.design.m)[tested])
-    f_correction = covariance.df.f_correction(len(tested), df)
-    return _wald(fit.coefficients[tested] * math.sqrt(f_correction), covariance.root[:, tested], df)
+    correction = df / (df + len(tested) - 1) if covariance.df.is_hotelling else 1.0
+    return _wald(fit.coefficients[tested] * math.sqrt(correction), covariance.root[:, tested], df)
 
 
 def equal_at_all_quantiles(
@@ -98,7 +98,7 @@ def _joint_roots(
     is (min(tau1, tau2) - tau1 tau2) B1 X'WWX B2, where B is the bread. A quantile's own root must
     be sqrt(tau (1 - tau)) symmetric_root(X'WWX) B, so only the correlation of the taus is added.
     """
-    draws = [each.draws for each in covariances if isinstance(each, Resampled)]
+    draws = [each.draws for each in covariances if each.draws is not None]
     if draws:
         return [deviations(each[:, tested]) for each in draws]
     taus = np.array([fit.family.tau for fit in fits])

@@ -13,6 +13,7 @@ from ..algebra.design import Design
 from ..algebra.least_squares import weighted_least_squares
 from ..algebra.weighted import weighted_fit
 from ..basics import Array, FitError, mean
+from ..counting import among
 from .irls import Pass, Regression, StepRule, after, pass_at, passes
 
 SAFE_STRIDE = 1.8  # any step up to twice that of IRLS still goes downhill
@@ -36,21 +37,20 @@ class KeptGram(StepRule):
     passes come to rest, does not depend on it.
     """
 
-    def __init__(self) -> None:
-        self.weights: Array | None = None
-        self.root: Array = np.empty(0)  # root.T @ root is the inverse
+    weights: Array | None = None  # those that it was made with
+    root: Array  # root.T @ root is its inverse
 
-    def step(self, design: Design, residuals: Array, weights: Array) -> Array:
+    def step(self, regression: Regression, last: Pass, weights: Array) -> Array:
+        design = regression.design
         if weights.size > design.n or design.m < FEWEST_TERMS or not design.is_large:
-            return super().step(design, residuals, weights)
-        shape, residuals, weights = weights.shape[:-1], residuals.ravel(), weights.ravel()
-        step: Array
+            return super().step(regression, last, weights)
+        residuals, weights = last.residuals.ravel(), weights.ravel()
         if self._still_serves(design, weights):
-            step = self.root @ design.columns.project(weights * residuals) @ self.root
+            step: Array = self.root @ design.columns.project(weights * residuals) @ self.root
         else:
             step, self.root = weighted_fit(design.columns, residuals, weights)
             self.weights = weights
-        return step.reshape(*shape, design.m)
+        return np.reshape(step, last.position.shape)
 
     def _still_serves(self, design: Design, weights: Array) -> bool:
         """Every weight may change a little, and besides, rows of little leverage in all a lot."""
@@ -70,49 +70,34 @@ class NewtonSteps(KeptGram):
     This goes as much of that longer way as is still downhill.
     """
 
-    def adjusted(
-        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
-    ) -> Pass:
-        power = regression.family.power
+    def step(self, regression: Regression, last: Pass, weights: Array) -> Array:
+        step, power = super().step(regression, last, weights), regression.family.power
         if power is None or power == 2:
-            return now
-        step, newton = now.position - last.position, 1 / (power - 1)
+            return step
+        newton = 1 / (power - 1)
         if step.ndim > 1 and newton < 3:  # near enough for rough fits, and needs no check
-            strides = np.asarray(min(newton, SAFE_STRIDE))
-        else:
-            strides = _downhill_strides(regression, last, step, row_weights, newton)
-        position = last.position + strides * step
-        return Pass(now.weights, position, regression.residuals_at(position), now.scale)
-
-
-def _downhill_strides(
-    regression: Regression, last: Pass, step: Array, row_weights: Array | None, newton: float
-) -> Array:
-    moves = regression.design.columns.combine(step)
-    weighted_moves = moves if row_weights is None else moves * row_weights
-    strides = np.full((*step.shape[:-1], 1), newton)
-    for shrink in [0.9] + [0.5] * math.ceil(math.log2(newton)):
-        residuals = last.residuals - strides * moves
-        slopes = np.vecdot(weighted_moves, residuals * regression.weights_of(residuals, last.scale))
-        too_far = (slopes[..., None] < 0) & (strides > 1)
-        if not too_far.any():
-            break
-        strides = np.where(too_far, np.maximum(shrink * strides, 1.0), strides)
-    return strides
+            return min(newton, SAFE_STRIDE) * step
+        moves = regression.design.columns.combine(step)
+        weighted_moves = moves * regression.weights.row
+        strides = np.full((*step.shape[:-1], 1), newton)
+        for shrink in [0.9] + [0.5] * math.ceil(math.log2(newton)):
+            residuals = last.residuals - strides * moves
+            psi = residuals * regression.weights_of(residuals, last.scale)
+            too_far = (np.vecdot(weighted_moves, psi)[..., None] < 0) & (strides > 1)
+            if not too_far.any():
+                break
+            strides = np.where(too_far, np.maximum(shrink * strides, 1.0), strides)
+        return strides * step
 
 
 class DampedScale(KeptGram):
     """A median scale that is renewed each pass can swing for ever. This shortens the swings."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.passes = 0
-        self.share = 1.0  # of the way to the renewed scale
-        self.last_change = 0.0
+    passes = 0
+    share = 1.0  # of the way to the renewed scale
+    last_change = 0.0
 
-    def adjusted(
-        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
-    ) -> Pass:
+    def adjusted(self, regression: Regression, last: Pass, now: Pass) -> Pass:
         change = float(now.scale - last.scale)
         if self.passes >= SLOW:
             if change * np.sign(self.last_change) < 0:
@@ -149,7 +134,7 @@ def _run_to_convergence(
     if has_collapsed(regression, first):
         return through_rows_on_fit(design, first), done + 1
     rule = DampedScale() if family.renews_scale else NewtonSteps()
-    pairs = pairwise(passes(regression, first, design.weights.row_or_none, rule))
+    pairs = pairwise(passes(regression, first, rule))
     for number, (last, now) in zip(range(done + 1, MOST_PASSES + 1), pairs, strict=False):
         if has_collapsed(regression, now):
             return through_rows_on_fit(design, now), number + 1
@@ -161,22 +146,23 @@ def _run_to_convergence(
     )
 
 
-def rough_fits(regression: Regression, start: Array, row_weights: Array, tolerance: float) -> Array:
-    """A fit for each line of `row_weights`, side by side. `tolerance` is in standard errors."""
-    family, positions = regression.family, np.tile(start, (len(row_weights), 1))
+def rough_fits(regression: Regression, start: Array, tolerance: float) -> Array:
+    """A fit for each line of the copies, side by side. `tolerance` is in standard errors."""
+    design, family, copies = regression.design, regression.family, regression.copies
+    positions = np.tile(start, (1 if copies is None else len(copies), 1))
     now = pass_at(regression, positions)
-    counts = regression.design.counts
-    size = counts.median(np.abs(now.residuals[0])) if family.scale_free else now.scale
-    going, rule = np.arange(len(row_weights)), NewtonSteps()
+    size = design.counts.median(np.abs(now.residuals[0])) if family.scale_free else now.scale
+    going, rule = np.arange(len(positions)), NewtonSteps()
     for _ in range(MOST_ROUGH_PASSES):
-        now = after(1, passes(regression, now, row_weights, rule))
+        now = after(1, passes(regression, now, rule))
         changes = np.abs(now.position - positions[going]).max(axis=1)
         positions[going] = now.position
-        moving = changes > tolerance * size / math.sqrt(regression.design.observations)
+        moving = changes > tolerance * size / math.sqrt(design.observations)
         if family.power == 2 or not moving.any():  # least squares needs only one pass
             break
         if not moving.all():
-            now, row_weights, going = now.only(moving), row_weights[moving], going[moving]
+            now, going = now.only(moving), going[moving]
+            regression = replace(regression, copies=among(copies, going))
     return positions
 
 

@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 
 from ..algebra.design import Design
-from ..algebra.least_squares import least_squares, weighted_least_squares
+from ..algebra.least_squares import hat_values, least_squares, weighted_least_squares
 from ..basics import EPSILON, Array, Mask, typical_size
 from ..families import MM, Family
 from ..families.glm import Glm
@@ -107,6 +107,11 @@ class Fit:
         weights = self.family.weight(self.residuals / self.scale)
         return self.precisions * np.maximum(weights, LEAST_WEIGHT)
 
+    @cached_property
+    def hat_values(self) -> Array:
+        """How far a further pass would follow each observation."""
+        return hat_values(self.design, self.working_weights)
+
     @property
     def working_deviations(self) -> Array | float:
         """Each row's standard deviation on the scale of the coefficients, if known to differ."""
@@ -135,19 +140,19 @@ class Fit:
         e, w = self.residuals / self.scale, self.precisions
         return Scores(self.design, w * self.family.psi(e), w * self.family.curvature(e), self.scale)
 
-    def refit(self, row_weights: Array, tolerance: float) -> Array:
-        """The position of the same fit under each line of row weights in `row_weights`."""
-        design, family, regression = self.design, self.family, self.regression
-        start = design.position(self.coefficients)
+    def refit(self, copies: Array, tolerance: float) -> Array:
+        """The position of the same fit for each line of `copies`: how often each row counts."""
+        design, family = self.design, self.family
+        if family.estimates_scale:  # held, as in the sandwich: repeated rows would make it collapse
+            family = replace(family, sigma=self.scale)
+        regression = Regression(design, family, np.maximum(copies, STAND_IN))
+        start, row_weights = design.position(self.coefficients), regression.weights.row
         if self.converged and family.tau:
             return solve_resamples(design, family.tau, start, row_weights)
-        if family.estimates_scale:  # held, as in the sandwich: repeated rows would make it collapse
-            regression = replace(regression, family=replace(family, sigma=self.scale))
         if self.converged:
-            return rough_fits(regression, start, row_weights, tolerance)
+            return rough_fits(regression, start, tolerance)
         start = start + weighted_least_squares(design, design.residuals_at(start), row_weights)
-        sequence = passes(regression, pass_at(regression, start), row_weights)
-        return after(self.passes, sequence).position
+        return after(self.passes, passes(regression, pass_at(regression, start))).position
 
 
 @dataclass(frozen=True)
@@ -182,9 +187,8 @@ class GlmFit(Fit):
     @cached_property
     def scale(self) -> float:
         """The root of Pearson's dispersion. It is near 1 if y varies as the family says."""
-        squares = self.residuals**2 / self.family.variance(self.means)
-        df = self.design.df
-        return float(np.sqrt(self.regression.weights.row @ squares / df)) if df else 0.0
+        counts, df = self.design.counts, self.design.df
+        return math.sqrt(counts.sum(self.pearson_residuals**2) / df) if df else 0.0
 
     @property
     def objective(self) -> float:
@@ -233,16 +237,15 @@ class GlmFit(Fit):
         below, above = (self.regression.scores_and_weights(self.eta + k)[0] for k in (-h, h))
         return (below - above) / (2 * h)
 
-    def refit(self, row_weights: Array, tolerance: float) -> Array:
+    def refit(self, copies: Array, tolerance: float) -> Array:
         """One at a time, since each may need Firth's penalty. A stand-in would hide that need."""
-        design, iterations = self.design, None if self.converged else self.passes
-        copies = row_weights / design.weights.row
-        copies[copies < 2 * STAND_IN] = 0.0
-        # Counts make the standard errors smaller, so the tolerance shrinks with them.
-        tolerance = GLM_REFIT_TOLERANCE * math.sqrt(design.n / design.observations)
         regressions = (replace(self.regression, copies=line) for line in copies)
-        fits = (fit_glm(each, iterations, self.coefficients, tolerance) for each in regressions)
-        return np.array([design.position(each.coefficients) for each in fits])
+        if not self.converged:
+            return np.array([after(self.passes, _passes(each)).position for each in regressions])
+        # Counts make the standard errors smaller, so the tolerance shrinks with them.
+        tolerance = GLM_REFIT_TOLERANCE * math.sqrt(self.design.n / self.design.observations)
+        fits = (fit_glm(each, self.coefficients, tolerance) for each in regressions)
+        return np.array([self.design.position(each.coefficients) for each in fits])
 
 
 def fit(
@@ -253,11 +256,11 @@ def fit(
     tolerance: float = TOLERANCE,
 ) -> Fit:
     """The minimum, or else the fit after `iterations` passes from the `start` coefficients."""
-    if isinstance(family, Glm):
-        return fit_glm(GlmRegression(design, family), iterations, start)
-    regression = Regression(design, family)
+    regression = _regression(design, family)
     if iterations is not None:
         return _fit_of(regression, after(iterations, _passes(regression, start)), iterations)
+    if isinstance(regression, GlmRegression):
+        return fit_glm(regression, start)
     if family.tau is not None:
         exact = solve(design, family.tau)
         return Fit(regression, exact.coefficients, NO_WEIGHTS, unique=exact.unique)
@@ -268,35 +271,32 @@ def fit(
     return replace(result, converged=True, unique=_is_unique(design, family, last))
 
 
-def fit_glm(
-    regression: GlmRegression,
-    iterations: int | None = None,
-    start: Array | None = None,
-    tolerance: float = 0.0,
-) -> GlmFit:
-    """With `iterations`, the passes are the textbook's, with no halved step and no penalty."""
-    last: Pass
-    if iterations is None:
-        position = None if start is None else regression.design.position(start)
-        regression, last, number = converge_glm(regression, position, tolerance)
-    else:
-        last, number = after(iterations, _passes(regression, None)), iterations
-    converged, coefficients = iterations is None, regression.design.coefficients(last.position)
-    unique = (converged and regression.is_plain) or None
-    return GlmFit(regression, coefficients, last.weights, number, converged, unique)
+def fit_glm(regression: GlmRegression, start: Array | None = None, tolerance: float = 0) -> GlmFit:
+    """As in robustbase, a resistant fit starts from maximum likelihood."""
+    design, family, done = regression.design, regression.family, 0
+    position = None if start is None else design.position(start)
+    if family.is_resistant:
+        plain = replace(regression, family=replace(family, param=math.nan))
+        plain, first, done = converge_glm(plain, position, tolerance)
+        regression, position = replace(regression, separated=plain.separated), first.position
+    regression, last, number = converge_glm(regression, position, tolerance)
+    coefficients, unique = design.coefficients(last.position), regression.is_plain or None
+    return GlmFit(regression, coefficients, last.weights, done + number, unique=unique)
 
 
 def trace(design: Design, family: Family, last: int, start: Array | None = None) -> Iterator[Fit]:
-    """The fit after each pass, from pass 0 to pass `last`."""
-    regression = Regression(design, family)
-    if isinstance(family, Glm):
-        regression = GlmRegression(design, family)
+    """The fit after each pass, from pass 0 to pass `last`. A GLM has no halved step or penalty."""
+    regression = _regression(design, family)
     for number, step in enumerate(islice(_passes(regression, start), last + 1)):
         yield _fit_of(regression, step, number)
 
 
-def _passes(regression: Regression, start: Array | None) -> Iterator[Pass]:
-    return passes(regression, _first_pass(regression, start), regression.weights.row_or_none)
+def _regression(design: Design, family: Family) -> Regression:
+    return GlmRegression(design, family) if isinstance(family, Glm) else Regression(design, family)
+
+
+def _passes(regression: Regression, start: Array | None = None) -> Iterator[Pass]:
+    return passes(regression, _first_pass(regression, start))
 
 
 def _first_pass(regression: Regression, start: Array | None) -> Pass:

@@ -16,7 +16,6 @@ from ..algebra.design import Design
 from ..algebra.least_squares import fit_variances, weighted_least_squares
 from ..algebra.weighted import inverse_gram_root
 from ..basics import Array, FitError, Mask, fixed_random
-from ..counting import Weights
 from ..families.glm import Glm, Trials
 from .irls import Pass, Regression, StepRule, after, passes
 
@@ -51,20 +50,11 @@ class GlmPass(Pass):
 @dataclass(frozen=True)
 class GlmRegression(Regression):
     family: Glm
-    copies: Array | None = None  # how often each observation counts, as in a resample. It may be 0
     separated: Mask | None = None  # if there are such rows, Firth's penalty is on
 
     def __post_init__(self) -> None:
         if self.design.y_centre:  # the coefficients are in units of eta, not of y
             object.__setattr__(self, "design", replace(self.design, y_centre=0.0))
-
-    @cached_property
-    def weights(self) -> Weights:
-        """At their given size, which matters to a likelihood, and times the copies."""
-        total = self.design.weights.total
-        if self.copies is not None:
-            total = self.copies if total is None else total * self.copies
-        return replace(self.design.weights, total=total, is_relative=False)
 
     @property
     def is_plain(self) -> bool:
@@ -118,9 +108,9 @@ class GlmRegression(Regression):
             return residuals, variances
         # Huber's psi clips the Pearson residual. Taking off its expected value avoids a bias.
         sd = np.sqrt(variances / self.trials)
-        pearson, expected = residuals / sd, family.huber_moments(mu, self.trials)
-        slopes = variances * np.maximum(expected.psi_r, LEAST_SLOPE)
-        return (family.psi(pearson) - expected.psi) * sd, slopes * family.weight(pearson)
+        pearson, (bias, slopes, _) = residuals / sd, family.huber_moments(mu, self.trials)
+        slopes = variances * np.maximum(slopes, LEAST_SLOPE)
+        return (family.psi(pearson) - bias) * sd, slopes * family.weight(pearson)
 
     def pass_to(self, position: Array, weights: Array, scale: Array = NO_SCALE) -> GlmPass:
         eta = self.eta_at(position)
@@ -162,22 +152,25 @@ class HalvedSteps(StepRule):
 
     weights: Array | None = None  # those that `root` was made with, where it is kept
 
-    def step(self, design: Design, residuals: Array, weights: Array) -> Array:
+    def step(self, regression: Regression, last: Pass, weights: Array) -> Array:
+        design = regression.design
         if self.weights is None or (abs(weights - self.weights) > SAME_WEIGHTS * weights).any():
             self.root = inverse_gram_root(design.columns, weights)
             self.weights = weights if _is_costly(design) else None
         # A row with a tiny weight can have a huge working residual. Only their product is safe.
-        return self.root @ design.columns.project(weights * residuals) @ self.root
+        return self.root @ design.columns.project(weights * last.residuals) @ self.root
 
-    def adjusted(
-        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
-    ) -> Pass:
+    def adjusted(self, regression: Regression, last: Pass, now: Pass) -> Pass:
         assert isinstance(last, GlmPass) and isinstance(now, GlmPass)
         assert isinstance(regression, GlmRegression)
         if regression.is_plain and _greatest(now.eta - last.eta) <= SAFE_MOVE:
             return now  # such a step always lowers the deviance
         for _ in range(MOST_HALVINGS):
-            if not _overshoots(regression.design, last, now, row_weights):
+            moves = regression.design.columns.combine(now.position - last.position)
+            weighted = moves * regression.weights.row
+            start, end = (weighted @ (each.residuals * each.next_weights) for each in (last, now))
+            # The directional derivative must not end negative; after a short step, too negative.
+            if end >= (-abs(start) / 2 if _greatest(moves) <= SAFE_MOVE else 0.0):
                 break
             now = regression.pass_to((last.position + now.position) / 2, now.weights)
         return now
@@ -196,53 +189,29 @@ def _rough_pass(regression: GlmRegression) -> Pass:
     chances = np.minimum(SAMPLE_ROWS_PER_TERM / 2 * shares, 1.0)
     totals = (fixed_random(design.n) < chances) * weights / chances
     sample = GlmRegression(design.resample(totals), regression.family)
-    sequence = passes(sample, sample.first_pass(), sample.weights.row, rule)
+    sequence = passes(sample, sample.first_pass(), rule)
     last = regression.first_pass(after(SAMPLE_PASSES, sequence).position)
     rule.weights = last.next_weights * weights  # so that its root serves once more
-    return after(1, passes(regression, last, weights, rule))
+    return after(1, passes(regression, last, rule))
 
 
 def _greatest(moves: Array) -> float:
     return float(max(moves.max(), -moves.min()))
 
 
-def _overshoots(design: Design, last: GlmPass, now: GlmPass, row_weights: Array | None) -> bool:
-    """Whether the directional derivative ends negative; after a short step, too negative."""
-    moves = design.columns.combine(now.position - last.position)
-    is_short = _greatest(moves) <= SAFE_MOVE
-    if row_weights is not None:
-        moves *= row_weights
-    before, after = (np.einsum("i,i,i", moves, p.residuals, p.next_weights) for p in (last, now))
-    return not after >= (-abs(before) / 2 if is_short else 0.0)
-
-
 def converge_glm(
-    regression: GlmRegression, start: Array | None = None, tolerance: float = 0.0
+    regression: GlmRegression, start: Array | None, tolerance: float
 ) -> tuple[GlmRegression, GlmPass, int]:
     """The regression with any penalty that it needs, its last pass, and the number of that.
 
-    As in robustbase, the resistant fit starts from maximum likelihood.
+    If the passes prove to have no limit, they start again with the penalty.
     """
-    done = 0
-    if regression.family.is_resistant:
-        plain = replace(regression, family=replace(regression.family, param=math.nan))
-        plain, first, done = _run(plain, start, tolerance)
-        regression, start = replace(regression, separated=plain.separated), first.position
-    regression, last, number = _run(regression, start, tolerance)
-    return regression, last, done + number
-
-
-def _run(
-    regression: GlmRegression, start: Array | None, tolerance: float
-) -> tuple[GlmRegression, GlmPass, int]:
-    """If the passes prove to have no limit, they start again with the penalty."""
     is_penalised, move = regression.separated is not None, math.inf
     is_newton = regression.is_plain and not _is_costly(regression.design)
     least_move = max(tolerance, NEWTON_TOLERANCE if is_newton else TOLERANCE)
-    row_weights = regression.weights.row_or_none
     by_sample = start is None and regression.is_plain and _is_costly(regression.design)
     last = _rough_pass(regression) if by_sample else regression.first_pass(start)
-    sequence = passes(regression, last, row_weights, HalvedSteps())
+    sequence = passes(regression, last, HalvedSteps())
     last = next(sequence)
     for number in range(1, MOST_PASSES + 1):
         now = next(sequence)
@@ -252,7 +221,7 @@ def _run(
             moves *= regression.copies > 0
         separated = None if is_penalised else _separated_rows(regression, now, moves, number)
         if separated is not None:
-            return _run(replace(regression, separated=separated), start, tolerance)
+            return converge_glm(replace(regression, separated=separated), start, tolerance)
         move, last_move = _greatest(moves), move
         if move <= least_move or (is_penalised and last_move <= move <= PENALISED_ROUNDING):
             return regression, now, number

@@ -28,10 +28,15 @@ class Regression:
 
     design: Design
     family: Family
+    copies: Array | None = None  # how often each row counts, as in a resample; a line for each fit
 
-    @property
+    @cached_property
     def weights(self) -> Weights:
-        return self.design.weights
+        """The design's, times the copies. Their given size matters to the likelihood of a GLM."""
+        weights = replace(self.design.weights, is_relative=not self.family.has_link)
+        if self.copies is None:
+            return weights
+        return replace(weights, total=weights.row * self.copies, is_relative=False)
 
     def residuals_at(self, position: Array) -> Array:
         return self.design.residuals_at(position)
@@ -71,23 +76,19 @@ class Pass:
 class StepRule:
     """The textbook's way to make a pass. convergence.py has ways to the same limit sooner."""
 
-    def step(self, design: Design, residuals: Array, weights: Array) -> Array:
-        return weighted_least_squares(design, residuals, weights)
+    def step(self, regression: Regression, last: Pass, weights: Array) -> Array:
+        return weighted_least_squares(regression.design, last.residuals, weights)
 
-    def adjusted(
-        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
-    ) -> Pass:
+    def adjusted(self, regression: Regression, last: Pass, now: Pass) -> Pass:
         return now
 
 
 TEXTBOOK = StepRule()
 
 
-def passes(
-    regression: Regression, last: Pass, row_weights: Array | None, rule: StepRule = TEXTBOOK
-) -> Iterator[Pass]:
-    """The given pass, and then each after it without end. `row_weights` are any case weights."""
-    design, family = regression.design, regression.family
+def passes(regression: Regression, last: Pass, rule: StepRule = TEXTBOOK) -> Iterator[Pass]:
+    """The given pass, and then each after it without end."""
+    family, row_weights = regression.family, regression.weights.row_or_none
     while True:
         yield last
 
@@ -96,7 +97,7 @@ def passes(
 
         # 2. Minimise the sum of w * r^2. Fitting the old residuals gives the change in the fit.
         all_weights = weights if row_weights is None else weights * row_weights
-        position = last.position + rule.step(design, last.residuals, all_weights)
+        position = last.position + rule.step(regression, last, all_weights)
         now = regression.pass_to(position, weights, last.scale)
 
         # 3. Renew the scale, but never to zero, since the next pass divides by it.
@@ -104,7 +105,7 @@ def passes(
             scale = family.next_scale(now.residuals, row_weights, last.scale, weights)
             now = replace(now, scale=regression.floored(scale, position))
 
-        last = rule.adjusted(regression, last, now, row_weights)
+        last = rule.adjusted(regression, last, now)
 
 
 def after(count: int, sequence: Iterator[Pass]) -> Pass:

@@ -6,7 +6,7 @@ better ones by a few IRLS passes, and follows only the best to the bottom.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -161,38 +161,28 @@ def _subset_fits(regression: Regression, base: Array, size: int) -> Array:
     return np.asarray(fits[scales.argsort(kind="stable")[: MOST_RESIDUALS // n + FINALISTS]])
 
 
-@dataclass(frozen=True)
-class Candidates(Pass):
-    score: Array  # the scale before any floor, which can rank the fits that rest on theirs
-
-
 class LongSteps(KeptGram):
     """A longer step, which saves half of the passes."""
 
-    def adjusted(
-        self, regression: Regression, last: Pass, now: Pass, row_weights: Array | None
-    ) -> Pass:
-        position = last.position + SAFE_STRIDE * (now.position - last.position)
-        residuals = regression.residuals_at(position)
-        scale = regression.family.next_scale(residuals, row_weights, now.scale, now.weights)
-        score = np.where(np.isnan(scale), np.inf, scale)
-        floored = regression.floored(scale, position)
-        return Candidates(now.weights, position, residuals, floored, score)
+    scores: Array  # each fit's scale before any floor, which can rank those that rest on theirs
 
-    def improved(self, regression: Regression, fits: Pass, count: int) -> Candidates:
-        fits = after(count, passes(regression, fits, regression.design.weights.row_or_none, self))
-        assert isinstance(fits, Candidates)
-        return fits
+    def adjusted(self, regression: Regression, last: Pass, now: Pass) -> Pass:
+        position = last.position + SAFE_STRIDE * (now.position - last.position)
+        residuals, row_weights = regression.residuals_at(position), regression.weights.row_or_none
+        scale = regression.family.next_scale(residuals, row_weights, now.scale, now.weights)
+        self.scores = np.where(np.isnan(scale), np.inf, scale)
+        return Pass(now.weights, position, residuals, regression.floored(scale, position))
 
 
 def _finalists(regression: Regression, positions: Array) -> Array:
     """The few most promising of these positions, improved, and the best first."""
     fits = pass_at(regression, positions)
     for count, one_in in STAGES:
-        fits = LongSteps().improved(regression, fits, count)
-        kept = max(len(fits.score) // one_in, FINALISTS)
+        rule = LongSteps()
+        fits = after(count, passes(regression, fits, rule))
+        kept = max(len(rule.scores) // one_in, FINALISTS)
         # Copies of the leader must not crowd out a minimum that may prove deeper on all rows.
-        best = fits.score.argsort(kind="stable")[: 2 * kept]
+        best = rule.scores.argsort(kind="stable")[: 2 * kept]
         best = best[_distinct(fits.position[best], SAME_MINIMUM * fits.scale[best[0]])]
         fits = fits.only(best[:kept])
     return fits.position[:FINALISTS]
@@ -203,15 +193,16 @@ def _local_minima(regression: Regression, positions: Array, tolerance: float) ->
     fits, rule = pass_at(regression, positions), LongSteps()
     before = np.full(len(positions), np.inf)
     for _ in range(MOST_PASSES):
-        fits = rule.improved(regression, fits, 1)
-        order = fits.score.argsort(kind="stable")
-        fits, falls = fits.only(order), np.abs(before - fits.score)[order]
+        fits = after(1, passes(regression, fits, rule))
+        order = rule.scores.argsort(kind="stable")
+        fits, scores = fits.only(order), rule.scores[order]
+        falls = np.abs(before[order] - scores)
         if not (falls > tolerance * fits.scale).any():
             break
         # A fit is out if even twenty more such falls would not bring it down to the leader.
-        is_behind = fits.score - 20 * falls > fits.score[0] * (1 + 100 * tolerance)
-        fits = fits.only(_distinct(fits.position, SAME_MINIMUM / 7 * fits.scale[0]) & ~is_behind)
-        before = fits.score
+        is_behind = scores - 20 * falls > scores[0] * (1 + 100 * tolerance)
+        going = _distinct(fits.position, SAME_MINIMUM / 7 * fits.scale[0]) & ~is_behind
+        fits, before = fits.only(going), scores[going]
     return fits.position
 
 
