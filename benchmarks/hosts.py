@@ -16,7 +16,7 @@ from irls_xl.books.course.editions import FILE_NAMES
 from irls_xl.books.kit.area import Area
 from irls_xl.books.kit.data import PRICES
 from irls_xl.hosts.excel.addin import SERVER_MODULE
-from irls_xl.hosts.excel.packing import MANY_CELLS
+from irls_xl.hosts.packing import MANY_CELLS
 from irls_xl.sheet.declare import DECLARATIONS, evaluate
 
 from .calls import Ranges, arguments, ranges_of

@@ -3,6 +3,6 @@
 The stock wrappers cannot return a real error, so a failure shows as its code and its message.
 """
 
-from .hosts.excel.udfs import make_udfs
+from .hosts.excel.served import make_udfs
 
 globals().update(make_udfs(show_error=str, wrap=lambda rows: rows))

@@ -26,22 +26,34 @@ def answer(name: str, arguments: list[Any]) -> Rows:
     """Each argument is a list of rows, or None if it was left out."""
     declaration = DECLARATIONS[name]
     given = {p.name: cells for p, cells in zip(declaration.parameters, arguments, strict=True)}
-    x, y = given.get("Rx") or [], given.get("Ry") or []
-    if reason := _blank_last_row(x, y) or _blank_last_y(x, y) or _blank_option(given):
+    if reason := _on_blanks(given):
         error = CellError(VALUE, reason)
         remember(error)
         return [[f"{error}." if declaration.explains else _show_error(error)]]
     return evaluate(name, arguments, _show_error)
 
 
-def _blank_last_row(x: Rows, y: Rows) -> str:
-    last = _last_observation(x, y)
-    if not last or not all(map(_is_zero, last)):
-        return ""
-    return (
-        f"the data ends in a row that is 0 in every cell, and {BLANK_AS_ZERO}. End the ranges at "
-        "the last filled row. If those zeros are real, move their row higher up"
-    )
+def _on_blanks(given: dict[str, Any]) -> str:
+    """Why a 0 among these arguments is likely to be a blank, if one is."""
+    x, y = given.get("Rx") or [], given.get("Ry") or []
+    if (last := _last_observation(x, y)) and all(map(_is_zero, last)):
+        return (
+            f"the data ends in a row that is 0 in every cell, and {BLANK_AS_ZERO}. End the ranges "
+            "at the last filled row. If those zeros are real, move their row higher up"
+        )
+    if _has_zeros_only_last(_cells_of_y(x, y)):  # as in rows that wait for a forecast
+        return (
+            f"y is 0 in its last rows and nowhere else, and {BLANK_AS_ZERO}. End the ranges at the "
+            "last row that has a y. If those zeros are real, move one of their rows higher up"
+        )
+    for name, cells in given.items():
+        is_option = ARGUMENTS[name].read is not None
+        if is_option and _is_zero(single_cell(cells)):
+            return (
+                f"{name} is 0, and {BLANK_AS_ZERO}. For the default, leave {name} out of the "
+                'formula. Otherwise write FALSE, or "0" in quotation marks'
+            )
+    return ""
 
 
 def _last_observation(x: Rows, y: Rows) -> list[Any]:
@@ -55,18 +67,12 @@ def _last_observation(x: Rows, y: Rows) -> list[Any]:
     return [*last_x, y[-1][-1]]
 
 
-def _blank_last_y(x: Rows, y: Rows) -> str:
-    """Rows that wait for a forecast have their predictors, and only y is blank."""
-    cells = _cells_of_y(x, y)
-    first_zero = next((i for i, cell in enumerate(cells) if _is_zero(cell)), None)
-    if first_zero is None or not all(map(_is_zero, cells[first_zero:])):
-        return ""
-    if len(set(filter(math.isfinite, map(number, cells[:first_zero])))) < 2:
-        return ""  # a sorted yes/no outcome, since without its zeros there is nothing to explain
-    return (
-        f"y is 0 in its last rows and nowhere else, and {BLANK_AS_ZERO}. End the ranges at the "
-        "last row that has a y. If those zeros are real, move one of their rows higher up"
-    )
+def _has_zeros_only_last(y: list[Any]) -> bool:
+    """A sorted yes/no outcome does not count, since without its zeros nothing is left."""
+    first_zero = next((i for i, cell in enumerate(y) if _is_zero(cell)), None)
+    if first_zero is None or not all(map(_is_zero, y[first_zero:])):
+        return False
+    return len(set(filter(math.isfinite, map(number, y[:first_zero])))) > 1
 
 
 def _cells_of_y(x: Rows, y: Rows) -> list[Any]:
@@ -79,17 +85,6 @@ def _cells_of_y(x: Rows, y: Rows) -> list[Any]:
             column = find_column(names[0], source.headings)
             return [row[column] for row in x[source.start :]]
     return []
-
-
-def _blank_option(given: dict[str, Any]) -> str:
-    for name, cells in given.items():
-        is_option = ARGUMENTS[name].read is not None
-        if is_option and _is_zero(single_cell(cells)):
-            return (
-                f"{name} is 0, and {BLANK_AS_ZERO}. For the default, leave {name} out of the "
-                'formula. Otherwise write FALSE, or "0" in quotation marks'
-            )
-    return ""
 
 
 def _is_zero(cell: Any) -> bool:

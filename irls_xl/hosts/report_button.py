@@ -7,13 +7,12 @@ accepts. While `report` gives a prompt and no path, the host shows the box again
 import re
 import tempfile
 import textwrap
-import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from xlsxwriter.utility import xl_col_to_name
 
 from ..analysis.analysis import Analysis, Settings
 from ..analysis.findings import Findings, NewTable
@@ -21,18 +20,19 @@ from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
 from ..analysis.shown_columns import columns_as_given, given_of
 from ..analysis.suggestion import suggest
+from ..books.kit.area import Area
 from ..books.report.workbook import report_book
-from ..saving import save
 from ..sheet.arguments import YES_NO_NAMES, family_for, read_families
 from ..sheet.declare import cell_errors
+from ..tables.cells import CellColumn, Cells, Grid, read_grid
+from ..tables.columns import Source, read_source
 from ..tables.errors import VALUE, CellError
 from ..tables.headings import listed
 from ..tables.models.model import as_typed
 from ..tables.models.parser import names_in, parse_model, tokens_of
 from ..tables.new_rows import read_new
-from ..tables.reading import read_model
+from ..tables.reading import TABLE, read_model
 from ..tables.table import Table
-from .visible import VisibleTable, visible_table
 
 NO_TABLE = (
     "select a cell in the column that you want to explain. That column must be part of a table "
@@ -53,15 +53,60 @@ class Reply(NamedTuple):
     prompt: str  # what to tell the user
 
 
+class VisibleTable:
+    """The part of a sheet's table that its user can see. Nothing else may reach a report.
+
+    `top` and `left` are places in the sheet, and what is hidden has places in the table.
+    All count from 1. The dates move to the usual date system, which is that of the report.
+    """
+
+    def __init__(
+        self,
+        cells: Cells,
+        sheet: str,
+        top: int,
+        left: int,
+        hidden_rows: Collection[int],
+        hidden_columns: Collection[int],
+        serial_offset: int,
+    ) -> None:
+        whole = read_grid(cells, TABLE)
+        rows = np.setdiff1d(np.arange(1, whole.height + 1), list(hidden_rows)) - 1
+        columns = np.setdiff1d(np.arange(1, whole.width + 1), list(hidden_columns)) - 1
+
+        def cell(i: int, j: int) -> object:
+            return whole.cell(rows.item(i), columns.item(j))
+
+        def column(j: int, start: int) -> CellColumn:
+            kept = whole.column(columns.item(j), [*rows, whole.height][start]).of_rows(rows)
+            return replace(kept, stored=kept.stored + serial_offset) if kept.is_date else kept
+
+        self.grid = Grid(TABLE, len(rows), len(columns), cell, column)
+        self.row_numbers, self.column_numbers = top + rows, (left + columns).tolist()
+        area, hidden = Area(top - 1, left - 1, whole.height, whole.width), whole.height - len(rows)
+        self.address = f'{area} on the sheet "{sheet}"'
+        noun = "row" if hidden == 1 else "rows"
+        self.hidden_rows = f"{hidden:,} hidden or filtered {noun}" if hidden else ""
+        self.has_hidden_columns = len(columns) < whole.width
+
+    def source(self, names: Sequence[str]) -> Source:
+        """Its messages name a cell by its address. `names` are some of the headings."""
+        source, columns = read_source(self.grid, names), []
+        for number, column in zip(self.column_numbers, source.columns, strict=True):
+            place = f'cell {xl_col_to_name(number - 1)}{{row}} (under "{column.heading}")'
+            columns.append(replace(column, place=place, row_numbers=self.row_numbers))
+        return replace(source, columns=columns, row_numbers=self.row_numbers)
+
+
 def answer(step: str, table: list[Any], choice: int | str) -> Reply:
     """Run `propose` or `report` for a host, which wants a message and never an exception.
 
-    `table` has the arguments of `visible_table`, and `choice` is a column or a model.
+    `table` has the arguments of `VisibleTable`, and `choice` is a column or a model.
     """
     steps: dict[str, Callable[..., Reply]] = {"propose": propose, "report": report}
     try:
         with cell_errors():
-            return steps[step](visible_table(*table), choice)
+            return steps[step](VisibleTable(*table), choice)
     except CellError as error:
         message = error.message
     except OSError as error:
@@ -74,7 +119,7 @@ def answer(step: str, table: list[Any], choice: int | str) -> Reply:
 
 def propose(visible: VisibleTable, selected: int) -> Reply:
     """`selected` is the sheet's column that holds y, counted from 1."""
-    source, columns = visible.source([]), visible.column_numbers.tolist()
+    source, columns = visible.source([]), visible.column_numbers
     if selected not in columns or len(columns) < 2 or source.start >= source.height:
         raise CellError(VALUE, NO_TABLE)
     y = columns.index(selected)
@@ -88,8 +133,8 @@ def propose(visible: VisibleTable, selected: int) -> Reply:
     if left_out:
         paragraphs.append(f"These columns are left out: {left_out}. IRLSSuggest says why.")
     if visible.hidden_rows:
-        paragraphs.append(f"The report leaves out {_hidden_rows(visible)}.")
-    if visible.hidden_columns:
+        paragraphs.append(f"The report leaves out {visible.hidden_rows}.")
+    if visible.has_hidden_columns:
         paragraphs.append("Hidden columns are left out. To use one, unhide it first.")
     prompt = "\n\n".join(filter(None, paragraphs))
     return Reply(f"{suggestion.model}; family {suggestion.family}", prompt)
@@ -107,23 +152,13 @@ def report(visible: VisibleTable, model: str) -> Reply:
     yes_no, shares = name in YES_NO_NAMES, name == "binomial"
     table = read_model(source, parse_model(tokens, source), yes_no=yes_no, shares=shares)
     settings = Settings(family_for(table, name, param), searches=False)  # the box showed it all
-    without = f", without {_hidden_rows(visible)}" if visible.hidden_rows else ""
+    without = f", without {visible.hidden_rows}" if visible.hidden_rows else ""
     analysis, new = _with_predictions(replace(table, is_anonymous=True), settings)
     given = given_of(visible.address + without, analysis)
     content = report_book(Findings(analysis, table.row_number, new=new), given)
-    path = Path(tempfile.gettempdir(), f"Report {uuid.uuid4().hex[:8]}.xlsx")
-    path.touch(mode=0o600, exist_ok=False)  # the folder may be shared with other users
-    try:
-        save(path, content)
-    except BaseException:
-        path.unlink()
-        raise
-    return Reply(str(path), "")
-
-
-def _hidden_rows(visible: VisibleTable) -> str:
-    count = visible.hidden_rows
-    return f"{count:,} hidden or filtered {'row' if count == 1 else 'rows'}"
+    with tempfile.NamedTemporaryFile(prefix="Report ", suffix=".xlsx", delete=False) as file:
+        file.write(content)
+    return Reply(file.name, "")
 
 
 def _with_predictions(table: Table, settings: Settings) -> tuple[Analysis, NewTable | None]:

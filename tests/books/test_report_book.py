@@ -13,7 +13,7 @@ from tools import DOCS, PROJECT
 
 import irls_xl as xl
 from irls_xl.hosts import report_button
-from irls_xl.hosts.formats import with_dates
+from irls_xl.hosts.packing import with_dates
 
 JOBS = {
     "cars": [DOCS / "cars93.csv", "--model", "LN(Price) ~ Horsepower + CAT(Type, 'Van') + Origin"],

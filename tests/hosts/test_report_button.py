@@ -13,7 +13,7 @@ from reference import EXACT, X, Y
 from released import table
 
 from irls_xl.hosts import report_button
-from irls_xl.hosts.formats import with_dates
+from irls_xl.hosts.packing import with_dates
 
 PRICES = [["Color", "Quality", "Price"], *([*x, *y] for x, y in zip(X, Y, strict=True))]
 

@@ -25,7 +25,7 @@ from workbook_tools import stored
 
 from irls_xl.books.reference import SHEET, example_result
 from irls_xl.hosts.excel import addin, served
-from irls_xl.hosts.excel.packing import DATED, MANY_CELLS, PACKED, SHORTENED, as_range
+from irls_xl.hosts.packing import MANY_CELLS, as_range
 from irls_xl.sheet.declare import DECLARATIONS
 from irls_xl.tables.cells import read_grid
 from irls_xl.tables.errors import COM_ERROR_BASE
@@ -226,7 +226,7 @@ def test_blank_rows_at_the_foot_are_not_sent_but_still_have_their_place(vba, mod
     vba.app.add_module(runnable(ranges), name="irls_xl_ranges")
     assert flat(vba.run("LADRegCoeff(A3:B1000000, C3:C1000000)")) == approx(EXACT)
     label, height, top = vba.server.calls[-1][0]
-    assert (label, height, len(cells_read_from(top))) == (SHORTENED, 999_998, 13)
+    assert (label, height, len(cells_read_from(top))) == ("shortened", 999_998, 13)
     assert "(Color, Quality)" in vba.run("IRLSCheck(A3:B1000000, C3:C1000000)")
     assert vba.run("LADRegCoeff(A3:B1000000, C3:C999999)") == VBAErrorValue(2015)
     short = vba.run("LADRegWeights(A3:B14, C3:C14)")
@@ -313,7 +313,7 @@ def test_every_function_reads_packed_ranges_as_it_does_plain_ones(vba, modules, 
     expected = example_result(DECLARATIONS[name])
     assert (result if isinstance(result, list) else [[result]]) == close_to(expected, 1e-6)
     if re.search(r"[A-Z]\d+:", DECLARATIONS[name].example):
-        assert any(cells[0] == PACKED for cells in vba.server.calls[-1] if type(cells) is tuple)
+        assert any(cells[0] == "packed" for cells in vba.server.calls[-1] if type(cells) is tuple)
 
 
 def test_a_long_text_is_cut_in_an_array_but_not_alone(vba):
@@ -401,7 +401,12 @@ def test_the_button_sends_where_the_table_is_and_which_columns_are_dates(vba, bu
         "Sales ~ Day + Cost; family lad"
     ]
     _, ((label, dates, cells), *others), _ = vba.server.calls[-1]
-    assert (label, dates, cells[0], others[:3]) == (DATED, (1, 0, 0), PACKED, ["Sheet1", 20, 11])
+    assert (label, dates, cells[0], others[:3]) == (
+        "dated",
+        (1, 0, 0),
+        "packed",
+        ["Sheet1", 20, 11],
+    )
     assert len(button.opened) == 1
 
 
@@ -449,7 +454,7 @@ def test_a_number_that_no_date_can_have_is_not_asked_for_as_one(vba, button, mon
     vba.execute('Range("A14").Value = 20240131: Range("A4:A14").NumberFormat = "yyyy-mm-dd"')
     replace_member(monkeypatch, Range, "Value", value)
     button.click("C6", ACCEPT)
-    assert (len(button.opened), vba.server.calls[-1][1][0][:2]) == (1, (DATED, (1, 0, 0)))
+    assert (len(button.opened), vba.server.calls[-1][1][0][:2]) == (1, ("dated", (1, 0, 0)))
 
 
 def test_cancel_opens_nothing(button):

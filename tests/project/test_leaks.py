@@ -14,7 +14,7 @@ from pytest import approx
 import irls_xl as xl
 from irls_xl.cli.main import main
 from irls_xl.hosts import report_button
-from irls_xl.hosts.formats import with_dates
+from irls_xl.hosts.packing import with_dates
 
 UNUSED = "SSN - Name - Diagnosis - Bonus - Patient ID - Birth date"
 MODELS = ["Pay ~ Years", "LN(Pay) ~ Years + Team", f"Pay ~ . - {UNUSED}"]

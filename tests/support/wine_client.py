@@ -133,7 +133,7 @@ def com(calls):
 
 
 def obstacles():
-    return [f"{finding.text} {finding.cure}" for finding in setup.obstacles()]
+    return [f"{finding.text} {finding.cure}" for finding in setup.obstacles(setup.addin_path())]
 
 
 REQUESTS = {"com": com, "obstacles": obstacles}

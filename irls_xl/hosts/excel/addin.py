@@ -12,7 +12,7 @@ from pyopenvba import ExcelFile
 from ...saving import zipped
 from ...sheet.declare import DECLARATIONS, Declaration
 from .. import labels
-from .packing import DATED, FROM_1904, MANY_CELLS, OFFSET_OF_1904, PACKED, SHORTENED
+from ..packing import MANY_CELLS, OFFSET_OF_1904
 
 FILE_NAME = "irls_xl.xlam"
 HOME = ".irls_xl"  # in the user's profile: the settings, the DLLs and the private Python
@@ -84,18 +84,14 @@ def modules() -> dict[str, str]:
 
 def _template(name: str) -> str:
     values = {
-        "dated": DATED,
         "dll64": dll_name(64),
         "dll32": dll_name(32),
         "file_name": FILE_NAME,
-        "from_1904": FROM_1904,
         "home": HOME,
         "many_cells": str(MANY_CELLS),
         "offset_of_1904": str(OFFSET_OF_1904),
-        "packed": PACKED,
         "report_title": labels.REPORT,
         "settings": SETTINGS,
-        "shortened": SHORTENED,
         "server_module": SERVER_MODULE,
         "server_arguments": SERVER_ARGUMENTS,
     }

@@ -121,8 +121,8 @@ Public Function ReadRange(ByVal area As Object, ByVal spare As Long) As Variant
     If IsArray(values) Then dates = DateColumns(area, values)
     On Error Resume Next ' packing only saves time
     If area.Count > MANY_CELLS Then Pack values
-    If area.Rows.Count < fullHeight Then values = Array("@shortened@", fullHeight, values)
-    If IsArray(dates) Then values = Array("@dated@", dates, values)
+    If area.Rows.Count < fullHeight Then values = Array("shortened", fullHeight, values)
+    If IsArray(dates) Then values = Array("dated", dates, values)
     ReadRange = values
 End Function
 
@@ -175,5 +175,5 @@ Private Sub Pack(values As Variant)
     Next cell
     ReDim Preserve places(0 To found)
     ReDim Preserve others(0 To found)
-    values = Array("@packed@", UBound(values, 1), numbers, places, others)
+    values = Array("packed", UBound(values, 1), numbers, places, others)
 End Sub

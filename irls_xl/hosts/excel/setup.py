@@ -17,8 +17,9 @@ from pyopenvba.exceptions import PyOpenVBAError
 from ...saving import save, zipped
 from ...tables.errors import UserError
 from ..doctor import TRIAL_CALL, Finding, is_trial_answer
-from . import addin, registry
+from . import addin
 from .installer import suitable
+from .obstacles import obstacles
 
 COURSE = "irls_xl_course.xlsm"
 
@@ -154,36 +155,7 @@ def examine() -> Iterator[Finding]:
         yield Finding("The Excel add-in is not installed. To add it: irls-xl install excel")
         return
     yield _fault(python) or Finding(f"The Excel add-in's server starts and answers, in {python}")
-    yield from obstacles()
-
-
-def obstacles() -> Iterator[Finding]:
-    """What in Windows or Office stands in the way of an add-in that is itself in order."""
-    for setting in registry.blocking_settings():
-        yield Finding(
-            f'Office has the setting "{setting}" switched on.',
-            "Excel then does not load this add-in, which is not signed, and every formula shows "
-            "#NAME?. Look in Excel under File > Options > Trust Center. If you cannot change the "
-            "setting there, ask your IT desk, or use xlwings Lite, which needs no VBA.",
-        )
-    if registry.is_disabled_item(addin.FILE_NAME):
-        yield Finding(
-            "Excel has disabled the add-in, as it may do after a crash.",
-            "Under File > Options > Add-ins, choose Disabled Items and click Go. Enable "
-            f"{addin.FILE_NAME}, and restart Excel.",
-        )
-    for rule in registry.blocking_rules():
-        yield Finding(
-            f'Microsoft Defender has the rule "{rule}" switched on.',
-            "Unless your IT desk exempts the add-in, every formula shows #VALUE!. Ask them, or "
-            "use xlwings Lite, which starts no program.",
-        )
-    loaded = [*map(str, addin_path().parent.glob("*")), *registry.ticked_addins()]
-    if rival := next((path for path in loaded if "realstat" in path.lower()), None):
-        yield Finding(
-            f"Real Statistics is loaded too ({rival}), and has functions of the same names.",
-            "Untick it under File > Options > Add-ins > Go, or use only the IRLS... functions.",
-        )
+    yield from obstacles(addin_path())
 
 
 def _fault(python: str | None) -> Finding | None:

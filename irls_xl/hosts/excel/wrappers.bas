@@ -28,7 +28,7 @@ Private Function CallPython(ByVal functionName As String, given As Variant, ByVa
             sent(i) = given(i)
         End If
     Next i
-    If from1904 Then sent(LBound(sent)) = Array("@from_1904@", Array(sent(LBound(sent))))
+    If from1904 Then sent(LBound(sent)) = Array("from 1904", Array(sent(LBound(sent))))
     answer = XLPy().CallUDF("@server_module@", functionName, sent)
     CallPython = WithErrors(answer)
     Exit Function

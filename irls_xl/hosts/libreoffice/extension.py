@@ -3,11 +3,10 @@
 import json
 import sys
 from pathlib import Path
-from xml.sax.saxutils import escape
 
 from ... import __version__
 from ...saving import zipped
-from ...sheet.declare import DECLARATIONS, Declaration
+from ...sheet.declare import DECLARATIONS
 from .. import labels
 from . import shim
 
@@ -29,8 +28,6 @@ MANIFEST = """<?xml version="1.0" encoding="UTF-8"?>
   m:media-type="application/vnd.sun.star.uno-typelibrary;type=RDB"/>
  <m:file-entry m:full-path="functions.components"
   m:media-type="application/vnd.sun.star.uno-components"/>
- <m:file-entry m:full-path="CalcAddIns.xcu"
-  m:media-type="application/vnd.sun.star.configuration-data"/>
  <m:file-entry m:full-path="Addons.xcu"
   m:media-type="application/vnd.sun.star.configuration-data"/>
 </m:manifest>
@@ -56,6 +53,25 @@ DESCRIPTION = f"""<?xml version="1.0" encoding="UTF-8"?>
  <extension-description><src lang="en" xlink:href="description.txt"/></extension-description>
 </description>
 """
+# They go into the Data menu after Statistics, in the order of the names of their nodes.
+MENU_ITEMS = f"""<?xml version="1.0" encoding="UTF-8"?>
+<oor:component-data xmlns:oor="http://openoffice.org/2001/registry"
+ oor:name="Addons" oor:package="org.openoffice.Office">
+<node oor:name="AddonUI"><node oor:name="OfficeMenuBarMerging">
+<node oor:name="{IDENTIFIER}" oor:op="replace"><node oor:name="data" oor:op="replace">
+<prop oor:name="MergePoint"><value>.uno:DataMenu\\.uno:StatisticsMenu</value></prop>
+<prop oor:name="MergeCommand"><value>AddAfter</value></prop>
+<prop oor:name="MergeFallback"><value>AddPath</value></prop>
+<prop oor:name="MergeContext"><value>com.sun.star.sheet.SpreadsheetDocument</value></prop>
+<node oor:name="MenuItems"><node oor:name="item1" oor:op="replace">
+<prop oor:name="URL"><value>service:{MENU}?report</value></prop>
+<prop oor:name="Title"><value xml:lang="en-US">{labels.REPORT}...</value></prop>
+</node><node oor:name="item2" oor:op="replace">
+<prop oor:name="URL"><value>service:{MENU}?reconnect</value></prop>
+<prop oor:name="Title"><value xml:lang="en-US">{labels.RECONNECT}</value></prop>
+</node></node>
+</node></node></node></node></oor:component-data>
+"""
 
 
 def build() -> dict[str, bytes]:
@@ -66,8 +82,7 @@ def build() -> dict[str, bytes]:
         "description.txt": f"Worker: {json.dumps(sys.executable)}",  # `doctor` reads this back
         "functions.idl": _interface(),
         "functions.components": COMPONENTS,
-        "CalcAddIns.xcu": _configuration(),
-        "Addons.xcu": _menu(),
+        "Addons.xcu": MENU_ITEMS,
         "settings.json": _settings(),
         "component.py": (sources / "component.py").read_bytes(),
     }
@@ -78,6 +93,7 @@ def build() -> dict[str, bytes]:
 
 
 def _settings() -> str:
+    """The component tells Calc the functions' names and help from these."""
     functions = {
         name: {
             "help": declaration.help,
@@ -99,57 +115,3 @@ def _interface() -> str:
         methods += f"  {RANGE} {name}({parameters});\n"
     interface = f"interface XFunctions {{\n{methods}}};"
     return f"{KNOWN_TYPES}module org {{ module irlsxl {{ {interface} }}; }};"
-
-
-def _configuration() -> str:
-    functions = "".join(map(_function_node, DECLARATIONS.values()))
-    return f"""<?xml version="1.0" encoding="UTF-8"?>
-<oor:component-data xmlns:oor="http://openoffice.org/2001/registry"
- oor:name="CalcAddIns" oor:package="org.openoffice.Office">
-<node oor:name="AddInInfo"><node oor:name="{SERVICE}" oor:op="replace">
-<node oor:name="AddInFunctions">
-{functions}</node></node></node></oor:component-data>
-"""
-
-
-def _menu() -> str:
-    """Our items go into the Data menu, after Statistics."""
-    report = _menu_item(1, "report", f"{labels.REPORT}...")
-    reconnect = _menu_item(2, "reconnect", labels.RECONNECT)
-    return f"""<?xml version="1.0" encoding="UTF-8"?>
-<oor:component-data xmlns:oor="http://openoffice.org/2001/registry"
- oor:name="Addons" oor:package="org.openoffice.Office">
-<node oor:name="AddonUI"><node oor:name="OfficeMenuBarMerging">
-<node oor:name="{IDENTIFIER}" oor:op="replace"><node oor:name="data" oor:op="replace">
-<prop oor:name="MergePoint"><value>.uno:DataMenu\\.uno:StatisticsMenu</value></prop>
-<prop oor:name="MergeCommand"><value>AddAfter</value></prop>
-<prop oor:name="MergeFallback"><value>AddPath</value></prop>
-<prop oor:name="MergeContext"><value>com.sun.star.sheet.SpreadsheetDocument</value></prop>
-<node oor:name="MenuItems">{report}{reconnect}</node>
-</node></node></node></node></oor:component-data>
-"""
-
-
-def _menu_item(place: int, item: str, title: str) -> str:
-    """LibreOffice sorts the items by the names of their nodes."""
-    url = f'<prop oor:name="URL"><value>service:{MENU}?{item}</value></prop>'
-    return f'<node oor:name="item{place}" oor:op="replace">{url}{_text("Title", title)}</node>'
-
-
-def _function_node(declaration: Declaration) -> str:
-    parameters = "".join(_node(p.name, p.help) for p in declaration.parameters)
-    inner = (
-        '<prop oor:name="Category"><value>Add-In</value></prop>'
-        f"{_text('CompatibilityName', declaration.name)}"
-        f'<node oor:name="Parameters">{parameters}</node>'
-    )
-    return _node(declaration.name, declaration.help, inner) + "\n"
-
-
-def _node(name: str, description: str, inner: str = "") -> str:
-    texts = _text("DisplayName", name) + _text("Description", description)
-    return f'<node oor:name="{name}" oor:op="replace">{texts}{inner}</node>'
-
-
-def _text(key: str, text: str) -> str:
-    return f'<prop oor:name="{key}"><value xml:lang="en-US">{escape(text)}</value></prop>'

@@ -7,13 +7,13 @@ from typing import Any
 
 from ...sheet.declare import evaluate
 from ...tables.errors import VALUE, CellError, remember
-from ..formats import with_dates
+from ..packing import with_dates
 from .shim.pipe import CLICK, ERROR_NUMBERS, PROTOCOL
 
 
-def error_cell(code: str) -> Any:
+def error_cell(error: CellError) -> Any:
     """Calc shows a NaN as the error whose number is in its lowest bits."""
-    bits = 0x7FF8000000000000 | ERROR_NUMBERS.get(code, ERROR_NUMBERS[VALUE])
+    bits = 0x7FF8000000000000 | ERROR_NUMBERS.get(error.code, ERROR_NUMBERS[VALUE])
     return struct.unpack("<d", struct.pack("<Q", bits))[0]
 
 
@@ -24,7 +24,7 @@ def _answer(name: str, arguments: list[Any], serial_offset: int) -> tuple[Any, .
         step, (cells, date_columns, *others), choice = arguments
         table = [with_dates(cells, date_columns), *others, serial_offset]
         return tuple(answer(step, table, choice))
-    rows = evaluate(name, arguments, lambda error: error_cell(error.code), serial_offset)
+    rows = evaluate(name, arguments, error_cell, serial_offset)
     return tuple(map(tuple, rows))
 
 

@@ -29,10 +29,6 @@ _asked: list[tuple[str, Hashable]] = []  # the function and kind of the cells th
 PAUSE = 0.25  # seconds between two calls
 
 
-def cells_calling(name: str, ranges: Any) -> Iterator[Any]:
-    return cells_with(f"{name}(", ranges)
-
-
 def cells_with(text: str, ranges: Any) -> Iterator[Any]:
     """Whose formula has this text. Of an array formula, only the first cell, which calculates."""
     formulas = ranges.queryContentCells(FORMULA_CELLS)
@@ -93,7 +89,7 @@ class Survey:
         self.addresses: dict[Any, list[Any]] = defaultdict(list)  # of the cells of each kind
         self._askable: dict[Hashable, Any] = {}
         for sheet in document.Sheets:
-            for cell in cells_calling(name, sheet):
+            for cell in cells_with(f"{name}(", sheet):
                 calls = list(arguments_of(cell.getFormula(), name))
                 self.addresses[kind_of(document, sheet, calls)].append(cell.RangeAddress)
 
@@ -127,8 +123,7 @@ class Survey:
         return self._askable[kind] is not None
 
     def _waits(self, cell: Any) -> bool:
-        with_precedents = cell.queryPrecedents(True)
-        return len(list(cells_calling(self.name, with_precedents))) > 1
+        return len(list(cells_with(f"{self.name}(", cell.queryPrecedents(True)))) > 1
 
     def _is_running(self, kind: Hashable) -> bool:
         """Asking an uncalculated cell calculates it, which calls us again: `_asked` names it."""

@@ -49,21 +49,18 @@ class Worker:
     def call(self, name: str, arguments: list[Any], serial_offset: int = 0) -> Any:
         with self.lock:
             request = name, arguments, serial_offset, self.failure
-            return self._exchange(pickle.dumps(request, PROTOCOL))
+            if self.process is not None:
+                with suppress(WorkerDied):  # it may have died since the last call: try a fresh one
+                    return self._ask(request)
+            self._start()
+            return self._ask(request)
 
-    def _exchange(self, request: bytes) -> Any:
-        if self.process is not None:
-            with suppress(WorkerDied):  # it may have died since the last call: try a fresh one
-                return self._ask(request)
-        self._start()
-        return self._ask(request)
-
-    def _ask(self, request: bytes) -> Any:
+    def _ask(self, request: tuple[Any, ...]) -> Any:
         timed_out = threading.Event()
         timer = threading.Timer(self.timeout, _give_up, [self.process, timed_out])
         timer.start()
         try:
-            self.process.stdin.write(request)
+            self.process.stdin.write(pickle.dumps(request, PROTOCOL))
             self.process.stdin.flush()
             answer = pickle.load(self.process.stdout)
             self.failure = ""

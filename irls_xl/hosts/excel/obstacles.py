@@ -1,7 +1,11 @@
-"""Read what Windows' registry says of Excel's add-ins, and of the rules that can block ours."""
+"""What in Windows or Office stands in the way of an add-in that is itself in order."""
 
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
+
+from ..doctor import Finding
 
 USER, MACHINE = "HKEY_CURRENT_USER", "HKEY_LOCAL_MACHINE"
 DEFENDER_POLICY = r"Software\Policies\Microsoft\Windows Defender"
@@ -41,15 +45,40 @@ SETTINGS = {
 UNSIGNED_MACROS_OFF = 3, 4  # values of vbawarnings: only signed macros run, or none
 
 
-def ticked_addins() -> list[str]:
-    paths = []
+def obstacles(addin: Path) -> Iterator[Finding]:
+    for setting in _blocking_settings():
+        yield Finding(
+            f'Office has the setting "{setting}" switched on.',
+            "Excel then does not load this add-in, which is not signed, and every formula shows "
+            "#NAME?. Look in Excel under File > Options > Trust Center. If you cannot change the "
+            "setting there, ask your IT desk, or use xlwings Lite, which needs no VBA.",
+        )
+    items = _values(USER, rf"{OFFICE}\Excel\Resiliency\DisabledItems").values()
+    ending = f"\\{addin.name}".encode("utf-16-le")  # each item holds a path
+    if any(isinstance(item, bytes) and ending in item.lower() for item in items):
+        yield Finding(
+            "Excel has disabled the add-in, as it may do after a crash.",
+            "Under File > Options > Add-ins, choose Disabled Items and click Go. Enable "
+            f"{addin.name}, and restart Excel.",
+        )
+    for rule in _blocking_rules():
+        yield Finding(
+            f'Microsoft Defender has the rule "{rule}" switched on.',
+            "Unless your IT desk exempts the add-in, every formula shows #VALUE!. Ask them, or "
+            "use xlwings Lite, which starts no program.",
+        )
+    loaded = [*map(str, addin.parent.glob("*"))]
     for version in "14.0", "15.0", "16.0":
         options = _values(USER, rf"Software\Microsoft\Office\{version}\Excel\Options")
-        paths += [str(value) for name, value in options.items() if name.startswith("open")]
-    return paths
+        loaded += [str(value) for name, value in options.items() if name.startswith("open")]
+    if rival := next((path for path in loaded if "realstat" in path.lower()), None):
+        yield Finding(
+            f"Real Statistics is loaded too ({rival}), and has functions of the same names.",
+            "Untick it under File > Options > Add-ins > Go, or use only the IRLS... functions.",
+        )
 
 
-def blocking_rules() -> list[str]:
+def _blocking_rules() -> list[str]:
     """A rule may be set on the PC itself, by Intune or by group policy. The later ones prevail."""
     states = _values(MACHINE, rf"{DEFENDER_SETTINGS}\{RULE_LIST}")
     intune = _values(MACHINE, rf"{DEFENDER_POLICY}\Policy Manager")
@@ -60,20 +89,13 @@ def blocking_rules() -> list[str]:
     return [title for rule, title in RULES.items() if str(states.get(rule)) in BLOCKING]
 
 
-def blocking_settings() -> list[str]:
+def _blocking_settings() -> list[str]:
     titles = [title for (key, name), title in SETTINGS.items() if _setting(key, name) == 1]
     # The add-in's folder is a trusted location, so the macro settings count only without those.
     no_locations = _setting(r"Excel\Security\Trusted Locations", "alllocationsdisabled") == 1
     if no_locations and _setting(r"Excel\Security", "vbawarnings") in UNSIGNED_MACROS_OFF:
         titles.append("Disable all Trusted Locations")
     return titles
-
-
-def is_disabled_item(file_name: str) -> bool:
-    """Excel disables an add-in that was running when it crashed. Each item holds a path."""
-    items = _values(USER, rf"{OFFICE}\Excel\Resiliency\DisabledItems").values()
-    ending = f"\\{file_name}".encode("utf-16-le")
-    return any(isinstance(item, bytes) and ending in item.lower() for item in items)
 
 
 def _setting(key: str, name: str) -> Any:
