@@ -56,7 +56,10 @@ def run(options: Namespace) -> None:
         family = family_of(options, loaded.table)
         settings = make_settings(family, options.errors, options.nboots, options.seed)
         progress.begin("fitting")
-        (_fit_groups if options.by else _fit_whole)(options, loaded, settings, progress)
+        if options.by:
+            _fit_groups(options, loaded, settings, progress)
+        else:
+            _fit_whole(options, loaded, settings, progress)
     if options.out and not options.json:
         print(f"\nWrote {options.out}.")
 
@@ -108,7 +111,10 @@ def _fit_whole(options: Namespace, loaded: Loaded, settings: Settings, progress:
         given = given_of(f"the file {options.file.name}", analysis, loaded.weights)
         save(options.out, report_book(findings, given))
     progress.close()
-    (print_json if options.json else print_text)(findings)
+    if options.json:
+        print_json(findings)
+    else:
+        print_text(findings)
 
 
 def _fit_groups(options: Namespace, loaded: Loaded, settings: Settings, progress: Progress) -> None:

@@ -53,8 +53,10 @@ def without_marks(table: FileTable, file: File, labels: Collection[str]) -> File
                 which = f'{count:,} of the cells, such as "{column.texts[is_marked.index(True)]}"'
                 table = table.noting(f'In "{heading}", dropped a mark from {which}.')
                 column = replace(column, texts=texts)
-        is_kept = [str(text).strip().lower() not in blanks for text in column.texts]
-        columns.append(column if all(is_kept) else column.keeping(is_kept))
+        # Every error has a #, which is quicker to look for in a million names.
+        if file.missing or "#" in "".join(map(str, column.texts)):
+            column = column.keeping([str(t).strip().lower() not in blanks for t in column.texts])
+        columns.append(column)
     return replace(table, columns=columns)
 
 

@@ -1,6 +1,6 @@
 """What the user says about a file, and what the file holds, whatever its format."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -25,7 +25,7 @@ class ParseProblem(NamedTuple):
 
     cell: object
     cause: str  # follows the cell in a sentence
-    others: Sequence[object] = ()  # cells like it, if their rows may not belong to the table
+    others: Collection[object] = ()  # cells like it, if their rows may not belong to the table
 
 
 @dataclass

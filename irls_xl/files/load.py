@@ -107,11 +107,11 @@ class OpenFile:
             if place in labels:
                 continue
             for cell, cause, others in form.problems:
-                cells, odd = [*map(column.cells.cell, range(self.source.height))], set(others)
+                cells = [*map(self.table.columns[place].cell, range(self.table.height))]
                 message = f'{column.at(cells.index(cell))}: "{tidy(cell)}" {cause}'
                 if others:
                     numeric = [column, *filter(is_numeric, (self.source.columns[j] for j in used))]
-                    message += f". {cure_by_rows(numeric, [each in odd for each in cells])}"
+                    message += f". {cure_by_rows(numeric, [each in others for each in cells])}"
                 raise UserError(message)
             notes += [f'In "{column.heading}", read {guess}.' for guess in form.guesses]
         return notes

@@ -100,7 +100,7 @@ def _usual_kind(cells: Any, kinds: Any, form: ColumnFormat) -> str:
     usual = Counter(kinds).most_common(1)[0][0]
     if (odd := kinds != usual).any():
         cause = f'is {kinds[odd][0]}, but "{tidy(cells[~odd][0])}" in the same column is {usual}'
-        problem = ParseProblem(cells[odd][0], f"{cause}. Write them all alike", list(cells[odd]))
+        problem = ParseProblem(cells[odd][0], f"{cause}. Write them all alike", set(cells[odd]))
         if "time" in usual and "time" in kinds[odd][0]:
             problem = ParseProblem(problem.cell, f"{cause}. Write all as h:mm:ss, such as 0:58:30")
         form.problems.insert(0, problem)

@@ -200,7 +200,7 @@ def _is_label(column: int, heading: str, labels: Sequence[str]) -> bool:
 
 def _is_lost_as_numbers(typed: "pd.Series[Any]", numbers: "pd.Series[Any]") -> bool:
     """As the zeros of 00501 are, and the difference between 3.1 and 3.10."""
-    texts = {text.strip() for text in typed.dropna().unique()}
+    texts = {text.strip() for text in typed.dropna().unique().tolist()}
     loses_digits = re.search(r"(?m)^([0+]\d|\d{16})", "\n".join(texts))
     return len(texts) > numbers.nunique() or loses_digits is not None
 

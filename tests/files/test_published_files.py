@@ -195,6 +195,8 @@ def test_further_missing_marks_and_error_cells(load):
 
 def test_a_number_may_mark_a_missing_date(load):
     rows = [["When", "Sales"], [dt.date(2026, 1, 2), 1], [-200, 2], [dt.date(2026, 1, 3), 4]]
+    with pytest.raises(UserError, match=r'cell A3 .* "-200" is a number'):
+        load(rows)
     assert load(rows, "--y", "Sales", "--na", "-200").table.x[:, 0].tolist() == [46024, 46025]
 
 

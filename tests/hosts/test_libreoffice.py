@@ -57,6 +57,12 @@ def test_every_function_agrees_with_python(sheet, name):
     assert sheet.get(address) == close_to(expected, 1e-6)
 
 
+def test_the_wizard_has_the_help(sheet):
+    declared = DECLARATIONS["IRLSReport"]
+    expected = [declared.help, *([p.name, p.help] for p in declared.parameters)]
+    assert sheet.help_on("IRLSReport") == expected
+
+
 def test_the_classic_sheet_typed_with_the_plain_formula(sheet):
     sheet.put("E4:E14", [[1]] * 11)
     for number in range(26):

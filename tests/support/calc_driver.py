@@ -125,6 +125,16 @@ class Driver:
         cells = self.cells(address)
         return date_columns(self.book, cells, cells.getDataArray())
 
+    def help_on(self, name):
+        """What the function wizard shows: the description, and each argument with its own."""
+        for function in self.services.createInstance("com.sun.star.sheet.FunctionDescriptions"):
+            shown = {each.Name: each.Value for each in function}
+            if shown["Name"].lower() == name.lower():
+                return [
+                    shown["Description"],
+                    *([a.Name, a.Description] for a in shown["Arguments"]),
+                ]
+
     def is_modified(self):
         return self.book.isModified()
 
