@@ -46,10 +46,8 @@ def analysis_of(table: Table, settings: Settings, sibling: Analysis | None = Non
         elif same_table:
             content, known = same_table[0]
             entry = Entry(content, analyse(known.table, settings, known.sibling or known))
-        else:
-            entry = Entry(
-                content, analyse(pickle.loads(content), settings)
-            )  # the caller's may change
+        else:  # keep a copy, since the caller's arrays may change
+            entry = Entry(content, analyse(pickle.loads(content), settings))
         _entries.append(entry)
         while len(_entries) > MOST_ANALYSES or sum(e.size for e in _entries) > MOST_BYTES:
             del _entries[0]

@@ -133,18 +133,13 @@ def _from_words(y: Column, start: int) -> tuple[Column, Outcomes] | None:
         cause = f'{place} holds "{names[words[0]][:30]}", and y has no other word'
         raise CellError(NUM, f"{cause}. A yes/no outcome needs rows of both kinds")
 
-    no, yes = _event_last([names[level] for level in sorted(words[:2])], cells.is_categorical)
+    no, yes = (names[level] for level in sorted(words[:2]))
+    pair = no.casefold(), yes.casefold()
+    in_order = pair in KNOWN_PAIRS or cells.is_categorical or alphabetical(no) < alphabetical(yes)
+    if pair[::-1] in KNOWN_PAIRS or not in_order:
+        no, yes = yes, no
     values = np.where(is_gap | (sizes == 0), np.inf, STRAY)
     values[[names.index(no), names.index(yes)]] = 0, 1
     stored = np.where(np.isfinite(cells.stored), STRAY, cells.stored)
     coded = replace(cells, stored=stored, spelled=values[level_of_text])
     return replace(y, cells=coded), (no, yes)
-
-
-def _event_last(words: list[str], has_own_order: bool) -> list[str]:
-    first, second = (word.casefold() for word in words)
-    if (second, first) in KNOWN_PAIRS:
-        return words[::-1]
-    if (first, second) in KNOWN_PAIRS or has_own_order:
-        return words
-    return sorted(words, key=alphabetical)

@@ -3,7 +3,7 @@
 1. cells.py     turns a range into columns of cells. The package `files` does so for a file.
 2. columns.py   finds the headings, and what each column holds.
 3. rows.py      decides which rows are data, with summaries.py.
-4. models/      turns the model's terms into the columns of x.
+4. models/      parses the model, and turns its factors and terms into the columns of x.
 """
 
 import math
@@ -150,10 +150,9 @@ def read_model(
     rows, inputs = _data_rows(source, model, y, weights)
     if outcomes:
         refuse_third_value(source.columns[model.y.column], y, outcomes, rows.indices)
+        # Where x has no headings, a row that lacks x may have passed for them.
         if not any(c.heading for c in x) and y.heading.casefold() in map(str.casefold, outcomes):
-            model = replace(
-                model, y=replace(model.y, name="y")
-            )  # a row of data passed for headings
+            model = replace(model, y=replace(model.y, name="y"))
 
     role = {name: source.columns[places[0]] for name, places in model.roles.items() if places}
     counts = _numbers(role.get("COUNT"), rows)
