@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..core.basics import Array, Mask
-from ..core.diagnostics.glm_outliers import detect_glm_outliers, influential_glm_outliers
 from ..core.diagnostics.goodness_of_fit import deviance_explained
-from ..core.diagnostics.outliers import Verdicts
+from ..core.diagnostics.outliers import Verdicts, detect_glm_outliers, influential_glm_outliers
 from ..core.families.glm import Binomial, Glm
 from ..core.inference.intervals import new_glm_range
 from ..core.inference.resampling import Progress

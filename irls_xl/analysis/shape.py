@@ -14,7 +14,7 @@ import numpy as np
 
 from ..core.algebra.design import Design, build_design
 from ..core.basics import Array, DependentPredictor, FitError, Indices, Mask, median
-from ..core.diagnostics.held_out import LeaveOneOut
+from ..core.diagnostics.goodness_of_fit import LeaveOneOut
 from ..core.families import Family, Huber
 from ..core.families.glm import Glm
 from ..core.inference.clusters import Clusters

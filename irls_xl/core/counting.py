@@ -54,18 +54,10 @@ class Counts:
         order = values.argsort()
         return values[order], np.append(0, self.values[order].cumsum())
 
-    def order_statistic(self, values: Array, rank: int) -> float:
-        return float(self.order_statistics(values, np.array(float(rank))))
-
-    def order_statistics(self, values: Array, ranks: Array) -> Array:
-        """For each rank, the value that has so many observations before it when all are sorted."""
+    def order_statistic(self, values: Array, rank: Array | int) -> Array:
+        """The value that has so many observations before it when all are sorted."""
         ordered, before = self.sort(values)
-        return ordered[before[:-1].searchsorted(ranks, "right") - 1]
-
-    def sum_of_least(self, values: Array, number: int) -> float:
-        """The sum over the `number` observations that have the least values."""
-        ordered, before = self.sort(values)
-        return float(ordered @ np.diff(np.minimum(before, number)))
+        return ordered[before[:-1].searchsorted(rank, "right") - 1]
 
     def quantiles(self, values: Array, shares: list[float], weibull: bool = False) -> Array:
         """As numpy's quantile, by its usual method or by Weibull's."""
@@ -73,7 +65,7 @@ class Counts:
         places = np.array(shares) * (n + 1) - 1 if weibull else np.array(shares) * (n - 1)
         places = places.clip(0, n - 1)
         ranks = np.array([np.floor(places), np.ceil(places)])
-        below, above = self.order_statistics(values, ranks)
+        below, above = self.order_statistic(values, ranks)
         return np.asarray(below + places % 1 * (above - below))
 
 
@@ -90,12 +82,7 @@ class Weights:
     @cached_property
     def row(self) -> Array:
         """Each row's whole weight, which is all that a fit needs. If relative, their mean is 1."""
-        if self.total is None:
-            return np.broadcast_to(1.0, self.n)
-        if not self.is_relative:
-            return self.total
-        shares = self.total / self.total.max()  # so that their sum cannot overflow
-        return shares / shares.mean()
+        return np.broadcast_to(1.0, self.n) if self.total is None else self._scaled(self.total)
 
     @property
     def row_or_none(self) -> Array | None:
@@ -106,11 +93,13 @@ class Weights:
         """The weight of one observation in each row, which is what standard errors need."""
         if self.counts.values is None or self.total is None:
             return self.row
-        each = self.total / self.counts.values
+        return self._scaled(self.total / self.counts.values, self.counts.values)
+
+    def _scaled(self, weights: Array, counts: Array | None = None) -> Array:
         if not self.is_relative:
-            return each
-        shares = each / each.max()
-        return shares / self.counts.mean(shares)
+            return weights
+        shares = weights / weights.max()  # so that their sum cannot overflow
+        return shares / mean(shares, counts)
 
 
 def among(values: Array | None, rows: Indices | Mask) -> Array | None:

@@ -11,7 +11,7 @@ from tools import PROJECT
 import irls_xl as xl
 from irls_xl.cli.main import main
 from irls_xl.core.algebra.design import build_design
-from irls_xl.core.diagnostics.held_out import LeaveOneOut
+from irls_xl.core.diagnostics.goodness_of_fit import LeaveOneOut
 from irls_xl.core.families import Normal
 from irls_xl.core.solvers.fitting import fit
 

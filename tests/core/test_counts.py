@@ -117,7 +117,6 @@ def test_statistics_of_counted_values_are_those_of_numpy_on_repeated_ones(seed):
     assert_close(counting.Counts(counts).quantiles(values, shares, weibull=True), weibull)
     assert_close(counting.Counts(counts).variance(values), long.var())
     assert counting.Counts(counts).order_statistic(values, 5) == long[5]
-    assert_close(counting.Counts(counts).sum_of_least(values, 6), long[:6].sum())
 
 
 @pytest.mark.parametrize("seed, weights", [(0, None), (1, "w")])

@@ -4,7 +4,7 @@ Steps, values and weights may have a leading axis, for many fits at once.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -13,6 +13,10 @@ from ..basics import EPSILON, Array, DependentPredictor, Indices, blocks, length
 TINY = float(np.finfo(float).tiny)
 MANY_COLUMNS = 24  # from here it pays to leave out products that are known
 MOST_PRODUCTS = 2_000_000  # numbers kept to make many Gram matrices at once
+
+# Normal equations lose as many digits as the ratio of the extreme eigenvalues has.
+MOST_EIGENVALUE_RATIO = 1e4
+MANY_ROWS = 2000
 
 # A predictor counts as dependent when what it adds is within 100 times its own rounding error.
 MOST_ERROR = 1e-2
@@ -46,6 +50,49 @@ class Columns:
     def solve(self, weights: Array, right_side: Array, ridge: float = 0.0) -> Array:
         """Solve the normal equations. A `ridge` holds still any direction that no row sees."""
         return solve_gram(self.gram(weights), right_side, ridge)
+
+    def fit(self, residuals: Array, weights: Array) -> tuple[Array, Array]:
+        """The step that minimises sum(weights * residuals**2), and the `inverse_root`.
+
+        It stays accurate under extreme weights. A direction that no weighted row sees stays put.
+        """
+        unit = weights.max() or 1.0
+        weights = weights / unit
+        values, directions = np.linalg.eigh(self.gram(weights))
+        if values[0] * MOST_EIGENVALUE_RATIO > values[-1]:
+            root = (directions / np.sqrt(values)).T
+            return root @ self.project(weights * residuals) @ root, root / np.sqrt(unit)
+        heavy_first = directions.T[::-1]
+        triangle = self._triangle(heavy_first, residuals, weights)[: self.m]
+        square = triangle[:, :-1]
+        inverse = np.linalg.inv(square) if weights.all() else np.linalg.pinv(square, 1e-10)
+        root = inverse.T @ heavy_first
+        return triangle[:, -1] @ root, root / np.sqrt(unit)
+
+    def inverse_root(self, weights: Array) -> Array:
+        """root.T @ root is the inverse of the weighted Gram matrix."""
+        values, directions = np.linalg.eigh(self.gram(weights))
+        if values[0] * MOST_EIGENVALUE_RATIO > values[-1]:
+            return np.asarray((directions / np.sqrt(values)).T)
+        return self.fit(weights, weights)[1]
+
+    def _triangle(self, rotation: Array, residuals: Array, weights: Array) -> Array:
+        """The R of the weighted and rotated rows, with the residuals as a last column."""
+
+        def weighted(rows: Indices | slice) -> Array:
+            part = np.vstack([self.take(rows).combine(rotation), residuals[rows]])
+            return part * np.sqrt(weights[rows])
+
+        runs = blocks(self.n, self.m)
+        if self.n >= MANY_ROWS and weights.all():
+            # Cholesky's method takes half of the time, and columns of unequal size do it no harm.
+            gram = np.sum([part @ part.T for part in map(weighted, runs)], axis=0)
+            if (triangle := _cholesky(gram, least_pivot=0.1)) is not None:
+                return triangle
+        # QR is stable under extreme weights only if heavy rows and heavy directions come first.
+        order = np.argsort(-weights)
+        parts = (weighted(order[run]).T for run in runs)
+        return reduce(qr_triangle, parts, np.empty((0, self.m + 1)))
 
     def squared_norms(self, root: Array | None = None) -> Array:
         """The squared length of each row's x, or of root @ x."""
@@ -93,6 +140,13 @@ def ridge_on(diagonal: Array, ridge: float) -> Array:
     return ridge / diagonal.shape[-1] * diagonal.sum(axis=-1, keepdims=True) + TINY
 
 
+def whitening(gram: Array, size: float) -> Array:
+    """root.T @ root inverts `gram`, but for directions that are rounding error beside `size`."""
+    values, directions = np.linalg.eigh(gram)
+    seen = values > 1e-12 * max(values[-1], size)
+    return np.asarray((directions[:, seen] / np.sqrt(values[seen])).T)
+
+
 def _gram(dense: Array, weights: Array) -> Array:
     m, n = dense.shape
     runs = blocks(n, m)
@@ -119,13 +173,21 @@ def orthogonalise(x: Array, x_centre: Array, intercept: bool) -> Coordinates:
     columns[:intercept] = 1.0
     for run in blocks(n, m):
         np.subtract(x[run].T, x_centre[:, None], out=columns[intercept:, run])
-    sizes, triangle = cholesky(columns @ columns.T / n, least_pivot=1e-3) or _householder(columns)
+    triangle = _cholesky(columns @ columns.T, least_pivot=1e-3)
+    if triangle is None:  # nearly dependent columns, or extreme units
+        parts = (columns[:, run].T for run in blocks(n, m))
+        triangle = reduce(qr_triangle, parts, np.empty((0, m)))
+    lengths = length(triangle.T)
+    lengths[lengths == 0] = 1.0
+    sizes, triangle = lengths / np.sqrt(n), triangle / lengths
+    # An exact zero on the diagonal becomes a huge error, which names the predictor.
+    triangle[np.diag(np.abs(triangle.diagonal()) < EPSILON)] = EPSILON
     unmix = np.linalg.inv(triangle).T
 
     noise = np.ones(m)
     noise[intercept:] += np.abs(x_centre) / sizes[intercept:]
     errors = np.abs(unmix) @ noise * EPSILON
-    column_error = float(errors.max())
+    column_error = float(errors.max(initial=EPSILON))
     if not column_error < MOST_ERROR:
         raise DependentPredictor(int(np.argmin(errors < MOST_ERROR)) - intercept)
 
@@ -135,28 +197,13 @@ def orthogonalise(x: Array, x_centre: Array, intercept: bool) -> Coordinates:
     return Coordinates(Columns(columns), x_centre, mixing, sizes, column_error)
 
 
-def cholesky(gram: Array, least_pivot: float) -> tuple[Array, Array] | None:
-    """Sizes and triangular factor the quick way, or None where that would lose digits."""
+def _cholesky(gram: Array, least_pivot: float) -> Array | None:
+    """The triangle R with R'R = gram, or None where this quick way would lose digits."""
     sizes = np.sqrt(gram.diagonal())
-    if not 1e-140 < sizes.min() <= sizes.max() < 1e140:
+    if not ((sizes > 1e-140) & (sizes < 1e140)).all():
         return None
     try:
-        lower = np.linalg.cholesky(gram / sizes / sizes[:, None])
+        triangle = np.linalg.cholesky(gram).T
     except np.linalg.LinAlgError:
         return None
-    return (sizes, lower.T) if lower.diagonal().min() > least_pivot else None
-
-
-def _householder(columns: Array) -> tuple[Array, Array]:
-    """Sizes and triangular factor by QR, for nearly dependent columns and extreme units."""
-    m, n = columns.shape
-    triangle: Array = np.empty((0, m))
-    for run in blocks(n, m):
-        triangle = qr_triangle(triangle, columns[:, run].T)
-    lengths = length(triangle.T)
-    lengths[lengths == 0] = 1.0
-    triangle /= lengths
-    # An exact zero on the diagonal becomes a huge error, which names the predictor.
-    diagonal = triangle.diagonal()
-    np.fill_diagonal(triangle, np.where(np.abs(diagonal) < EPSILON, EPSILON, diagonal))
-    return lengths / np.sqrt(n), triangle
+    return triangle if (triangle.diagonal() > least_pivot * sizes).all() else None

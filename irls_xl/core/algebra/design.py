@@ -29,7 +29,6 @@ from ..basics import (
 from ..counting import Counts, Weights, among
 from .columns import Columns, Coordinates, orthogonalise
 from .grouping import Category, grouped_coordinates
-from .weighted import inverse_gram_root
 
 SUM_ERROR = 16 * EPSILON  # of the sizes of its terms: the rounding error of one fitted value
 FIT_ERROR = 16 * SUM_ERROR  # the same after a fit, whose own sums add to it
@@ -95,7 +94,7 @@ class Design(Coordinates):
         """root.T @ root is the inverse of X'X, over the observations and without any weights."""
         if self.counts.values is None:
             return np.eye(self.m) / np.sqrt(self.n)
-        return inverse_gram_root(self.columns, self.counts.values)
+        return self.columns.inverse_root(self.counts.values)
 
     @cached_property
     def observation_leverage(self) -> Array:
@@ -118,10 +117,6 @@ class Design(Coordinates):
         terms = np.ones((self.m, len(x)))
         terms[self.intercept :] = (x - self.x_centre).T
         return self.mixing @ terms
-
-    def combine_at(self, step: Array, x: Array) -> Array:
-        """What the step does to the fitted values of other rows of predictors."""
-        return predict(x - self.x_centre, step @ self.mixing)
 
     def leverage_of(self, x: Array, root: Array | None = None) -> Array:
         """`observation_leverage` for other rows of predictors, or under a weighted fit's `root`."""
@@ -246,6 +241,23 @@ class Design(Coordinates):
         kept = replace(self, x=self.x[rows], y=self.y[rows], columns=self.columns.take(rows))
         categories = [category.of_rows(rows) for category in self.categories]
         return replace(kept, weights=weights, offset=offset, categories=categories)
+
+    def sample(self, size: int, rows_per_term: int) -> "Design":
+        """About `size` rows that stand for all of them, or the design itself if it is that small.
+
+        A small group keeps `rows_per_term` of its rows, or all, and they weigh less to make up.
+        """
+        if self.n <= size:
+            return self
+        chances = np.clip(rows_per_term * self.leverage, size / self.n, 1.0)
+        if self.counts.values is not None:  # a row with a large count must not be left to chance
+            chances = np.clip(size * self.counts.values / self.observations, chances, 1.0)
+        # Evenly along the standard order, so that the outliers get their fair share and no more.
+        order = self.canonical_order
+        drawn = order[np.diff(np.floor(chances[order].cumsum() + 0.4321), prepend=0) > 0]
+        weights = np.zeros(self.n)
+        weights[drawn] = self.weights.row[drawn] / chances[drawn]
+        return self.resample(weights)
 
     def subset(self, rows: Indices) -> "Design":
         """These rows as a regression of their own."""

@@ -1,4 +1,4 @@
-"""Columns with a category of many levels, at little more than the cost of those without it.
+"""Categories: their levels, and columns that hold one with many levels at little extra cost.
 
 A level's column is zero outside its own rows, so it is enough to store each row's level. Its block
 of any Gram matrix is diagonal, and takes one sum for each level.
@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..basics import EPSILON, Array, DependentPredictor, Indices, Mask, thinned
+from ..basics import Array, DependentPredictor, Indices, Mask, thinned
+from ..counting import Counts
 from .columns import Columns, Coordinates, orthogonalise, ridge_on, solve_gram
 
 FEWEST_DUMMIES = 15  # with fewer, or fewer than other predictors, plain columns are as quick
@@ -124,6 +125,33 @@ class Category(NamedTuple):
         return Category(self.dummies, self.levels[rows])
 
 
+def groupings(x: Array, categories: Sequence[Category]) -> list[Indices]:
+    """Each row's level in each category. Any other predictor with two values is a category too."""
+    # A sample of the rows may lack some levels, so those that it has are numbered afresh.
+    found = [(np.bincount(c.levels) > 0).cumsum()[c.levels] - 1 for c in categories]
+    sample = thinned(x, 100)
+    may_be_dummy = ((sample == sample.min(axis=0)) | (sample == sample.max(axis=0))).all(axis=0)
+    for category in categories:
+        may_be_dummy[category.dummies] = False
+    for j in np.flatnonzero(may_be_dummy):
+        column = x[:, j]
+        is_high = column == column.max()
+        if not is_high.all() and (is_high | (column == column.min())).all():
+            found.append(is_high.astype(np.intp))
+    return found
+
+
+def middle_values(values: Array, levels: Indices, counts: Counts) -> tuple[Array, Array]:
+    """Each level's lower and upper median. They are the same where its size is odd."""
+    sizes = counts.by_group(levels)
+    order = values.argsort()
+    order = order[levels[order].argsort(kind="stable")]
+    starts = sizes.cumsum() - sizes
+    lower = counts.of(order).rows_at(starts + (sizes - 1) // 2)
+    upper = counts.of(order).rows_at(starts + sizes // 2)
+    return values[order[lower]], values[order[upper]]
+
+
 def large_category_in(x: Array, intercept: bool) -> list[Category]:
     """The category whose dummies stand side by side in x, if it is worth storing as one."""
     if x.shape[1] < FEWEST_DUMMIES or len(x) < FEWEST_ROWS:
@@ -189,23 +217,19 @@ def grouped_coordinates(
     sizes = np.ones(m)
     sizes[intercept:][others] = np.sqrt(np.vecdot(centred, centred) / n)
     sizes[intercept:][dummies] = np.sqrt(counts[intercept:] / n)
-    dense: Array = centred
-    unmix: Array = np.empty((0, 0))
-    error = EPSILON
-    if len(others):
-        try:
-            within = orthogonalise((centred - means[:, levels]).T, np.zeros(len(others)), False)
-        except DependentPredictor:
-            return None
-        whole_sizes = sizes[intercept:][others] + np.abs(x_centre[others])
-        error = within.column_error * float((whole_sizes / within.sizes).max())
-        dense, unmix = within.columns.dense, within.mixing
+    try:
+        within = orthogonalise((centred - means[:, levels]).T, np.zeros(len(others)), False)
+    except DependentPredictor:
+        return None
+    whole_sizes = sizes[intercept:][others] + np.abs(x_centre[others])
+    error = within.column_error * float((whole_sizes / within.sizes).max(initial=1.0))
     if not error < MOST_ERROR:
         return None
 
     heights = np.sqrt(n / counts)
-    of_others = unmix @ (terms[others] - means @ indicators)
+    of_others = within.mixing @ (terms[others] - means @ indicators)
     mixing = np.vstack([of_others, heights[:, None] * indicators])
     x_centre = x_centre.copy()
     x_centre[dummies] = 0.0
-    return Coordinates(GroupedColumns(dense, levels, heights), x_centre, mixing, sizes, error)
+    columns = GroupedColumns(within.columns.dense, levels, heights)
+    return Coordinates(columns, x_centre, mixing, sizes, error)

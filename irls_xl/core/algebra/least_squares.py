@@ -4,7 +4,6 @@ import numpy as np
 
 from ..basics import EPSILON, Array
 from .design import Design
-from .weighted import inverse_gram_root, weighted_fit
 
 ACCURATE_COLUMNS = 100 * EPSILON  # they are then orthogonal to about 12 digits
 
@@ -16,7 +15,7 @@ def weighted_least_squares(design: Design, residuals: Array, weights: Array) -> 
     the quick way, by normal equations.
     """
     if weights.ndim == 1:
-        return weighted_fit(design.columns, residuals, weights)[0]
+        return design.columns.fit(residuals, weights)[0]
     return design.columns.solve(weights, design.columns.project(weights * residuals), ridge=1e-13)
 
 
@@ -25,7 +24,7 @@ def inverse_root(design: Design, weights: Array) -> Array:
     is_whole_table = design.weights.total is design.counts.values  # unweighted, and no resample
     if is_whole_table and design.column_error < ACCURATE_COLUMNS and (weights == 1).all():
         return design.whitening
-    return inverse_gram_root(design.columns, design.counts.times(weights))
+    return design.columns.inverse_root(design.counts.times(weights))
 
 
 def fit_variances(design: Design, weights: Array) -> Array:

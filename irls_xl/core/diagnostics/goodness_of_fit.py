@@ -1,10 +1,12 @@
-"""How well a model suits its rows: pseudo R squared."""
+"""How well a model suits its rows: pseudo R squared, and leave-one-out errors."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
+from ..algebra.columns import whitening
+from ..algebra.least_squares import inverse_root
 from ..basics import EPSILON, Array, median
 from ..counting import Counts
 from ..inference.autocorrelation import robust_sd
@@ -16,6 +18,7 @@ from ..solvers.irls import Regression
 NO_DEVIANCE = 1e-12  # of the sum of y; less is rounding error
 TOLERANCE = 1e-6  # of a standard error; the loss is then right to twice as many digits
 CLIP = 2.0  # robust standard deviations
+LEAST_FREEDOM = 1e-6  # of 1 - h. A row with less is the only one of its level
 
 
 def pseudo_r_squared(result: Fit) -> float:
@@ -68,3 +71,42 @@ def _location(result: Fit) -> float:
 def clipped(residuals: Array, counts: Counts) -> Array:
     centred = residuals - counts.median(residuals)
     return np.clip(centred / (robust_sd(centred, counts) or 1.0), -CLIP, CLIP)
+
+
+class LeaveOneOut:
+    """The errors of a fit, and of the same fit with a column added or exchanged.
+
+    An IRLS fit ends as a weighted least-squares fit. With its weights held, leaving out a row
+    divides that row's residual by 1 - h, and a new column changes both by one projection.
+    """
+
+    def __init__(self, fit: Fit) -> None:
+        root = inverse_root(fit.design, fit.working_weights)
+        self.roots = np.sqrt(fit.working_weights)
+        self.basis = fit.design.columns.combine(root) * self.roots  # orthonormal weighted columns
+        self.contrasts, self.coefficients = fit.design.changes(root).T, fit.coefficients
+        self.leverage = np.einsum("ij,ij->j", self.basis, self.basis)
+        self.response, self.residuals = fit.design.y, fit.residuals
+        if isinstance(fit, GlmFit):  # the working response and residuals
+            self.residuals = fit.residuals / fit.family.variance(fit.means)
+            self.response = fit.eta + self.residuals
+
+    def predictions(self, added: Array | None = None, dropped: int | None = None) -> Array:
+        """Each row's linear predictor from the other rows. NaN where they cannot give one.
+
+        `added` has a line for each new column, and `dropped` is the place of a coefficient.
+        """
+        residuals, leverage, basis = self.residuals * self.roots, self.leverage, self.basis
+        if added is not None:
+            weighted = added * self.roots
+            new = weighted - weighted @ basis.T @ basis
+            if dropped is not None:
+                size = np.linalg.norm(self.contrasts[dropped])
+                own = self.contrasts[dropped] @ basis / size  # what only that column could explain
+                residuals = residuals + own * self.coefficients[dropped] / size
+                new, leverage = new + np.outer(weighted @ own, own), leverage - own**2
+            new = whitening(new @ new.T, float(np.sum(weighted**2))) @ new
+            residuals = residuals - new @ residuals @ new
+            leverage = leverage + np.sum(new**2, axis=0)
+        freedom = np.where(leverage < 1 - LEAST_FREEDOM, 1 - leverage, np.nan)
+        return self.response - residuals / self.roots / freedom

@@ -1,22 +1,24 @@
 """Which rows are outliers, and which of those drag a fit.
 
-Whether a row is an outlier does not depend on the family, so all are judged by one MM fit.
+All losses of a residual share their outliers, which one MM fit judges. A GLM has its own.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..algebra.design import Design, build_design, predict
-from ..algebra.least_squares import fit_variances
-from ..algebra.subsets import sample
+from ..algebra.least_squares import fit_variances, inverse_root
 from ..basics import Array, FitError, Indices, Mask
 from ..families import MM, StudentT
-from ..inference.heteroscedasticity import fan, log_weights, noisier_levels
+from ..inference.covariance import symmetric_root
+from ..inference.heteroscedasticity import Dispersion, fan, log_weights, noisier_levels
 from ..inference.wald import t_cutoff
 from ..solvers.coarse import CoarseY
 from ..solvers.convergence import rough_fits
-from ..solvers.fitting import Fit, fit
+from ..solvers.fitting import Fit, GlmFit, fit, fit_glm
+from ..solvers.glm import GlmRegression
 from ..solvers.irls import Pass, Regression, pass_at
 from ..solvers.s_estimate import mm_start
 
@@ -33,6 +35,11 @@ MANY = 0.15  # of the rows
 STANDARD_ERRORS = 2.0  # a fit is dragged if it moves by more than this many,
 LEAST_SHIFT = 0.1  # and by more than this share of the noise
 REFIT_TOLERANCE = 1e-5  # of the scale, for the fit without the outliers
+
+SET_ASIDE = 0.1  # of the rows that are not 0, or of those that are not 1 if they are fewer
+RANKINGS = 2  # a gross outlier can hide a lesser one from the first
+GLM_TOLERANCE = 1e-3  # in eta
+LEAST_CHANCE = 1e-300
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,7 @@ class Verdicts:
         return chosen[np.argsort(-np.abs(self.standardised[chosen]), kind="stable")]
 
 
-def no_verdicts(expected: Array) -> Verdicts:
+def _no_verdicts(expected: Array) -> Verdicts:
     n = len(expected)
     return Verdicts(expected, np.zeros(n), np.full(n, np.nan), np.ones(n), np.zeros(n, bool))
 
@@ -62,7 +69,7 @@ def no_verdicts(expected: Array) -> Verdicts:
 def detect_outliers(design: Design) -> Verdicts:
     """A row is flagged if it is too far out for normal noise, however the weights are read."""
     if not design.df:
-        return no_verdicts(design.y)
+        return _no_verdicts(design.y)
     verdicts = _against_mm(design, np.ones(design.n))
     if design.weights.prior is not None and np.ptp(design.weights.prior):
         as_precisions = _against_mm(design, np.exp(-log_weights(design) / 2))
@@ -86,7 +93,7 @@ def _against_mm(design: Design, spread: Array, start: Array | None = None) -> Ve
     """
     is_plain = start is None and not np.ptp(spread)
     even = design.with_totals(design.counts.values) if is_plain else _evened(design, spread)
-    family, last = MM(), _mm_fit(sample(even, SAMPLE_ROWS, 100), start)
+    family, last = MM(), _mm_fit(even.sample(SAMPLE_ROWS, 100), start)
     residuals = even.residuals_at(last.position)
     rounding = even.on_fit_within(last.position)
     scale = last.scale if last.scale > rounding else 0.0
@@ -124,7 +131,7 @@ def _allow_for_fan(design: Design, plain: Verdicts) -> Verdicts:
 def _as_ratios(design: Design, plain: Verdicts) -> Verdicts:
     """Judge y over its expected value, or the logarithm of that if lognormal noise is likelier."""
     # The plain fit may expect less than nothing of the smallest rows, so y is the first spread.
-    few, least = sample(design, PILOT_ROWS, 30), design.y.min()
+    few, least = design.sample(PILOT_ROWS, 30), design.y.min()
     pilot = _evened(few, few.y)
     plain_position = design.columns.project(plain.expected - design.y_centre) / design.n
     start = pilot.coefficients(_mm_fit(pilot, plain_position).position)
@@ -211,10 +218,90 @@ def influential_outliers(result: Fit, verdicts: Verdicts) -> Mask:
         fitted = verdicts.expected[good]
     shifts = (design.y - result.residuals)[good] - fitted
     noise = np.maximum(verdicts.noise[good], 1000 * design.floor)
-    return suspects if is_fit_moved(design, shifts / noise, good) else nobody
+    return suspects if _is_fit_moved(design, shifts / noise, good) else nobody
 
 
-def is_fit_moved(design: Design, shifts: Array, good: Mask) -> bool:
+def _is_fit_moved(design: Design, shifts: Array, good: Mask) -> bool:
     """`shifts` are the changes in the `good` rows' fitted values, each over its noise."""
     shift = np.sqrt(design.counts.of(good).mean(shifts**2))
     return bool(shift > max(STANDARD_ERRORS * np.sqrt(design.m / design.observations), LEAST_SHIFT))
+
+
+def detect_glm_outliers(fit: GlmFit) -> Verdicts:
+    """The rows whose y is too unlikely, given the maximum-likelihood fit to the other rows.
+
+    The worst rows are set aside, so that they cannot hide each other. Then each that proves likely
+    enough is taken back, until none is (after Hadi and Simonoff, 1993).
+    """
+    design, family, y = fit.design, fit.family, fit.design.y
+    plain = GlmRegression(design, replace(family, param=math.nan))
+    rarer = min(design.counts.how_many(y > 0), design.counts.how_many(y < family.greatest))
+    count = math.ceil(SET_ASIDE * rarer)
+    if rarer < 2 or design.df <= count:
+        return _no_verdicts(fit.means)
+
+    others = fit_glm(plain, tolerance=GLM_TOLERANCE) if family.is_resistant else fit
+    for _ in range(RANKINGS):
+        # Each row's deviance, about as it would be if the fit had not seen that row.
+        deviances = plain.trials * family.deviances(y, others.eta) / (1 - others.hat_values) ** 2
+        # Rows that are tied stay together, so that their order cannot matter.
+        limit = design.counts.order_statistic(deviances, design.observations - count - 1)
+        aside = deviances > limit * (1 + 1e-9)
+        others = _without(plain, aside)
+    while True:
+        verdicts = _against_glm(others, aside)
+        if not (aside & ~verdicts.flagged).any():
+            return verdicts
+        aside = aside & verdicts.flagged
+        others = _without(plain, aside)
+
+
+def influential_glm_outliers(fit: GlmFit, verdicts: Verdicts) -> Mask:
+    """The outliers, if together they move the fit."""
+    flagged = verdicts.flagged
+    if not flagged.any():
+        return flagged
+    shifts = fit.means - _without(GlmRegression(fit.design, fit.family), flagged).means
+    return flagged & _is_fit_moved(fit.design, (shifts / verdicts.noise)[~flagged], ~flagged)
+
+
+def _without(regression: GlmRegression, rows: Mask) -> GlmFit:
+    return fit_glm(replace(regression, copies=(~rows).astype(float)), tolerance=GLM_TOLERANCE)
+
+
+def _against_glm(others: GlmFit, aside: Mask) -> Verdicts:
+    """A standardised residual is the normal deviate that is as unlikely as the row's y."""
+    from scipy import special
+
+    design, family, y = others.design, others.family, others.design.y
+    mu = others.means
+    variances = _glm_variances(others, mu, ~aside)
+    chances = np.clip(family.tail(y, mu, variances), LEAST_CHANCE, 0.5)
+    deviates = -special.ndtri(chances)
+
+    # For a row that the fit has not seen, the fit's own error in eta adds to the noise.
+    root = inverse_root(design, others.working_weights)
+    meat = design.gram(others.regression.weights.observation**2 * variances)
+    eta_variances = aside * design.columns.squared_norms(symmetric_root(meat) @ root.T @ root)
+    distances = family.link(family.start(y, others.regression.trials)) - others.eta
+    deviates /= np.sqrt(1 + eta_variances * (deviates / distances) ** 2)
+
+    # Yes/no outcomes have no variance to estimate.
+    df = math.inf if others.regression.is_yes_no else design.counts.how_many(~aside) - design.m
+    flagged = deviates > t_cutoff(df, FALSE_ALARMS / design.observations)
+    kept = (~aside).astype(float)
+    leverage = fit_variances(design, kept) * design.counts.sum(kept) / design.m
+    return Verdicts(mu, np.sqrt(variances), np.sign(y - mu) * deviates + 0.0, leverage, flagged)
+
+
+def _glm_variances(others: GlmFit, mu: Array, kept: Mask) -> Array:
+    """As the kept rows show them. Counts, and shares of trials, get at least the family's own."""
+    regression, family, design = others.regression, others.family, others.design
+    own = family.variance(mu) / regression.trials
+    if regression.is_yes_no:
+        return own
+    residuals = others.residuals / np.sqrt(1 - others.hat_values)
+    counts, weights = design.counts.of(kept), design.weights.observation
+    dispersion = Dispersion(family, mu[kept], residuals[kept], counts, weights[kept])
+    variances = dispersion.variances(mu, weights)
+    return np.maximum(variances, own) if regression.is_whole or regression.has_trials else variances

@@ -46,11 +46,10 @@ class Glm(Family):
         raise NotImplementedError
 
     def variance(self, mu: Array) -> Array:
-        """mu (1 - mu) for a share, and mu for a count, which has no upper limit."""
-        return mu * (1 - mu / self.greatest) + LEAST_VARIANCE
+        raise NotImplementedError
 
     def variance_slope(self, mu: Array) -> Array:
-        return 1 - 2 * mu / self.greatest
+        return 1 - 2 * mu / self.greatest  # 1 for a count, which has no upper limit
 
     def extra_variance(self, mu: Array) -> Array:
         """The shape of the variance that is added where rows differ in ways that x misses."""
@@ -102,6 +101,9 @@ class Binomial(Glm):
     def mean(self, eta: Array) -> Array:
         return 1 / (1 + np.exp(-eta))
 
+    def variance(self, mu: Array) -> Array:
+        return mu * (1 - mu) + LEAST_VARIANCE
+
     def extra_variance(self, mu: Array) -> Array:
         return self.variance(mu)  # as in the beta-binomial distribution
 
@@ -134,6 +136,9 @@ class Poisson(Glm):
 
     def mean(self, eta: Array) -> Array:
         return np.exp(np.minimum(eta, GREATEST_ETA))
+
+    def variance(self, mu: Array) -> Array:
+        return mu + LEAST_VARIANCE
 
     def extra_variance(self, mu: Array) -> Array:
         return mu**2 + LEAST_VARIANCE  # as in the negative binomial and gamma distributions

@@ -6,7 +6,6 @@ that of one cluster. Its eigenvalues, from 0 to 1, say how far the fit follows t
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -31,27 +30,34 @@ class Clusters:
         return int(self.codes.max()) + 1
 
 
-@dataclass(frozen=True)
 class Spectra:
-    """The eigenvalues and eigenvectors of G for some clusters, one cluster after another."""
+    """The eigenvalues and eigenvectors of G, for each cluster with enough leverage to matter."""
 
-    values: Array
-    vectors: Array  # a line for each eigenvalue
-    clusters: Indices  # which clusters these are
-    starts: Indices  # each cluster's first line
+    def __init__(self, parts: SandwichParts, codes: Indices, root: Array) -> None:
+        design = parts.scores.design
+        columns, weights = design.columns, design.counts.times(parts.weights)
+        is_influential = np.bincount(codes, weights * columns.squared_norms(root)) >= LEAST_SHARE
+        rows = np.flatnonzero(is_influential[codes])
+        rows = rows[codes[rows].argsort(kind="stable")]
+        sizes = np.bincount(codes)[codes[rows]]
+        values, vectors, owners = [np.empty(0)], [np.empty((0, design.m))], [np.empty(0, np.intp)]
+        for size in np.unique(sizes):  # the clusters of one size are done together
+            members = rows[sizes == size].reshape(-1, size)
+            x = columns.rows(members) @ root.T * np.sqrt(weights[members])[..., None]
+            _, singular, directions = np.linalg.svd(x, full_matrices=False)
+            values.append(singular.ravel() ** 2)
+            vectors.append(directions.reshape(-1, design.m))
+            owners.append(codes[members[:, 0]].repeat(singular.shape[1]))
+        self.values, self.vectors = np.concatenate(values), np.concatenate(vectors)
+        self.owners = np.concatenate(owners)  # the cluster of each value
+        self.starts = np.flatnonzero(np.diff(self.owners, prepend=-1))  # of each cluster's values
+        # The eigenvalues of (I - G)^(-1/2), or 0 where the fit follows the cluster wholly.
+        is_free = self.values < FULL_HAT
+        self.cr2_adjustment = is_free / np.sqrt(np.maximum(1 - self.values, 1 - FULL_HAT))
 
     def combined(self, factors: Array) -> Array:
         """For each cluster, the sum of its vectors, each times its factor."""
-        from scipy import sparse
-
-        count = len(factors)
-        entries = factors, np.arange(count), np.append(self.starts, count)
-        return np.asarray(sparse.csr_array(entries, (len(self.starts), count)) @ self.vectors)
-
-    @cached_property
-    def cr2_adjustment(self) -> Array:
-        """The eigenvalues of (I - G)^(-1/2), or 0 where the fit follows the cluster wholly."""
-        return (self.values < FULL_HAT) / np.sqrt(np.maximum(1 - self.values, 1 - FULL_HAT))
+        return np.add.reduceat(factors[:, None] * self.vectors, self.starts)
 
 
 @dataclass(frozen=True)
@@ -92,10 +98,9 @@ def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:
     design, name = scores.design, ("cr2", counted(count, "cluster"))
     root = inverse_root(design, parts.weights)
     sums = design.sums_by(clusters.codes, scores.values, root).T
-    spectra = _spectra(parts, clusters, root)
-    sizes = np.diff(spectra.starts, append=len(spectra.values))
-    along = np.vecdot(spectra.vectors, sums[spectra.clusters].repeat(sizes, axis=0))
-    sums[spectra.clusters] = spectra.combined(spectra.cr2_adjustment * along)
+    spectra = Spectra(parts, clusters.codes, root)
+    along = np.vecdot(spectra.vectors, sums[spectra.owners])
+    sums[spectra.owners[spectra.starts]] = spectra.combined(spectra.cr2_adjustment * along)
 
     lines = np.vstack([sums @ np.linalg.inv(root).T, np.full(design.m, parts.bias)])
     covariance = sandwich(scores, name, parts.tie_variance, lines)
@@ -111,27 +116,6 @@ def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:
         usual = np.linalg.solve(to_coefficients.T, parts.covariance.root.T).T
         own = usual @ saturated.T @ saturated @ to_coefficients
         covariance = replace(covariance, root=qr_triangle(covariance.root, own))
-        spectra = replace(spectra, values=np.where(is_saturated, 0.0, spectra.values))
+        spectra.values[is_saturated] = 0.0
     df = BellMcCaffrey(count - 1, spectra, to_coefficients, is_hotelling=True)
     return replace(covariance, df=df)
-
-
-def _spectra(parts: SandwichParts, clusters: Clusters, root: Array) -> Spectra:
-    """For the clusters with enough leverage to matter. Those of one size are done together."""
-    design, codes = parts.scores.design, clusters.codes
-    columns, weights = design.columns, design.counts.times(parts.weights)
-    is_influential = np.bincount(codes, weights * columns.squared_norms(root)) >= LEAST_SHARE
-    sizes = np.bincount(codes)
-    rows = np.flatnonzero(is_influential[codes])
-    rows = rows[np.lexsort((codes[rows], sizes[codes[rows]]))]
-    values, vectors, owners = [np.empty(0)], [np.empty((0, columns.m))], [np.empty(0, np.intp)]
-    for size, first, count in zip(*np.unique(sizes[codes[rows]], True, False, True), strict=True):
-        members = rows[first : first + count].reshape(-1, size)
-        x = columns.rows(members) @ root.T * np.sqrt(weights[members])[..., None]
-        _, singular, directions = np.linalg.svd(x, full_matrices=False)
-        values.append(singular.ravel() ** 2)
-        vectors.append(directions.reshape(-1, columns.m))
-        owners.append(codes[members[:, 0]].repeat(singular.shape[1]))
-    owner = np.concatenate(owners)
-    starts = np.flatnonzero(np.diff(owner, prepend=-1))
-    return Spectra(np.concatenate(values), np.concatenate(vectors), owner[starts], starts)

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ..algebra.columns import Columns
+from ..algebra.columns import Columns, whitening
 from ..algebra.design import Design
-from ..algebra.subsets import groupings, middle_values
-from ..algebra.weighted import inverse_gram_root, whitening
+from ..algebra.grouping import groupings, middle_values
 from ..basics import NORMAL_QUARTILE, Array, Mask, mean
 from ..counting import Counts
 from ..families.glm import Glm, Trials
@@ -58,7 +57,7 @@ def spread_of(design: Design, residuals: Array, largest: float = np.inf) -> Arra
     if not counted.any():
         counted = sizes > 0
     counts = design.counts.values
-    root = None if counts is None else inverse_gram_root(columns, counts)
+    root = None if counts is None else columns.inverse_root(counts)
     constant, slopes, _ = fit_log_spread(columns, residuals, counted, design.counts, root)
     return np.exp(constant + columns.combine(slopes))
 
@@ -94,7 +93,7 @@ def noisier_levels(design: Design, e: Array) -> tuple[Array, Array]:
     from scipy import special
 
     factors, rows = np.ones(design.n), np.full(design.n, float(design.observations))
-    for levels in groupings(design):
+    for levels in groupings(design.x, design.categories):
         sizes = design.counts.by_group(levels)
         _, middle = middle_values(np.abs(e), levels, design.counts)
         # The binomial chance that at least half of a level is so large.

@@ -93,10 +93,12 @@ class JackknifeModel:
     def limits(self, x: Array, level: float) -> Array:
         """The lower and upper limit for each row of x."""
         design = self.centre.design
-        logs = self._rank_columns(x).combine(self.by_rank) + design.combine_at(self.by_column, x)
-        spread = np.exp(np.clip(logs, *self.extremes)) * np.sqrt(1 + design.leverage_of(x))
+        columns = Columns(design.columns_of(x))
+        logs = self._rank_columns(x).combine(self.by_rank) + columns.combine(self.by_column)
+        leverage = columns.squared_norms(design.whitening)
+        spread = np.exp(np.clip(logs, *self.extremes)) * np.sqrt(1 + leverage)
         if self.inverse_df.any():  # widened as Student's t widens the normal distribution
-            inverse_df = np.maximum(design.combine_at(self.inverse_df, x), 1e-9)
+            inverse_df = np.maximum(columns.combine(self.inverse_df), 1e-9)
             spread = spread * t_cutoff(1 / inverse_df, 1 - level) / t_cutoff(1e9, 1 - level)
         ends = jackknife_ends(self.standardised, self.counts, level)
         return predict(x, self.centre.coefficients)[:, None] + np.outer(spread, ends)

@@ -64,14 +64,19 @@ def covariance_of(
     n, m = design.observations, design.m
     if isinstance(fit, GlmFit) and errors == "classical":  # needs no residuals, nor spare rows
         return glm_classical(fit)
-    if cause := _why_no_errors(fit):
-        name = ("none", "df is 0") if n == m else (errors or "none",)
-        return Covariance(name, np.zeros((m, m)), DegreesOfFreedom(n - m), (cause,) * m)
 
+    def missing(cause: Missing, df: int, *name: str) -> Covariance:
+        return Covariance(name, np.zeros((m, m)), DegreesOfFreedom(df), (cause,) * m)
+
+    if n == m:
+        return missing(Missing.TOO_FEW_ROWS, 0, "none", "df is 0")
+    if not (family.fits_mean or design.has_enough_df):
+        return missing(Missing.TOO_FEW_ROWS, n - m, errors or "none")
+    if not fit.scale or fit.is_exact:  # an error of zero would claim certainty
+        return missing(Missing.EXACT_FIT, n - m, errors or "none")
     if clusters and clusters.count < FEWEST_CLUSTERS and errors in (None, "cr1", "bootstrap"):
-        name = "none", counted(clusters.count, "cluster")
-        df = DegreesOfFreedom(clusters.count - 1)
-        return Covariance(name, np.zeros((m, m)), df, (Missing.CLUSTERS,) * m)
+        count = clusters.count
+        return missing(Missing.CLUSTERS, count - 1, "none", counted(count, "cluster"))
 
     if errors == "bootstrap":
         covariance = bootstrap(fit, resamples or DEFAULT_RESAMPLES, seed, progress, clusters)
@@ -120,16 +125,6 @@ def _is_small_table(fit: GlmFit) -> bool:
     regression = fit.regression
     has_counts = regression.has_trials or (regression.is_whole and not regression.is_yes_no)
     return has_counts and not fit.family.is_resistant and fit.design.df < FEWEST_FOR_SANDWICH
-
-
-def _why_no_errors(fit: Fit) -> Missing | None:
-    """A cause that holds for every coefficient, whatever the method."""
-    design = fit.design
-    if not design.df or not (fit.family.fits_mean or design.has_enough_df):
-        return Missing.TOO_FEW_ROWS
-    if not fit.scale or fit.is_exact:  # an error of zero would claim certainty
-        return Missing.EXACT_FIT
-    return None
 
 
 def _is_zero_or_infinite(fit: Fit, covariance: Covariance) -> Mask:

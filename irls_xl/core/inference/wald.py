@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -74,19 +73,14 @@ def equal_at_all_quantiles(
         return FTest(len(which) * (len(by_tau) - 1))
     fits, covariances = zip(*pairs, strict=True)
 
-    differences = _differences([fit.coefficients[tested] for fit in fits])
-    root = _differences(_joint_roots(fits, covariances, tested))
+    differences = np.diff([fit.coefficients[tested] for fit in fits], axis=0).ravel()
+    root = np.hstack(list(np.diff(_joint_roots(fits, covariances, tested), axis=0)))
     # quantreg's anova has n df for each fit, less one for each difference. Where a method gives a
     # fit only a share of its n - m df, the test gets that share too.
     n, m = fits[0].design.observations, fits[0].design.m
     contrasts = np.eye(m)[tested]
     share = np.mean([covariance.df.joint(contrasts) for covariance in covariances]) / (n - m)
     return _wald(differences, root, float(share) * (n * len(fits) - len(differences)))
-
-
-def _differences(arrays: list[Array]) -> Array:
-    """Each less the one before it, side by side."""
-    return np.hstack([later - earlier for earlier, later in pairwise(arrays)])
 
 
 def _joint_roots(

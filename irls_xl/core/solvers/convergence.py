@@ -5,13 +5,11 @@ The step rules get there in fewer or cheaper passes. None moves the point that I
 
 import math
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
 from ..algebra.design import Design
 from ..algebra.least_squares import weighted_least_squares
-from ..algebra.weighted import weighted_fit
 from ..basics import Array, FitError, mean
 from ..counting import among
 from .irls import Pass, Regression, StepRule, after, pass_at, passes
@@ -48,7 +46,7 @@ class KeptGram(StepRule):
         if self._still_serves(design, weights):
             step: Array = self.root @ design.columns.project(weights * residuals) @ self.root
         else:
-            step, self.root = weighted_fit(design.columns, residuals, weights)
+            step, self.root = design.columns.fit(residuals, weights)
             self.weights = weights
         return np.reshape(step, last.position.shape)
 
@@ -113,33 +111,23 @@ class DampedScale(KeptGram):
 
 def converge(regression: Regression, first: Pass, tolerance: float = TOLERANCE) -> tuple[Pass, int]:
     """The pass at which IRLS is in a minimum, and its number."""
-    family, number, saddle_scale = regression.family, 0, math.nan
-    while True:
-        rest, number = _run_to_convergence(regression, first, number, tolerance)
-        step = _step_off_saddle(regression, rest) if rest.scale else None
+    family, now, saddle_scale = regression.family, first, math.nan
+    rule = DampedScale() if family.renews_scale else NewtonSteps()
+    for number in range(1, MOST_PASSES + 1):
+        if has_collapsed(regression, now):
+            return through_rows_on_fit(regression.design, now), number
+        last, now = now, after(1, passes(regression, now, rule))
+        if not _has_converged(regression, last, now, number, tolerance):
+            continue
+        step = _step_off_saddle(regression, now)
         # A median scale can hold the fit at a saddle: pushed off, it comes back, and has nowhere
         # else to rest. That is then the estimate.
-        if step is None or math.isclose(rest.scale, saddle_scale, rel_tol=NEGLIGIBLE):
-            return rest, number
-        if family.renews_scale and not family.likelihood:
-            saddle_scale = float(rest.scale)
-        held_scale = None if family.renews_scale else rest.scale
-        first = pass_at(regression, rest.position + step, held_scale)
-
-
-def _run_to_convergence(
-    regression: Regression, first: Pass, done: int, tolerance: float
-) -> tuple[Pass, int]:
-    design, family = regression.design, regression.family
-    if has_collapsed(regression, first):
-        return through_rows_on_fit(design, first), done + 1
-    rule = DampedScale() if family.renews_scale else NewtonSteps()
-    pairs = pairwise(passes(regression, first, rule))
-    for number, (last, now) in zip(range(done + 1, MOST_PASSES + 1), pairs, strict=False):
-        if has_collapsed(regression, now):
-            return through_rows_on_fit(design, now), number + 1
-        if _has_converged(regression, last, now, number, tolerance):
+        if step is None or math.isclose(now.scale, saddle_scale, rel_tol=NEGLIGIBLE):
             return now, number
+        if family.renews_scale and not family.likelihood:
+            saddle_scale = float(now.scale)
+        held_scale = None if family.renews_scale else now.scale
+        now, rule = pass_at(regression, now.position + step, held_scale), type(rule)()
     raise FitError(
         f"the {family.name} fit did not converge in {MOST_PASSES:,} passes. "
         "Use more rows, fewer predictors or the family lad"
@@ -181,7 +169,7 @@ def _has_converged(
     if max(moved, abs(now.scale - last.scale)) > tolerance * size + rounding:
         return False
     if not family.scale_free:
-        return True
+        return not has_collapsed(regression, now)
     # A row on the fit has a huge weight, and makes tiny steps while it is still pulling free.
     allowance = STILL_PULLING_FREE * (1 + rounding / np.abs(now.residuals))
     return bool((now.weights <= allowance * regression.weights_of(now.residuals, now.scale)).all())
@@ -209,9 +197,8 @@ def _step_off_saddle(regression: Regression, rest: Pass) -> Array | None:
 
 
 def has_collapsed(regression: Regression, now: Pass) -> bool:
-    if not regression.family.estimates_scale:
-        return False
-    return bool(now.scale <= regression.design.least_scale(now.position))
+    design, family = regression.design, regression.family
+    return family.estimates_scale and bool(now.scale <= design.least_scale(now.position))
 
 
 def through_rows_on_fit(design: Design, last: Pass) -> Pass:

@@ -16,7 +16,6 @@ from ..algebra.least_squares import hat_values, least_squares, weighted_least_sq
 from ..basics import EPSILON, Array, Mask, typical_size
 from ..families import MM, Family
 from ..families.glm import Glm
-from .coarse import CoarseY
 from .convergence import TOLERANCE, checked_scale, converge, rough_fits
 from .exact.solver import solve, solve_resamples
 from .glm import GlmRegression, converge_glm
@@ -60,10 +59,6 @@ class Fit:
     def family(self) -> Family:
         return self.regression.family
 
-    @property
-    def coarse(self) -> CoarseY:
-        return self.regression.coarse
-
     @cached_property
     def residuals(self) -> Array:
         return self.design.residuals(self.coefficients)
@@ -78,12 +73,12 @@ class Fit:
     @property
     def is_held_by_ties(self) -> bool:
         """Whether y is too coarse for this family to work as it should."""
-        design = self.design
-        if self.family.tau and self.coarse.has_ties and self.residuals.any():
+        design, coarse = self.design, self.regression.coarse
+        if self.family.tau and coarse.has_ties and self.residuals.any():
             on_fit = design.counts.how_many(np.abs(self.residuals) <= design.floor)
             return bool(on_fit - design.m >= max(design.observations**0.5, 3))
         if self.family.estimates_scale:
-            return bool(self.coarse.floored(np.asarray(0.999 * self.scale)) >= self.scale > 0)
+            return bool(coarse.floored(np.asarray(0.999 * self.scale)) >= self.scale > 0)
         return False
 
     @property
@@ -130,10 +125,12 @@ class Fit:
     @property
     def is_exact(self) -> bool:
         """Whether the rows, outliers aside, show no noise."""
-        design = self.design
+        design, regression = self.design, self.regression
         rounding = design.rounding(design.position(self.coefficients))
         off_fit = np.abs(self.residuals) > rounding + EPSILON * abs(design.y_centre)
-        return design.counts.how_many(off_fit) < design.df / 2 and not self.coarse.hidden_noise
+        return (
+            design.counts.how_many(off_fit) < design.df / 2 and not regression.coarse.hidden_noise
+        )
 
     def scores(self) -> Scores:
         """For a loss with a second derivative. A quantile needs an estimate of the density."""

@@ -14,7 +14,6 @@ import numpy as np
 from ...option_names import leave_out
 from ..algebra.design import Design
 from ..algebra.least_squares import fit_variances, weighted_least_squares
-from ..algebra.weighted import inverse_gram_root
 from ..basics import Array, FitError, Mask, fixed_random
 from ..families.glm import Glm, Trials
 from .irls import Pass, Regression, StepRule, after, passes
@@ -155,7 +154,7 @@ class HalvedSteps(StepRule):
     def step(self, regression: Regression, last: Pass, weights: Array) -> Array:
         design = regression.design
         if self.weights is None or (abs(weights - self.weights) > SAME_WEIGHTS * weights).any():
-            self.root = inverse_gram_root(design.columns, weights)
+            self.root = design.columns.inverse_root(weights)
             self.weights = weights if _is_costly(design) else None
         # A row with a tiny weight can have a huge working residual. Only their product is safe.
         return self.root @ design.columns.project(weights * last.residuals) @ self.root
@@ -189,8 +188,8 @@ def _rough_pass(regression: GlmRegression) -> Pass:
     chances = np.minimum(SAMPLE_ROWS_PER_TERM / 2 * shares, 1.0)
     totals = (fixed_random(design.n) < chances) * weights / chances
     sample = GlmRegression(design.resample(totals), regression.family)
-    sequence = passes(sample, sample.first_pass(), rule)
-    last = regression.first_pass(after(SAMPLE_PASSES, sequence).position)
+    rough = after(SAMPLE_PASSES, passes(sample, sample.first_pass(), rule))
+    last = regression.first_pass(rough.position)
     rule.weights = last.next_weights * weights  # so that its root serves once more
     return after(1, passes(regression, last, rule))
 
@@ -211,10 +210,9 @@ def converge_glm(
     least_move = max(tolerance, NEWTON_TOLERANCE if is_newton else TOLERANCE)
     by_sample = start is None and regression.is_plain and _is_costly(regression.design)
     last = _rough_pass(regression) if by_sample else regression.first_pass(start)
-    sequence = passes(regression, last, HalvedSteps())
-    last = next(sequence)
+    rule = HalvedSteps()
     for number in range(1, MOST_PASSES + 1):
-        now = next(sequence)
+        now = after(1, passes(regression, last, rule))
         assert isinstance(last, GlmPass) and isinstance(now, GlmPass)
         moves = now.eta - last.eta
         if regression.copies is not None:

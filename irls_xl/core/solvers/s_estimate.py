@@ -12,8 +12,8 @@ import numpy as np
 
 from ..algebra.columns import solve_gram
 from ..algebra.design import Design
+from ..algebra.grouping import groupings, middle_values
 from ..algebra.least_squares import least_squares
-from ..algebra.subsets import groupings, middle_values, sample
 from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, thinned
 from ..families.losses import MM, S_CONSTANT, SLoss
 from .convergence import SAFE_STRIDE, KeptGram
@@ -42,9 +42,9 @@ def s_estimate(design: Design, tolerance: float = 1e-9, known: Array | None = No
         return pass_at(Regression(design, SLoss()), position, design.least_scale(position))
     # Any fit can pass through m rows, so the loss is shared among the others. The lightest row
     # counts as one, unless a few are so heavy that the scale could collapse on them.
-    weights = design.weights.observation / design.observations
-    lighter = design.counts.sum_of_least(weights, design.df)
-    others = min(1 - design.m * float(weights.min()), 4 / 3 * lighter)
+    weights, before = design.counts.sort(design.weights.observation / design.observations)
+    lighter = weights @ np.diff(np.minimum(before, design.df))  # all but the m heaviest
+    others = float(min(1 - design.m * weights[0], 4 / 3 * lighter))
     loss = SLoss(share=others / 2, has_counts=design.counts.values is not None)
     regression = Regression(design, loss)
     if known is None:
@@ -70,7 +70,7 @@ def mm_start(design: Design, tolerance: float = 1e-9, known: Array | None = None
     wider loss of the MM fit can tell those apart.
     """
     start, loss = s_estimate(design, tolerance, known), MM()
-    for levels in groupings(design):
+    for levels in groupings(design.x, design.categories):
         e = start.residuals / start.scale
         lower, upper = middle_values(e, levels, design.counts)
         shifts = np.where(np.abs(lower) < np.abs(upper), lower, upper)
@@ -98,14 +98,14 @@ def _search(whole: Regression) -> Array:
     if has_dummies:  # each level has local minima, which moving to one of its rows can find
         best = _finalists(part, np.vstack([best, _subset_fits(part, best[0], 1)]))
     if design.n > 40 * rows.n:
-        more_rows = sample(design, 10 * rows.n, 10 * ROWS_PER_TERM)
+        more_rows = design.sample(10 * rows.n, 10 * ROWS_PER_TERM)
         best = _local_minima(replace(whole, design=more_rows), best, 1e-4)
     best = best[: MOST_WORK // (design.n * design.m**2) + 1]
     return np.vstack([best, starts]) if has_dummies and rows is not design else best
 
 
 def _sample(design: Design) -> Design:
-    return sample(design, SAMPLE_ROWS + ROWS_PER_TERM * design.m, ROWS_PER_TERM)
+    return design.sample(SAMPLE_ROWS + ROWS_PER_TERM * design.m, ROWS_PER_TERM)
 
 
 def _centres_and_spreads(design: Design) -> tuple[Array, Array]:

@@ -38,7 +38,9 @@ def descend(band: Band, tolerance: float) -> Descent:
         done = ~walk.bounded | (walk.falls[*walk.each, steepest] <= tolerance)
         finished = np.count_nonzero(done)
         if finished:
-            walk.record(done, found)
+            where = walk.problems[done] if walk.each else done
+            found.basis[where], found.dual[where] = walk.basis[done], walk.dual[done]
+            found.settled[where] = walk.bounded[done]
             if finished == done.size:
                 break
             walk.keep(~done)
@@ -75,7 +77,11 @@ class Walk:
         # array[*each, index] takes one entry from each problem. For one problem it is empty.
         self.each: tuple[Indices, ...] = ()
         if band.linear.ndim == 2:
-            self._repeat(len(band.linear))
+            count = len(band.linear)
+            self.problems, self.each = np.arange(count), (np.arange(count),)
+            self.basis = np.tile(self.basis, (count, 1))
+            self.residuals = np.tile(self.residuals, (count, 1))
+            self.edges = np.tile(self.edges, (count, 1, 1))
         self._price()
         for edge in vacant.nonzero()[0]:
             self.pivot(np.full(self.bounded.shape, edge), vacant=True)
@@ -101,12 +107,6 @@ class Walk:
         self._enter(edge, entering)
         self._price()
 
-    def record(self, done: Mask, found: Descent) -> None:
-        where = self.problems[done] if self.each else done
-        found.basis[where] = self.basis[done]
-        found.dual[where] = self.dual[done]
-        found.settled[where] = self.bounded[done]
-
     def keep(self, going: Mask) -> None:
         """Go on with these problems only."""
         self.problems, self.linear = self.problems[going], self.linear[going]
@@ -116,13 +116,6 @@ class Walk:
         self.dual, self.basis_dual = self.dual[going], self.basis_dual[going]
         self.falls = self.falls[going]
         self.each = (np.arange(len(self.problems)),)
-
-    def _repeat(self, count: int) -> None:
-        self.problems = np.arange(count)
-        self.each = (self.problems,)
-        self.basis = np.tile(self.basis, (count, 1))
-        self.residuals = np.tile(self.residuals, (count, 1))
-        self.edges = np.tile(self.edges, (count, 1, 1))
 
     def _line_search(self, moves: Array, fall: Array) -> tuple[Indices, Mask]:
         """The row at which the objective stops falling, and whether there is one.

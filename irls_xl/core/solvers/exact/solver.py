@@ -11,9 +11,8 @@ import numpy as np
 from ...algebra.design import Design, predict
 from ...basics import Array, FitError, blocks, fixed_random, repeats_in, typical_size
 from . import settings
-from .band import Band, close_in, has_crowd, perturb, thin_out
+from .band import Band, approach, close_in, has_crowd, perturb, thin_out
 from .descent import descend
-from .interior import approach
 from .proof import MOST_ROUNDING, SAME_VERTEX, Problem, Proof, linear_term
 from .ties import extreme_bases
 
