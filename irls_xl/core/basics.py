@@ -100,3 +100,8 @@ def qr_triangle(*parts: Array) -> Array:
 def length(vectors: Array) -> Array:
     """Euclidean length along the last axis, safe where squares would overflow or underflow."""
     return np.hypot.reduce(vectors, axis=-1, initial=0.0)
+
+
+def normalised(vectors: Array) -> Array:
+    """Each line over its length. A line of zeros stays."""
+    return vectors / np.maximum(length(vectors), 1e-300)[:, None]

@@ -1,6 +1,6 @@
 """Every family against calculus, scipy and statsmodels."""
 
-from unittest.mock import Mock
+from unittest.mock import create_autospec
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from reference import X, Y, exact_wls, flat, highs, quantile_loss, with_ones
 from scipy import optimize, stats
 
 import irls_xl as xl
+from irls_xl.core.algebra.columns import Columns
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import FAMILIES
 from irls_xl.core.solvers import convergence
@@ -268,8 +269,8 @@ def test_a_fit_that_spares_work_still_ends_where_the_pulls_cancel(name, monkeypa
     random = np.random.default_rng(4)
     x = np.column_stack([random.lognormal(size=(3000, 24)), np.arange(3000) < 7])
     y = x.sum(axis=1) + random.standard_t(2, 3000)
-    full_refit = Mock(wraps=convergence.weighted_fit)
-    monkeypatch.setattr(convergence, "weighted_fit", full_refit)
+    full_refit = create_autospec(Columns.fit, side_effect=Columns.fit)
+    monkeypatch.setattr(Columns, "fit", full_refit)
     result = fit(build_design(x, y), FAMILIES[name]())
     assert 0 < full_refit.call_count < result.passes
 

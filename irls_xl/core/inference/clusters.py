@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..algebra.least_squares import inverse_root
-from ..basics import Array, Indices, counted, length, qr_triangle
+from ..basics import Array, Indices, counted, normalised, qr_triangle
 from .covariance import Covariance, DegreesOfFreedom, Missing, sandwich
 from .default import SandwichParts
 from .named import FULL_HAT
@@ -68,14 +68,12 @@ class BellMcCaffrey(DegreesOfFreedom):
     to_coefficients: Array
 
     def each(self, contrasts: Array) -> Array:
-        directions = contrasts @ self.to_coefficients.T
-        directions /= np.maximum(length(directions), 1e-300)[:, None]
+        directions = normalised(contrasts @ self.to_coefficients.T)
         return np.array([self._of(direction) for direction in directions])
 
     def joint(self, contrasts: Array) -> float:
         """Hotelling's df less q - 1. It takes the harmonic mean over q independent contrasts."""
-        directions = contrasts @ self.to_coefficients.T
-        basis = np.linalg.qr((directions / length(directions)[:, None]).T).Q
+        basis = np.linalg.qr(normalised(contrasts @ self.to_coefficients.T).T).Q
         # Their principal axes are the same whatever the base level or the order of the terms.
         along = self.spectra.vectors @ basis * self.spectra.values[:, None]
         axes = basis @ np.linalg.eigh(along.T @ along).eigenvectors
@@ -107,8 +105,7 @@ def cr2(parts: SandwichParts, clusters: Clusters) -> Covariance:
     to_coefficients, is_saturated = design.changes(root), spectra.values >= FULL_HAT
     saturated = spectra.vectors[is_saturated]
     if clusters.is_asked:
-        steps = saturated @ root
-        rests_on_one = design.moved_by(steps / length(steps)[:, None])
+        rests_on_one = design.moved_by(normalised(saturated @ root))
         covariance = covariance.without(rests_on_one, Missing.ONE_CLUSTER)
     elif len(saturated):
         # Clusters that nobody asked for must cost no coefficient its error. So what rests on a

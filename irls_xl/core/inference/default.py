@@ -12,7 +12,7 @@ import numpy as np
 from ..algebra.columns import Columns
 from ..algebra.design import Design
 from ..algebra.least_squares import hat_values, inverse_root
-from ..basics import Array, Indices, Mask, blocks, length
+from ..basics import Array, Indices, Mask, blocks, normalised
 from ..counting import Counts
 from ..solvers.fitting import Fit, Scores
 from .covariance import Covariance, DegreesOfFreedom, sandwich
@@ -43,7 +43,6 @@ class Satterthwaite(DegreesOfFreedom):
 
     def each(self, contrasts: Array) -> Array:
         directions = self._directions(contrasts)
-        directions /= np.maximum(length(directions), 1e-300)[:, None]
         rows, weights, counts = self._influential_rows
         fourths = np.zeros(len(contrasts))
         for run in blocks(len(contrasts), 1 + rows.n // 100):
@@ -57,8 +56,7 @@ class Satterthwaite(DegreesOfFreedom):
         This matches the variance of a Wishart matrix (Tipton and Pustejovsky, 2015).
         """
         q = len(contrasts)
-        directions = self._directions(contrasts)
-        independent = np.linalg.qr((directions / length(directions)[:, None]).T).Q.T
+        independent = np.linalg.qr(self._directions(contrasts).T).Q.T
         rows, weights, counts = self._influential_rows
         squares = weights**2 * rows.squared_norms(independent @ self._root) if rows.n else weights
         fourths = float(counts.times(squares) @ squares)
@@ -67,16 +65,15 @@ class Satterthwaite(DegreesOfFreedom):
     def group_sizes(self) -> Array:
         """(sum |a|)^2 / sum a^2 / 4 for each coefficient. A small group of k rows gives k."""
         design = self.design
-        directions = self._directions(np.eye(design.m))
-        steps = directions / length(directions)[:, None] @ self._root
+        steps = self._directions(np.eye(design.m)) @ self._root
         sums, weights = np.zeros(design.m), design.counts.times(self.weights)
         for run in blocks(design.n, design.m):
             sums += np.abs(design.columns.take(run).combine(steps)) @ weights[run]
         return sums**2 / 4
 
     def _directions(self, contrasts: Array) -> Array:
-        """In coordinates where the squared length of a direction is its sum of a^2."""
-        return contrasts @ self._contrast_root.T
+        """Of length 1, in coordinates where a squared length is the sum of a^2."""
+        return normalised(contrasts @ self._contrast_root.T)
 
     @cached_property
     def _root(self) -> Array:

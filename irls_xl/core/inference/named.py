@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from ..algebra.least_squares import inverse_root
-from ..basics import Array, FitError, Indices, counted, length, mean, typical_size
+from ..basics import Array, FitError, Indices, counted, length, mean, normalised, typical_size
 from ..families import MM, Quantile
 from ..families.losses import SLoss
 from ..solvers.fitting import Fit, GlmFit, Scores, fit
@@ -143,8 +143,7 @@ def hc3(scores: Scores, hats: Array) -> Covariance:
     if not saturated.any():
         return covariance
     steps = design.columns.rows(np.flatnonzero(saturated)) @ bread_of(scores)[0]
-    steps /= np.linalg.norm(steps, axis=1, keepdims=True)
-    return covariance.without(design.moved_by(steps), Missing.TWO_ROWS)
+    return covariance.without(design.moved_by(normalised(steps)), Missing.TWO_ROWS)
 
 
 def newey_west(scores: Scores, order: Indices) -> Covariance:
