@@ -1,5 +1,5 @@
 """Regression that outliers cannot drag, as worksheet functions and from Python."""
-# ruff: noqa: F401, F403, F405
+# ruff: noqa: F401, F403
 
 from typing import TYPE_CHECKING, Any
 
@@ -20,44 +20,7 @@ if TYPE_CHECKING:  # editors and type checkers do not run the line above
     from .sheet.functions.reports import *
 
 __version__ = "0.4.0"
-__all__ = [
-    "DESIGN",
-    "LEVERAGE",
-    "MERGE",
-    "VIF",
-    "WVIF",
-    "CellError",
-    "IRLSBy",
-    "IRLSCheck",
-    "IRLSCoeff",
-    "IRLSCompare",
-    "IRLSLastError",
-    "IRLSLocation",
-    "IRLSOutliers",
-    "IRLSPredict",
-    "IRLSReport",
-    "IRLSResiduals",
-    "IRLSSuggest",
-    "IRLSSummary",
-    "IRLSTest",
-    "IRLSTrace",
-    "IRLSWeight",
-    "LADRegCoeff",
-    "LADRegCoeffSE",
-    "LADRegWeights",
-    "LpRegCoeff",
-    "LpRegCoeffSE",
-    "LpRegWeights",
-    "QuantRegCoeff",
-    "QuantRegReport",
-    "Reg0Coeff",
-    "RegCoeff",
-    "RegPredC",
-    "RegPredCC",
-    "WRSquare",
-    "WRegCoeff",
-    "fit",
-]
+__all__ = ["CellError", "fit", *DECLARATIONS]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,20 +1,20 @@
 """The interface for pandas users: DataFrames in, named results out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
 
 from .analysis.analysis import RESIDUAL_COLUMNS, Analysis
-from .analysis.findings import Findings, NewTable
+from .analysis.findings import Findings, Lines, NewTable
 from .analysis.glm import analyse
 from .analysis.predicting import PREDICTION_COLUMNS, for_every_row, predicted, predictions_of
-from .analysis.remarks import remarks, skipped_words
-from .analysis.report import Lines, estimate_lines, outlier_lines, term_test_lines
+from .analysis.remarks import skipped_words
 from .core.inference.resampling import DEFAULT_SEED
 from .sheet.arguments import Arguments, option
-from .sheet.declare import cell_errors
 from .tables.cells import Cells
+from .tables.errors import cell_errors
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,6 +27,10 @@ class Result:
     _analysis: Analysis
     _alpha: float
 
+    @cached_property
+    def _findings(self) -> Findings:
+        return Findings(self._analysis, self._row_name, self._alpha)
+
     @property
     def coefficients(self) -> "pd.Series[float]":
         names = pd.Index(self._analysis.table.names, name="term")
@@ -36,7 +40,7 @@ class Result:
     @cell_errors()
     def summary(self) -> pd.DataFrame:
         """A row for each term: coeff, std err, df, t stat, p-value, lower and upper."""
-        return _frame(estimate_lines(self._analysis, self._alpha))
+        return _frame(self._findings.estimate_lines)
 
     @property
     @cell_errors()
@@ -48,19 +52,19 @@ class Result:
     @cell_errors()
     def facts(self) -> dict[str, Any]:
         """The lower part of IRLSReport: objective, scale, rows used and so on."""
-        return {fact.label: fact.value for fact in Findings(self._analysis, self._row_name).facts}
+        return {fact.label: fact.value for fact in self._findings.facts}
 
     @property
     @cell_errors()
     def remarks(self) -> list[str]:
         """Anything to beware of, in plain words. Rows go by their labels."""
-        return list(remarks(self._analysis, self._row_name))
+        return list(self._findings.remarks)
 
     @property
     @cell_errors()
     def sentences(self) -> list[str]:
         """As IRLSSummary: the fit in plain words."""
-        return Findings(self._analysis, self._row_name, self._alpha).summary.sentences
+        return self._findings.sentences
 
     @cell_errors()
     def plot(self, new: Cells = None) -> "Figure":
@@ -71,7 +75,7 @@ class Result:
         if new is not None:
             rows = analysis.read_new(_frame_if_dict(new))
             table = NewTable(predictions_of(analysis, rows, 0.95), rows.rows.indices, {})
-        return figure_of(Findings(analysis, self._row_name, self._alpha, new=table))
+        return figure_of(replace(self._findings, new=table))
 
     @property
     @cell_errors()
@@ -85,13 +89,13 @@ class Result:
     @cell_errors()
     def tests(self) -> pd.DataFrame:
         """As IRLSTest."""
-        return _frame(term_test_lines(self._analysis))
+        return _frame(self._findings.test_lines)
 
     @property
     @cell_errors()
     def outliers(self) -> pd.DataFrame:
         """As IRLSOutliers, with the rows by their labels."""
-        return _frame(outlier_lines(self._analysis, self._row_name))
+        return _frame(self._findings.outlier_lines)
 
     @overload
     def predict(self, x: Cells) -> "pd.Series[float]": ...

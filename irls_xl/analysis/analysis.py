@@ -94,7 +94,7 @@ class Settings:
 class Analysis:
     table: Table
     settings: Settings
-    sibling: "Analysis | None" = None  # of the same table: its design and outliers serve here too
+    sibling: "Analysis | None" = None  # of the same table: its clusters and outliers serve here too
     progress: Progress | None = None
 
     @property
@@ -129,12 +129,7 @@ class Analysis:
     @cached_property
     def design(self) -> Design:
         self.check()
-        return (self.sibling or self)._shared_design
-
-    @cached_property
-    def _shared_design(self) -> Design:
-        design, exposures = self.table.design(), self.table.exposures
-        return design if exposures is None else replace(design, offset=np.log(exposures))
+        return self.table.design
 
     @cached_property
     def fit(self) -> fitting.Fit:
@@ -200,7 +195,7 @@ class Analysis:
 
     @cached_property
     def _found_clusters(self) -> Clusters | None:
-        return find_clusters(self.table, self._shared_design)
+        return find_clusters(self.table)
 
     @cached_property
     def time(self) -> Times | None:
@@ -225,7 +220,7 @@ class Analysis:
     @cached_property
     def shape_changes(self) -> list[Change]:
         """What would predict held-out rows clearly better."""
-        return better_shape(self.table, self.design, self.family, self.time, self.clusters)
+        return better_shape(self.table, self.family, self.time, self.clusters)
 
     @cached_property
     def series(self) -> Series | None:
@@ -260,7 +255,7 @@ class Analysis:
 
     @cached_property
     def _shared_verdicts(self) -> Verdicts:
-        return detect_outliers(self._shared_design)
+        return detect_outliers(self.table.design)
 
     @cached_property
     def dragging(self) -> Mask:

@@ -6,21 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.basics import Array, FitError
+from ..core.basics import Array
 from ..tables.columns import Column, Source, on_merging, positions
-from ..tables.errors import NUM, VALUE, CellError, remember
+from ..tables.errors import NUM, VALUE, CellError, cell_errors, remember
 from ..tables.headings import listed
 from ..tables.new_rows import read_new
 from ..tables.spelling import tidy
 from ..tables.table import Table
 from .analysis import Settings
+from .findings import Lines
 from .glm import analyse
 from .predicting import PREDICTION_COLUMNS, Predictions, predictions_of
 from .remarks import gravest_on_errors, in_one_cell
-from .report import Lines
 
 PARTS = "coeff", "std err", "p-value"
-FAILURES = CellError, FitError, np.linalg.LinAlgError
 
 
 class Group(NamedTuple):
@@ -66,10 +65,9 @@ def group_lines(table: Table, settings: Settings) -> Lines:
         numbers = np.full((len(table.names), len(PARTS)), math.nan)
         try:
             remark = _fill(numbers, group, table, settings)
-        except FAILURES as error:
-            remark = _cause_of(error)
-            remember(CellError(NUM, remark))
-            remark = f"{remark[:1].upper()}{remark[1:]}."
+        except CellError as error:
+            remember(CellError(NUM, error.message))
+            remark = error.sentence
         remark = in_one_cell(f"{group.note} {remark}".strip())
         lines.append([group.name, group.table.observations, *numbers.ravel().tolist(), remark])
     return lines
@@ -91,14 +89,15 @@ def group_predictions(
         try:
             if place < 0:
                 raise CellError(VALUE, "the fitted rows never had it")
-            analysis = analyse(groups[place].table, settings)
-            own = read_new(analysis.table.terms, source.of_rows(members), analysis.time)
-            predictions = predictions_of(analysis, own, level)
+            with cell_errors():
+                analysis = analyse(groups[place].table, settings)
+                own = analysis.read_new(source.of_rows(members))
+                predictions = predictions_of(analysis, own, level)
             values[members] = own.rows.spread(predictions.values)
             causes = {int(members[row]): error.message for row, error in own.problems.items()}
             captions.append(predictions.caption)
-        except FAILURES as error:
-            causes = dict.fromkeys(members.tolist(), _cause_of(error))
+        except CellError as error:
+            causes = dict.fromkeys(members.tolist(), error.message)
         for row, cause in causes.items():
             problems[row] = CellError(NUM, f'in the group "{names[code][:40]}", {cause}')
     is_predicted = ~np.isnan(values[new.rows.indices, 0])
@@ -107,12 +106,7 @@ def group_predictions(
     return Predictions(new, values[new.rows.indices], level, caption)
 
 
-def _cause_of(error: Exception) -> str:
-    if isinstance(error, np.linalg.LinAlgError):
-        return "the numbers are too extreme to calculate with"
-    return error.message if isinstance(error, CellError) else str(error)
-
-
+@cell_errors()
 def _fill(numbers: Array, group: Group, whole: Table, settings: Settings) -> str:
     """Put the group's results into `numbers`, and return its remark."""
     analysis = analyse(group.table, settings)

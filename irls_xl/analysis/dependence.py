@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.algebra.design import Design
 from ..core.basics import Array, Indices
 from ..core.inference.clusters import Clusters
 from ..tables.columns import Column, Input
@@ -91,9 +90,9 @@ class FoundGroups(NamedTuple):
     time: str  # with which it tells the rows of a panel apart; "" for groups that are alike
 
 
-def find_clusters(table: Table, design: Design) -> Clusters | None:
+def find_clusters(table: Table) -> Clusters | None:
     """A row without a group is a cluster of its own, since the model gave no reason to skip it."""
-    if table.clusters or (found := find_groups(table, design, table.unused)) is None:
+    if table.clusters or (found := find_groups(table, table.unused)) is None:
         return table.clusters
     column, used = found.column, table.rows.indices
     is_named = column.usable(column.is_category)[0][used]
@@ -103,7 +102,7 @@ def find_clusters(table: Table, design: Design) -> Clusters | None:
     return Clusters(column.heading, codes, is_asked=False)
 
 
-def find_groups(table: Table, design: Design, places: Sequence[int]) -> FoundGroups | None:
+def find_groups(table: Table, places: Sequence[int]) -> FoundGroups | None:
     """The unit of a panel, or else the column among `places` whose groups are most alike."""
     source = table.source
     if not source.columns or len(table.y) < 2 * FEWEST_GROUPS:
@@ -123,7 +122,7 @@ def find_groups(table: Table, design: Design, places: Sequence[int]) -> FoundGro
             return FoundGroups(min(units, key=_plainness).column, time.name)
 
     alike = candidates([*(source.columns[j] for j in places), *source.index])
-    residuals = _residuals_of_ranks(table, design) if alike else table.y
+    residuals = _residuals_of_ranks(table) if alike else table.y
     shares = {each.column: _share(residuals, each, LEVEL / len(alike)) for each in alike}
     for each in sorted(alike, key=lambda each: (-round(shares[each.column], 2), _plainness(each))):
         partners = filter(None, (grouping_of(c) for c in others if c is not each.column))
@@ -194,13 +193,14 @@ def _is_constant_within(grouping: Grouping, values: Array | Indices) -> bool:
     return np.array_equal(of_group[grouping.codes], values)
 
 
-def _residuals_of_ranks(table: Table, design: Design) -> Array:
+def _residuals_of_ranks(table: Table) -> Array:
     """Those of least squares on the normal scores of y, which no outlier can drag."""
     from scipy import special
 
     codes, sizes = _codes(table.y if table.exposures is None else table.y / table.exposures)
     scores = special.ndtri((sizes.cumsum() - sizes / 2) / len(codes))[codes]
-    residuals = scores - design.columns.combine(design.columns.project(scores) / design.n)
+    columns = table.design.columns
+    residuals = scores - columns.combine(columns.project(scores) / len(scores))
     return np.asarray(residuals - residuals.mean())
 
 

@@ -154,7 +154,7 @@ def _redundant(alone: Table, model: Model) -> list[int]:
         return []
     table = read_model(alone.source, model, yes_no=True)
     try:
-        table.design()
+        _ = table.design
         aliased = set()
     except CellError:
         aliased = set(aliases_in(table.x, True, list(range(table.x.shape[1]))).columns.tolist())

@@ -115,6 +115,12 @@ def gravest_on_errors(analysis: Analysis) -> str:
     return str(on_missing_errors([analysis]) or special or on_dependence(analysis))
 
 
+def gravest_on_quantiles(analyses: Sequence[Analysis]) -> str:
+    gravest = on_crossing(analyses) or on_dragging(analyses) or on_missing_errors(analyses)
+    ties = next(filter(None, map(on_ties, analyses)), None)
+    return str(gravest or ties or on_dependence(analyses[0]))
+
+
 def on_missing_errors(analyses: Sequence[Analysis]) -> Caution:
     """Why standard errors are missing, in one or more analyses of the same table."""
     names, sentences = analyses[0].table.names, []

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..core.algebra.design import Design, build_design
 from ..core.basics import Array, DependentPredictor, FitError, Indices, Mask, median
+from ..core.counting import among
 from ..core.diagnostics.goodness_of_fit import LeaveOneOut
 from ..core.families import Family, Huber
 from ..core.families.glm import Glm
@@ -107,10 +108,10 @@ class Trial:
 
 
 def better_shape(
-    table: Table, design: Design, family: Family, time: Times | None, clusters: Clusters | None
+    table: Table, family: Family, time: Times | None, clusters: Clusters | None
 ) -> list[Change]:
     """The changes in the order in which they were taken."""
-    rows, changes = _sample(design), list[Change]()
+    rows, changes = _sample(table.design), list[Change]()
     rows = rows[~_has_wild_x(table.inputs[rows])]
     if len(rows) < FEWEST_ROWS:
         return []
@@ -118,7 +119,7 @@ def better_shape(
         rows = rows[time.times[rows].argsort(kind="stable")]
     groups = np.arange(len(rows)) if clusters is None else clusters.codes[rows]
     try:
-        trial = _first_trial(table, design, family, time, rows)
+        trial = _first_trial(table, family, time, rows)
         while change := _best_change(trial, table.model.y.column, groups):
             trial = trial.after(change, table.model.y.column)
             changes.append(change)
@@ -143,19 +144,16 @@ def _has_wild_x(x: Array) -> Mask:
     return np.asarray(((np.abs(x - middle) > FAR_OUT * (high - low)) & (high > low)).any(axis=1))
 
 
-def _first_trial(
-    table: Table, design: Design, family: Family, time: Times | None, rows: Indices
-) -> Trial:
-    model, x = table.model, table.x[rows]
+def _first_trial(table: Table, family: Family, time: Times | None, rows: Indices) -> Trial:
+    model, x, weights = table.model, table.x[rows], among(table.weights, rows)
     kept = np.flatnonzero(x.any(axis=0)).tolist()
     while True:
         try:
-            weights = None if table.weights is None else table.weights[rows]
             sample = build_design(x[:, kept], table.y[rows], weights, table.intercept)
             break
         except DependentPredictor as error:  # the sample lacks a rare level
             del kept[error.index]
-    sample = replace(sample, offset=None if design.offset is None else design.offset[rows])
+    sample = replace(sample, offset=among(table.design.offset, rows))
 
     places, dates, moves = {}, {}, list[Move]()
     for variable in variables_of(table):

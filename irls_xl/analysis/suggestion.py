@@ -101,7 +101,7 @@ def _with_clusters(
         large = [j for j in categories if len(columns[j].cells.texts) >= FEWEST_GROUPS]
         base = fittable(typed, without(model, large))[0]
     table = read_model(typed.source, base, yes_no=True)
-    found = find_groups(table, table.design(), [j for j in places if left_out.get(j) != GIVES_AWAY])
+    found = find_groups(table, [j for j in places if left_out.get(j) != GIVES_AWAY])
     if found is None or found.column not in columns:  # the index of pandas cannot be typed
         return model, []
     place, name = columns.index(found.column), found.column.heading

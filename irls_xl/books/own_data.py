@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis.report import Lines
+from ..analysis.findings import Lines
 from ..core.basics import Array
 from ..core.families import Lad
 from ..core.families.family import Family

@@ -95,7 +95,7 @@ def _fit_whole(options: Namespace, loaded: Loaded, settings: Settings, progress:
         new = NewTable(predictions, file.row_numbers, file.columns)
     progress.begin("outliers")
     findings = Findings(analysis, table.row_number, options.alpha, loaded.notes, new)
-    _ = analysis.outliers, findings.summary
+    _ = analysis.outliers, findings.paragraphs
 
     progress.begin("writing")
     # matplotlib and the workbook's code are slow to load, so they wait until they are wanted.

@@ -12,8 +12,7 @@ from typing import Any
 from .. import __version__
 from ..core.families import ALL_FAMILIES
 from ..option_names import IN_TERMINAL
-from ..sheet.declare import cell_errors
-from ..tables.errors import CellError
+from ..tables.errors import CellError, cell_errors
 
 DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 

@@ -7,19 +7,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from ..analysis.findings import Findings, NewTable
-from ..analysis.report import Lines, outlier_lines, term_test_lines
+from ..analysis.findings import Findings, Lines, NewTable
 
 MOST_OUTLIERS = 10
 WIDTH = 100
 
 
 def print_text(findings: Findings) -> None:
-    analysis, summary = findings.analysis, findings.summary
-    _print_sentences([summary.accuracy, summary.outlook])
-    _print_sentences([*summary.effects, *summary.on_effects])
-    cautions = [*summary.cautions, findings.remarks.family]
-    _print_sentences([summary.basis, *map(str, cautions), *findings.notes])
+    analysis, (*first, last) = findings.analysis, findings.paragraphs
+    wrap = textwrap.TextWrapper(WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    for paragraph in *first, [*last, str(findings.remarks.family), *findings.notes]:
+        if said := [*filter(None, paragraph)]:
+            print(*map(wrap.fill, said), "", sep="\n")
     print(findings.what_was_fitted)
     print_table(findings.term_lines)
     print()
@@ -28,10 +27,10 @@ def print_text(findings: Findings) -> None:
     # Otherwise they only repeat the p-values above.
     if any(len(term.columns) > 1 for term in analysis.table.terms.groups):
         print("\nDoes each term matter?")
-        print_table(term_test_lines(analysis))
+        print_table(findings.test_lines)
     if analysis.outliers:
         print("\nOutliers, worst first:")
-        print_table(outlier_lines(analysis, findings.row_name)[: MOST_OUTLIERS + 1])
+        print_table(findings.outlier_lines[: MOST_OUTLIERS + 1])
     _print_predictions(findings.new)
 
 
@@ -49,13 +48,6 @@ def _print_predictions(new: NewTable | None) -> None:
     if new:
         print(f"\n{new.predictions.caption}:")
         print_table(new.lines)
-
-
-def _print_sentences(sentences: list[str]) -> None:
-    said = [*filter(None, sentences)]
-    wrap = textwrap.TextWrapper(WIDTH, subsequent_indent="  ", break_on_hyphens=False)
-    if said:
-        print(*map(wrap.fill, said), "", sep="\n")
 
 
 def print_json(findings: Findings) -> None:
@@ -79,7 +71,7 @@ def print_json(findings: Findings) -> None:
         "pulling_hardest": _outliers(findings),
         "remarks": list(findings.remarks),
         "notes": [*analysis.table.notes, *findings.notes],
-        "sentences": findings.summary.sentences,
+        "sentences": findings.sentences,
     }
     _print_strictly(answer, findings.new)
 

@@ -23,10 +23,9 @@ from ..analysis.suggestion import suggest
 from ..books.kit.area import Area
 from ..books.report.workbook import report_book
 from ..sheet.arguments import YES_NO_NAMES, family_for, read_families
-from ..sheet.declare import cell_errors
 from ..tables.cells import CellColumn, Cells, Grid, read_grid
 from ..tables.columns import Source, read_source
-from ..tables.errors import VALUE, CellError
+from ..tables.errors import VALUE, CellError, cell_errors
 from ..tables.headings import listed
 from ..tables.models.model import as_typed
 from ..tables.models.parser import names_in, parse_model, tokens_of
@@ -108,13 +107,12 @@ def answer(step: str, table: list[Any], choice: int | str) -> Reply:
         with cell_errors():
             return steps[step](VisibleTable(*table), choice)
     except CellError as error:
-        message = error.message
+        message = error.sentence
     except OSError as error:
-        message = f"the report could not be written: {error}"
+        message = f"The report could not be written: {error}."
     except Exception as cause:  # out of memory, or a fault of ours
-        message = f"the report failed unexpectedly: {cause!r}"
-    advice = TRY_AGAIN if step == "report" else ""
-    return Reply("", f"{message[:1].upper()}{message[1:]}.{advice}")
+        message = f"The report failed unexpectedly: {cause!r}."
+    return Reply("", message + (TRY_AGAIN if step == "report" else ""))
 
 
 def propose(visible: VisibleTable, selected: int) -> Reply:

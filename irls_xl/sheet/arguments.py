@@ -123,13 +123,6 @@ def _one_of(cell: Any, name: str, words: Collection[str], synonyms: dict[str, st
 _family_name = partial(_one_of, words=ALL_FAMILIES, synonyms=OTHER_NAMES)
 
 
-def _interval(cell: Any, name: str) -> str:
-    word = str(cell).strip().lower()
-    if word not in ("new", "fit"):
-        raise CellError(VALUE, f'{name} must be "new" or "fit", not "{cell}"')
-    return word
-
-
 def read_taus(cells: Cells) -> list[float]:
     taus = read_list(cells, "tau")
     taus.refuse(~np.isfinite(taus.values))
@@ -277,7 +270,7 @@ class Arguments:
     )
     interval: str = _argument(
         '"new" gives the range for a new observation, "fit" that for the fitted value.',
-        _interval,
+        partial(_one_of, words=["new", "fit"], synonyms={}),
         default="new",
     )
     j: int = _argument("The predictor's number, counted from 1.", partial(_whole, low=1, high=256))

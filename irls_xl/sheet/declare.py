@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from inspect import Parameter, Signature
@@ -11,9 +10,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ..core.basics import FitError
 from ..tables.cells import Cells
-from ..tables.errors import NUM, VALUE, CellError, remember
+from ..tables.errors import NUM, VALUE, CellError, cell_errors, remember
 from ..tables.spelling import SERIAL_OFFSET
 from .arguments import ARGUMENTS, HELP_ALONE, Argument, Arguments
 
@@ -60,22 +58,6 @@ class Declaration:
 
 
 DECLARATIONS: dict[str, Declaration] = {}
-
-
-@contextmanager
-def cell_errors() -> Iterator[None]:
-    """Run numeric code so that every failure is a CellError, which IRLSLastError can recall."""
-    try:
-        try:
-            with np.errstate(all="ignore"):  # the core divides by zero on purpose, and checks
-                yield
-        except FitError as error:
-            raise CellError(NUM, str(error)) from None
-        except (np.linalg.LinAlgError, OverflowError):
-            raise CellError(NUM, "the numbers are too extreme to calculate with") from None
-    except CellError as error:
-        remember(error)
-        raise
 
 
 def worksheet_function(

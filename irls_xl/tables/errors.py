@@ -1,6 +1,11 @@
 """Spreadsheet errors, and the memory of the latest ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ..core.basics import FitError
 
 VALUE = "#VALUE!"
 NUM = "#NUM!"
@@ -41,6 +46,10 @@ class CellError(ValueError):
     def __str__(self) -> str:
         return f"{self.code} {self.message}".strip()
 
+    @property
+    def sentence(self) -> str:
+        return f"{self.message[:1].upper()}{self.message[1:]}."
+
 
 class UserError(CellError):
     """A file, an option or an install is wrong. No cell shows this, so it has no code."""
@@ -74,3 +83,19 @@ latest_messages: dict[str | None, str] = {}
 
 def remember(error: CellError) -> None:
     latest_messages[error.code] = latest_messages[None] = str(error)
+
+
+@contextmanager
+def cell_errors() -> Iterator[None]:
+    """Run numeric code so that every failure is a CellError, which IRLSLastError can recall."""
+    try:
+        try:
+            with np.errstate(all="ignore"):  # the core divides by zero on purpose, and checks
+                yield
+        except FitError as error:
+            raise CellError(NUM, str(error)) from None
+        except (np.linalg.LinAlgError, OverflowError):
+            raise CellError(NUM, "the numbers are too extreme to calculate with") from None
+    except CellError as error:
+        remember(error)
+        raise

@@ -137,7 +137,7 @@ class Table:
         `in_group`, the first goes, since that level must stand in for a base that is absent.
         """
         try:
-            self.design()
+            _ = self.design
         except CellError:
             aliases = self._aliases(backwards=in_group)
         else:
@@ -159,22 +159,19 @@ class Table:
         order = [j for term in terms for j in sorted(term.columns, reverse=backwards)]
         return aliases_in(self.x, self.intercept, order)
 
-    def design(self) -> Design:
-        """Built once, since the search for redundant levels needs it before the fit does."""
-        return self._design
-
     @cached_property
-    def _design(self) -> Design:
+    def design(self) -> Design:
         if not self.intercept and not self.x.shape[1]:
             raise CellError(VALUE, "there is nothing to fit: no predictor and no intercept")
         categories = self.terms.categories(self.codes) or large_category_in(self.x, self.intercept)
         try:
             given = self.x, self.y, self.weights, self.intercept
-            return build_design(*given, categories, self.counts)
+            design = build_design(*given, categories, self.counts)
         except DependentPredictor as error:
             raise self.rows.failure(self._why_dependent(error.index)) from None
         except FitError as error:
             raise self.rows.failure(str(error)) from None
+        return design if self.exposures is None else replace(design, offset=np.log(self.exposures))
 
     def _why_dependent(self, index: int) -> str:
         others = "the predictors before it"

@@ -156,7 +156,7 @@ def test_a_row_can_be_outside_although_each_of_its_values_is_inside():
     [
         (([["Type", *NEW.columns[[0, 2, 3]]], ["Bus", "USA", 1, 1]],), "Bus"),
         ((NEW_ROWS, None, None, None, None, 95), "level must be above 0 and below 1"),
-        ((NEW_ROWS, None, None, None, None, None, "both"), '"new" or "fit"'),
+        ((NEW_ROWS, None, None, None, None, None, "both"), "one of new, fit"),
     ],
 )
 def test_a_bad_prediction_names_its_cause(arguments, message):

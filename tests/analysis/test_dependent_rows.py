@@ -217,7 +217,7 @@ def test_the_monthly_forecast_is_near_that_of_rs_arima():
 
 def test_cross_validation_keeps_a_cluster_together_and_never_trains_on_the_future():
     table = read_table(CHILDREN, "Distance ~ Age + CLUSTER(Child)")
-    folds = _folds(table.design(), table.clusters.codes, 10).argmax(axis=0)
+    folds = _folds(table.design, table.clusters.codes, 10).argmax(axis=0)
     assert pd.Series(folds).groupby(CHILDREN.Child).nunique().max() == 1
     times = np.random.default_rng(0).permutation(40) // 2
     for held_out, trained in zip(*_forward_folds(times, 5), strict=True):

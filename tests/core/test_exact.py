@@ -237,7 +237,7 @@ def test_a_large_category_is_solved_by_its_levels_with_the_same_answer(n, k, lev
     x, y = with_category(np.random.default_rng(n), n, k, levels, whole)
     table, model = as_table(x, y, k, levels)
     x = np.delete(x, k // 2, axis=1) if con else x
-    assert isinstance(read_table(table, model, con=con).design().columns, GroupedColumns)
+    assert isinstance(read_table(table, model, con=con).design.columns, GroupedColumns)
     for tau, weights in (0.5, None), (0.8, np.linspace(1, 2, n)):
         ours = QuantRegCoeff(table, model, tau, con, weights)
         least = highs(x - con * x.mean(axis=0).round(), y, tau, weights, con)[0]

@@ -44,7 +44,7 @@ def with_dummies(intercept=True):
 @pytest.mark.parametrize("intercept", [True, False])
 def test_dummies_side_by_side_are_read_as_one_category(intercept):
     x, y, levels = with_dummies(intercept)
-    design = read_table(x, y, con=intercept).design()
+    design = read_table(x, y, con=intercept).design
     [category] = design.categories
     assert category.dummies == slice(1, x.shape[1] - 1)
     np.testing.assert_array_equal(category.levels, levels)

@@ -42,4 +42,4 @@ def test_a_predictor_that_is_mostly_one_value_takes_its_knots_among_the_others()
     # The 18 different values, counted from 0: places 17/3 and 34/3 lie between these pairs.
     inner = [6.4 + (6.8 - 6.4) * 2 / 3, 11.4 + (12.5 - 11.4) / 3]
     assert table.terms.groups[0].codings[0].knots == approx([0, *inner, 46.7])
-    assert (table.design().n, np.linalg.matrix_rank(table.x)) == (60, 3)
+    assert (table.design.n, np.linalg.matrix_rank(table.x)) == (60, 3)

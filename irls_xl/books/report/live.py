@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...analysis.report import Lines
+from ...analysis.findings import Lines
 from ..kit.area import Area
 from ..kit.book import Sheet
 

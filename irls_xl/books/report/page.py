@@ -62,12 +62,12 @@ class Page:
 
 
 def write_page(book: Book, findings: Findings, data: ChartData, given: Given) -> None:
-    page, summary = Page(book), findings.summary
+    page = Page(book)
     page.say(title_of(findings.analysis), "title")
-    page.say(summary.accuracy)
-    page.say(summary.outlook)
+    for text in findings.opening:
+        page.say(text)
     if findings.effects:
-        for text in findings.wording.headline, *summary.on_effects:
+        for text in findings.wording.headline, *findings.on_effects:
             page.say(text)
         _write_effects(page, findings, data)
         lefts = 0, CHART_WIDTHS[0]
@@ -78,8 +78,8 @@ def write_page(book: Book, findings: Findings, data: ChartData, given: Given) ->
         page.say(" ".join(picture.caption for picture in findings.pictures), "small")
 
     page.say("What to keep in mind", "section")
-    for text in summary.basis, *(caution.limitation for caution in summary.cautions):
-        page.say(text)
+    for caution in findings.cautions:
+        page.say(caution.limitation)
     table = findings.analysis.table
     headings = [table.source.headings[j] for j in table.unused]
     left_out = [name for name in headings if name and not any(given.columns.get(name, []))]

@@ -11,8 +11,7 @@ import numpy as np
 from xlsxwriter.utility import xl_range
 
 from ...analysis.family_choice import usual_family
-from ...analysis.findings import Findings, NewTable
-from ...analysis.report import Lines, outlier_lines, term_test_lines
+from ...analysis.findings import Findings, Lines, NewTable
 from ...analysis.shown_columns import Given
 from ...core.families import Lad
 from ...core.inference.resampling import DEFAULT_SEED
@@ -39,7 +38,7 @@ def report_book(findings: Findings, given: Given) -> bytes:
     book.reserve([page.NAME])
     _write_statistics(book, findings)
     if analysis.outliers:
-        lines = outlier_lines(analysis, findings.row_name)
+        lines = findings.outlier_lines
         if analysis.table.id_column is None:
             lines = [[row, *rest] for row, _, *rest in lines]
         write_list(book, "Outliers", "Outliers, worst first", lines)
@@ -70,7 +69,7 @@ def _write_statistics(book: Book, findings: Findings) -> None:
         notes.insert(0, f"Each level is compared with its category's base ({'; '.join(bases)}).")
     lower_part: Lines = [["About the fit", "", ""]]
     lower_part += [[fact.label, *fact.parts] for fact in findings.facts]
-    tables = [findings.term_lines, term_test_lines(analysis), lower_part]
+    tables = [findings.term_lines, findings.test_lines, lower_part]
     if findings.effects:
         tables.append(findings.wording.table(findings.effects))
     write_tables(book, "Statistics", findings.what_was_fitted, notes, tables)

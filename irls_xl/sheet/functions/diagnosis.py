@@ -1,15 +1,14 @@
 """The worksheet functions that say what went wrong."""
 
 from ...analysis.dependence import find_clusters, find_time
-from ...core.algebra.design import Design
 from ...core.basics import counted
 from ...tables.cells import single_cell
-from ...tables.errors import CellError, error_code, latest_messages
+from ...tables.errors import CellError, cell_errors, error_code, latest_messages
 from ...tables.headings import list_rows
 from ...tables.reading import read_table
 from ...tables.table import Table
 from ..arguments import Arguments
-from ..declare import SENTENCE, cell_errors, worksheet_function
+from ..declare import SENTENCE, worksheet_function
 
 
 @worksheet_function("Rx, Ry, [con, Rw]", SENTENCE, "A3:B14, C3:C14")
@@ -19,10 +18,10 @@ def IRLSCheck(given: Arguments) -> str:
     try:
         with cell_errors():
             table = read_table(given.Rx, given.Ry, given.Rw, given.con, yes_no=True)
-            design = table.design()
+            _ = table.design
     except CellError as error:
         return f"{error}."
-    return describe(table, design)
+    return describe(table)
 
 
 @worksheet_function("[cell]", SENTENCE, "")
@@ -33,7 +32,7 @@ def IRLSLastError(given: Arguments) -> str:
     return latest_messages.get(code, "No irls_xl function has failed in that way so far.")
 
 
-def describe(table: Table, design: Design) -> str:
+def describe(table: Table) -> str:
     parts = [f"OK: {counted(len(table.y), 'row')} used"]
     if table.source.heading_row is not None:
         names = ", ".join(term.name for term in table.terms.groups[:10])
@@ -45,6 +44,6 @@ def describe(table: Table, design: Design) -> str:
         parts.append(f"row {row} is fitted, but it is the sum of the others and may be a total")
     if time := find_time(table):
         parts.append(f"the time order is that of {time.name or 'the rows'}")
-    if clusters := find_clusters(table, design):
+    if clusters := find_clusters(table):
         parts.append(f"{clusters.name} makes {counted(clusters.count, 'cluster')}")
     return " ".join(["; ".join(parts) + ".", *table.notes])

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ...analysis.analysis import RESIDUAL_COLUMNS, Settings
+from ...analysis.findings import Findings, Lines
 from ...analysis.glm import analyse
-from ...analysis.report import Lines, report_lines
 from ...core.basics import Array, median
 from ...core.families import GLM_FAMILIES, Quantile
 from ...core.solvers import fitting
@@ -44,7 +44,7 @@ def IRLSReport(given: Arguments) -> Lines:
     """A whole regression report from one formula: coefficients, standard errors, tests and
     intervals, how good the fit is, and in its last column anything to beware of. It names the
     method of its standard errors, which errors or nboots can choose."""
-    return report_lines(given.analysis(), given.alpha)
+    return Findings(given.analysis(), alpha=given.alpha).report_lines
 
 
 @worksheet_function("Rx, Ry, [family, param, con, Rw]", "n x 4", XY, per_row=True)
@@ -95,7 +95,7 @@ def IRLSLocation(given: Arguments) -> Array:
     location is the median."""
     if given.family in GLM_FAMILIES:
         raise CellError(VALUE, f"for {given.family}, the location is the plain mean. Use AVERAGE")
-    design = read_values(given.Ry).design()
+    design = read_values(given.Ry).design
     first = np.array([median(design.y) if given.start is None else given.start])
     family = make_family(str(given.family), given.param, given.sigma)
     result = fitting.fit(design, family, given.iter, first)

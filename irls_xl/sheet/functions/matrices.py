@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...analysis.report import Lines
+from ...analysis.findings import Lines
 from ...core.algebra.least_squares import inverse_root
 from ...core.basics import Array, length, mean
 from ...tables.cells import Grid, check_size, read_grid
@@ -43,7 +43,7 @@ def MERGE(given: Arguments) -> Array | Lines:
 def LEVERAGE(given: Arguments) -> Array:
     """Each row's leverage: the diagonal of the hat matrix, with an intercept."""
     table = read_predictors(given.Rx)
-    return table.rows.spread(table.design().leverage)
+    return table.rows.spread(table.design.leverage)
 
 
 @worksheet_function("Rx, j", "one value", "A4:B14, 1")
@@ -77,7 +77,7 @@ def _inflation(given: Arguments) -> float:
     table, j = read_predictors(given.Rx, given.Rw), given.j
     if j > table.x.shape[1]:
         raise CellError(NUM, f"j is {j}, but there are only {table.x.shape[1]} predictors")
-    design = table.design()
+    design = table.design
     weights, x = design.weights.row, design.x[:, j - 1]
     root = design.changes(inverse_root(design, weights))
     return float(length(root[:, j]) * length(np.sqrt(weights) * (x - mean(x, weights)))) ** 2

@@ -7,18 +7,9 @@ from typing import Any
 from ...analysis.analysis import Analysis, Settings
 from ...analysis.by_group import group_lines
 from ...analysis.cache import analysis_of
-from ...analysis.findings import Findings
+from ...analysis.findings import ESTIMATE_COLUMNS, Findings, Lines, family_words
 from ...analysis.predicting import PREDICTION_COLUMNS, predictions_of, quantile_predictions
-from ...analysis.remarks import (
-    from_top,
-    in_one_cell,
-    on_crossing,
-    on_dependence,
-    on_dragging,
-    on_missing_errors,
-    on_ties,
-)
-from ...analysis.report import ESTIMATE_COLUMNS, Lines, family_words, outlier_lines, term_test_lines
+from ...analysis.remarks import gravest_on_quantiles, in_one_cell
 from ...analysis.suggestion import suggest
 from ...core.basics import Array, FitError, mean, median
 from ...core.families import Binomial, Poisson, Quantile
@@ -69,7 +60,7 @@ def IRLSPredict(given: Arguments) -> WithTexts[Array] | Array:
 def IRLSSummary(given: Arguments) -> Lines:
     """The fit in plain sentences: how well it predicts, each predictor's effect with its interval
     from the largest down, the outliers by name, and what to beware of."""
-    return [[sentence] for sentence in Findings(given.analysis(), from_top).summary.sentences]
+    return [[sentence] for sentence in Findings(given.analysis()).sentences]
 
 
 @worksheet_function(
@@ -109,7 +100,7 @@ def IRLSBy(given: Arguments) -> Lines:
 def IRLSTest(given: Arguments) -> Lines:
     """Does each term matter, given the others? A category or a spline is tested as a whole, and
     the last line tests all terms together."""
-    return term_test_lines(given.analysis())
+    return Findings(given.analysis()).test_lines
 
 
 @worksheet_function(
@@ -130,7 +121,7 @@ def QuantRegReport(given: Arguments) -> Lines:
     for value, analysis in zip(taus, analyses, strict=True):
         lines += [[value, *estimate] for estimate in analysis.estimates(given.alpha)]
 
-    method, remark = _quantile_method(analyses), _quantile_remark(analyses)
+    method, remark = _quantile_method(analyses), in_one_cell(gravest_on_quantiles(analyses))
     fits, covariances = [a.fit for a in analyses], [a.covariance for a in analyses]
     for name, places in first.term_places:
         test = equal_at_all_quantiles(fits, covariances, places)
@@ -149,7 +140,7 @@ def IRLSOutliers(given: Arguments) -> Lines:
     """The rows that are outliers, worst first: what was expected, how many standard deviations
     off that is, how unusual x is (1 is average), and whether the row drags the fit. Only the
     families binomial and poisson change the list."""
-    headings, *lines = outlier_lines(given.analysis())
+    headings, *lines = Findings(given.analysis()).outlier_lines
     return [headings, *(lines or [["none", *[""] * (len(headings) - 1)]])]
 
 
@@ -177,13 +168,6 @@ def _quantile_method(analyses: list[Analysis]) -> str:
     """The method's name, which stands below the standard errors."""
     with_errors = [analysis for analysis in analyses if analysis.covariance.known.any()]
     return (with_errors or analyses)[0].covariance.name[0]
-
-
-def _quantile_remark(analyses: list[Analysis]) -> str:
-    """The gravest thing to beware of."""
-    gravest = on_crossing(analyses) or on_dragging(analyses) or on_missing_errors(analyses)
-    ties = next(filter(None, map(on_ties, analyses)), None)
-    return in_one_cell(str(gravest or ties or on_dependence(analyses[0])))
 
 
 def _heading(family: Family) -> str:
