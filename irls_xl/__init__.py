@@ -7,17 +7,14 @@ from .sheet.declare import DECLARATIONS
 from .tables.errors import CellError
 
 # Loading these declares the functions, in the order in which every list shows them.
-from .sheet.functions import real_statistics, families, reports, matrices, diagnosis  # isort: skip
+from .sheet.functions import real_statistics, own  # isort: skip
 
 globals().update({name: declared.for_python for name, declared in DECLARATIONS.items()})
 
 if TYPE_CHECKING:  # editors and type checkers do not run the line above
     from .frames import fit
-    from .sheet.functions.diagnosis import *
-    from .sheet.functions.families import *
-    from .sheet.functions.matrices import *
+    from .sheet.functions.own import *
     from .sheet.functions.real_statistics import *
-    from .sheet.functions.reports import *
 
 __version__ = "0.4.0"
 __all__ = ["CellError", "fit", *DECLARATIONS]

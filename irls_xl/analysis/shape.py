@@ -22,7 +22,7 @@ from ..core.inference.clusters import Clusters
 from ..core.solvers.fitting import fit
 from ..tables.dates import calendar_codes, is_time_heading
 from ..tables.models.factors import knots_for
-from ..tables.models.model import MOST_TERMS, Factor, Model, with_step
+from ..tables.models.model import MOST_TERMS, Factor, Model
 from ..tables.rows import Times
 from ..tables.table import Table
 from .variables import variables_of
@@ -281,4 +281,4 @@ def changed_model(model: Model, changes: Sequence[Change], headings: Sequence[st
 
 
 def _changed(factor: Factor, function: str) -> Factor:
-    return with_step(factor, "LN") if function == "LN" else replace(factor, spline=SPLINE_TERMS)
+    return factor.with_step("LN") if function == "LN" else replace(factor, spline=SPLINE_TERMS)

@@ -12,7 +12,7 @@ from ..core.families.family import Family
 from ..core.families.glm import Glm
 from ..core.solvers.coarse import CoarseY
 from ..core.solvers.fitting import fit
-from ..sheet.functions.families import IRLSReport
+from ..sheet.functions.own import IRLSReport
 from ..tables.errors import NUM, VALUE, CellError, error_code
 from ..tables.models.model import as_typed
 from ..tables.spelling import number

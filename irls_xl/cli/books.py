@@ -40,7 +40,7 @@ def _line(label: int | str, step: Fit) -> list[int | str]:
 
 
 def workbook(options: Namespace) -> None:
-    from .fit import family_of, load_file  # loads pandas, which the demo does not need
+    from .fit import family_of, load_file  # the demo need not wait for the readers of files
 
     out = options.out or options.file.with_name(f"{options.file.stem}_irls.xlsx")
     check_output(out, "-o", [".xlsx"], [options.file], options.force)

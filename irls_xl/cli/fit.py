@@ -17,7 +17,7 @@ from ..core.families.family import Family
 from ..files.file_table import File
 from ..files.load import Loaded, Request, load, load_new
 from ..saving import check_output, save
-from ..sheet.arguments import YES_NO_NAMES, family_for, make_settings, option
+from ..sheet.arguments import YES_NO_NAMES, Arguments, family_for, option
 from ..tables.errors import UserError
 from ..tables.headings import find_column
 from ..tables.models.model import as_typed
@@ -53,8 +53,8 @@ def run(options: Namespace) -> None:
     with Progress(options.file) as progress:
         progress.begin("reading")
         loaded = _load_as_suggested(options) if options.suggest else load_file(options)
-        family = family_of(options, loaded.table)
-        settings = make_settings(family, options.errors, options.nboots, options.seed)
+        given = Arguments(errors=options.errors, nboots=options.nboots, seed=options.seed)
+        settings = given.settings(family_of(options, loaded.table))
         progress.begin("fitting")
         if options.by:
             _fit_groups(options, loaded, settings, progress)

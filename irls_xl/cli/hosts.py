@@ -11,17 +11,12 @@ from ..hosts.libreoffice import setup as libreoffice_setup
 from ..saving import save
 from ..tables.errors import UserError
 
-BUILDERS = {
-    "excel": addin.build,
-    "bundle": bundle.build,
-    "libreoffice": extension.build,
-    "lite": lite_bundle.build,
-}
+BUILDERS = {"excel": addin, "bundle": bundle, "libreoffice": extension, "lite": lite_bundle}
 SETUPS = {"excel": excel_setup, "libreoffice": libreoffice_setup}
 
 
 def build(options: Namespace) -> None:
-    files = {options.out / name: content for name, content in BUILDERS[options.host]().items()}
+    files = {options.out / name: data for name, data in BUILDERS[options.host].build().items()}
     for path in files:
         # A main.py or a requirements.txt may well be the user's own.
         foreign = options.host == "lite" and path.exists() and not lite_bundle.is_ours(path)

@@ -164,12 +164,6 @@ def make_family(name: str, param: float | None = None, sigma: float | None = Non
     return kind(within(param, takes.name, takes.low, takes.high, takes.ends_allowed), sigma)
 
 
-def make_settings(family: Family, errors: str | None, nboots: int | None, seed: int) -> Settings:
-    if reason := why_unsuitable(family, errors, nboots):
-        raise CellError(VALUE, reason)
-    return Settings(family, resamples=nboots, seed=seed, errors=errors)
-
-
 def family_for(table: Table, name: str | None, param: float | None = None) -> Family:
     """A yes/no y has its own default family."""
     if name == Logistic.name and is_yes_no(table):
@@ -292,7 +286,9 @@ class Arguments:
         return table, family_for(table, self.family, self.param)
 
     def settings(self, family: Family) -> Settings:
-        return make_settings(family, self.errors, self.nboots, self.seed)
+        if reason := why_unsuitable(family, self.errors, self.nboots):
+            raise CellError(VALUE, reason)
+        return Settings(family, resamples=self.nboots, seed=self.seed, errors=self.errors)
 
     def analysis(self) -> Analysis:
         """It is shared with other formulas on the same data."""

@@ -78,11 +78,11 @@ def error_code(cell: object) -> str | None:
 
 
 # The latest message for each code, and under None the latest of all.
-latest_messages: dict[str | None, str] = {}
+last_messages: dict[str | None, str] = {}
 
 
 def remember(error: CellError) -> None:
-    latest_messages[error.code] = latest_messages[None] = str(error)
+    last_messages[error.code] = last_messages[None] = str(error)
 
 
 @contextmanager

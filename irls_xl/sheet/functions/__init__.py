@@ -1,1 +1,1 @@
-"""The worksheet functions, filed by subject."""
+"""The worksheet functions: those named after Real Statistics', and our own."""

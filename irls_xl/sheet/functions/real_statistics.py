@@ -7,14 +7,17 @@ import numpy as np
 
 from ...analysis.analysis import Analysis, Settings
 from ...analysis.cache import analysis_of
+from ...analysis.findings import Lines
 from ...analysis.glm import analyse
 from ...core.algebra.design import predict
-from ...core.basics import Array, counted
+from ...core.algebra.least_squares import inverse_root
+from ...core.basics import Array, counted, length, mean
 from ...core.families import Lad, Normal
 from ...core.families.family import Family
-from ...tables.cells import Cells, Grid, read_grid
-from ...tables.errors import DIV0, VALUE, CellError
-from ...tables.reading import read_numbers
+from ...tables.cells import Cells, Grid, check_size, read_grid
+from ...tables.errors import DIV0, NUM, VALUE, CellError
+from ...tables.reading import read_numbers, read_predictors
+from ...tables.spelling import is_text
 from ...tables.table import Table
 from ..arguments import Arguments, make_family
 from ..declare import worksheet_function
@@ -110,6 +113,57 @@ def WRSquare(given: Arguments) -> float:
     return share
 
 
+@worksheet_function("Rx", "Rx with one more column", "A4:B6", per_row=True)
+def DESIGN(given: Arguments) -> Array:
+    """The design matrix: Rx with a column of ones in front."""
+    rows, values = read_numbers(read_grid(given.Rx, "x"))
+    return rows.spread(np.column_stack([np.ones(len(values)), values]))
+
+
+@worksheet_function("R1, R2", "the columns of R1, then those of R2", "A4:A6, C4:C6", per_row=True)
+def MERGE(given: Arguments) -> Array | Lines:
+    """Two ranges side by side, such as predictors that are not next to each other. Text stays
+    text, and the shorter range is filled up with blanks."""
+    left, right = read_grid(given.R1, "R1"), read_grid(given.R2, "R2")
+    shape = max(left.height, right.height), left.width + right.width
+    check_size(*shape, "the result")
+    values, texts = np.full(shape, np.nan), {}
+    for place, (grid, j) in enumerate((g, j) for g in (left, right) for j in range(g.width)):
+        cells = grid.column(j, 0)
+        values[: grid.height, place] = numbers = cells.numbers()
+        has_text = cells.rows_with([*map(is_text, cells.texts)])  # even a text such as "007"
+        for row in np.flatnonzero(has_text | np.isinf(numbers)).tolist():
+            if not is_text(cells.cell(row)):
+                raise grid.complaint(row, j)
+            texts[row, place] = str(cells.cell(row))
+    if not texts:
+        return values
+    lines = values.tolist()
+    for (row, column), text in texts.items():
+        lines[row][column] = text
+    return lines
+
+
+@worksheet_function("Rx", "n x 1", "A4:B14", per_row=True)
+def LEVERAGE(given: Arguments) -> Array:
+    """Each row's leverage: the diagonal of the hat matrix, with an intercept."""
+    table = read_predictors(given.Rx)
+    return table.rows.spread(table.design.leverage)
+
+
+@worksheet_function("Rx, j", "one value", "A4:B14, 1")
+def VIF(given: Arguments) -> float:
+    """The variance inflation factor of predictor j: 1 / (1 - R squared), where R squared is that
+    of its regression on the other predictors."""
+    return _inflation(given)
+
+
+@worksheet_function("Rx, Rw, j", "one value", "A4:B14, C4:C14, 1")
+def WVIF(given: Arguments) -> float:
+    """The variance inflation factor of predictor j in a weighted regression."""
+    return _inflation(given)
+
+
 def coefficient_column(table: Table, family: Family, iterations: int | None) -> Array:
     return analyse(table, Settings(family, iterations)).fit.coefficients[:, None]
 
@@ -176,3 +230,14 @@ def _mismatch(predictors: int, given: int, con: bool | None) -> CellError:
         VALUE,
         f"x has {counted(predictors, 'predictor')}, which need {needed}, but there are {given}",
     )
+
+
+def _inflation(given: Arguments) -> float:
+    """The coefficient's variance, over what it would be without the other predictors."""
+    table, j = read_predictors(given.Rx, given.Rw), given.j
+    if j > table.x.shape[1]:
+        raise CellError(NUM, f"j is {j}, but there are only {table.x.shape[1]} predictors")
+    design = table.design
+    weights, x = design.weights.row, design.x[:, j - 1]
+    root = design.changes(inverse_root(design, weights))
+    return float(length(root[:, j]) * length(np.sqrt(weights) * (x - mean(x, weights)))) ** 2

@@ -45,6 +45,10 @@ class Factor:
     calendar: str = ""  # MONTH, QUARTER or WEEKDAY
     from_dot: bool = field(default=False, compare=False)
 
+    def with_step(self, step: str | float) -> "Factor":
+        name = f"{step}({self.name})" if isinstance(step, str) else f"{self.name}^{step:g}"
+        return replace(self, name=name, steps=(*self.steps, step))
+
     def typed(self, heading: str) -> str:
         """As a model spells it."""
         text = f"{self.calendar}({as_typed(heading)})" if self.calendar else as_typed(heading)
@@ -58,11 +62,6 @@ class Factor:
             return "CAT({}, '{}')".format(text, self.base.replace("'", "''"))
         is_bare = not (self.calendar or self.exact or self.lump)
         return f"CAT({text})" if self.category and is_bare else text
-
-
-def with_step(factor: Factor, step: str | float) -> Factor:
-    name = f"{step}({factor.name})" if isinstance(step, str) else f"{factor.name}^{step:g}"
-    return replace(factor, name=name, steps=(*factor.steps, step))
 
 
 Product = tuple[Factor, ...]  # one term: a factor, or an interaction of several

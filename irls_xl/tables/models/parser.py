@@ -25,16 +25,7 @@ from ..dates import CALENDAR
 from ..errors import NUM, VALUE, CellError
 from ..headings import columns_named, find_column, listed
 from ..spelling import number
-from .model import (
-    FUNCTIONS,
-    Factor,
-    Model,
-    Product,
-    as_typed,
-    check_terms,
-    replacing_dot,
-    with_step,
-)
+from .model import FUNCTIONS, Factor, Model, Product, as_typed, check_terms, replacing_dot
 
 AT_CHARACTER = "at character {} of the model: "
 MOST_CHARACTERS = 2000
@@ -222,7 +213,7 @@ class Parser:
             if times == 1 or not self.has_powers(terms[0][0]):
                 merged.append(terms)
             elif operands.index(terms) == place:
-                merged.append([(with_step(terms[0][0], float(times)),)])
+                merged.append([(terms[0][0].with_step(float(times)),)])
         return merged
 
     def crossed(self, left: list[Product], right: list[Product]) -> list[Product]:
@@ -234,7 +225,7 @@ class Parser:
             twice = [f for f in a + b if f in a and f in b]
             squared = twice if has_squares and not any(f.from_dot for f in twice) else []
             squared = [f for f in squared if self.has_powers(f)]
-            factors = (with_step(f, 2.0) if f in squared else f for f in a + b)
+            factors = (f.with_step(2.0) if f in squared else f for f in a + b)
             terms.append(tuple(dict.fromkeys(factors)))
         return _distinct(terms)
 
@@ -304,12 +295,12 @@ class Parser:
 
     def factor(self) -> Factor:
         if function := self.call(*FUNCTIONS):
-            factor = with_step(self.factor(), function)
+            factor = self.factor().with_step(function)
             self.expect(")")
         else:
             factor = self.heading()
         while self.take("^", "**"):
-            factor = with_step(factor, self.number())
+            factor = factor.with_step(self.number())
         return factor
 
     def heading(self) -> Factor:

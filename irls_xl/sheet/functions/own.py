@@ -1,27 +1,34 @@
-"""The worksheet functions that answer a question about the data."""
+"""The worksheet functions that are this project's own: fits of any family, reports and checks."""
 
 import math
 from dataclasses import replace
 from typing import Any
 
-from ...analysis.analysis import Analysis, Settings
+import numpy as np
+
+from ...analysis.analysis import RESIDUAL_COLUMNS, Analysis, Settings
 from ...analysis.by_group import group_lines
 from ...analysis.cache import analysis_of
+from ...analysis.dependence import find_clusters, find_time
 from ...analysis.findings import ESTIMATE_COLUMNS, Findings, Lines, family_words
+from ...analysis.glm import analyse
 from ...analysis.predicting import PREDICTION_COLUMNS, predictions_of, quantile_predictions
 from ...analysis.remarks import gravest_on_quantiles, in_one_cell
 from ...analysis.suggestion import suggest
-from ...core.basics import Array, FitError, mean, median
-from ...core.families import Binomial, Poisson, Quantile
+from ...core.basics import Array, FitError, counted, mean, median
+from ...core.families import GLM_FAMILIES, Binomial, Poisson, Quantile
 from ...core.families.family import Family
 from ...core.inference.wald import equal_at_all_quantiles
-from ...tables.cells import read_grid, single_cell
-from ...tables.errors import NUM, VALUE, CellError, remember
+from ...core.solvers import fitting
+from ...tables.cells import check_size, read_grid, single_cell
+from ...tables.errors import NUM, VALUE, CellError, cell_errors, error_code, last_messages, remember
+from ...tables.headings import list_rows
 from ...tables.models.model import as_typed
-from ...tables.reading import read_model, read_whole_table
+from ...tables.reading import read_model, read_table, read_values, read_whole_table
 from ...tables.spelling import is_text
-from ..arguments import Arguments, family_for, option, read_families, read_taus
-from ..declare import WithTexts, heading_line, worksheet_function
+from ..arguments import Arguments, family_for, make_family, option, read_families, read_taus
+from ..declare import SENTENCE, WithTexts, heading_line, worksheet_function
+from .real_statistics import XY, coefficient_column, single_or_array
 
 MODEL = 'A3:C14, "Price ~ Color + Quality"'
 USUAL_FAMILIES = "ols, lad, huber, mm"
@@ -30,6 +37,108 @@ USUAL_INSTEAD = {  # as many, to keep the shape
     Poisson.name: "poisson, poisson 1.345, poisson 2, poisson 3",
 }
 MOST_EQUALITY_NUMBERS = 4000  # quantiles times coefficients, in one report
+
+
+@worksheet_function(
+    "Rx, Ry, tau, [con, Rw]", "m x 1, or a column for each tau", f"{XY}, {{0.25,0.5,0.75}}"
+)
+def QuantRegCoeff(given: Arguments) -> Array:
+    """Exact quantile regression coefficients, intercept first, in a column for each tau."""
+    taus = read_taus(given.tau)
+    design = analyse(given.table(), Settings(Quantile())).design
+    return np.array([fitting.fit(design, Quantile(value)).coefficients for value in taus]).T
+
+
+@worksheet_function("Rx, Ry, [family, param, con, Rw, iter]", "m x 1", f'{XY}, "huber"')
+def IRLSCoeff(given: Arguments) -> Array:
+    """The coefficients for any family, intercept first. Without iter it runs until it has
+    converged, or gives #NUM!."""
+    return coefficient_column(*given.table_and_family(), given.iter)
+
+
+@worksheet_function(
+    "Rx, Ry, [family, param, con, Rw, alpha, nboots, seed, errors]",
+    "a labelled table, m + 10 rows by 8",
+    "A3:B14, C3:C14",
+)
+def IRLSReport(given: Arguments) -> Lines:
+    """A whole regression report from one formula: coefficients, standard errors, tests and
+    intervals, how good the fit is, and in its last column anything to beware of. It names the
+    method of its standard errors, which errors or nboots can choose."""
+    return Findings(given.analysis(), alpha=given.alpha).report_lines
+
+
+@worksheet_function("Rx, Ry, [family, param, con, Rw]", "n x 4", XY, per_row=True)
+def IRLSResiduals(given: Arguments) -> WithTexts[Array] | Array:
+    """For each row: the fitted value, the residual, how many standard deviations it lies from a
+    fit that no outlier drags, and 1 for an outlier, else 0. For a model of LN(y), the first two
+    are logarithms. Headings get a line of names."""
+    analysis = given.analysis()
+    names = heading_line(analysis.table.source.heading_row, RESIDUAL_COLUMNS)
+    return WithTexts(analysis.table.rows.spread(analysis.residual_columns), names)
+
+
+@worksheet_function(
+    "Rx, Ry, [family, param, con, Rw, iter]",
+    "a labelled table, n + m + 2 rows by iter + 2",
+    f'{XY}, "lad", , , , 3',
+    iter=25,
+)
+def IRLSTrace(given: Arguments) -> Lines:
+    """The whole iteration from one formula, a column for each pass: the weights that it is
+    fitted with, then its coefficients, then its objective."""
+    table, loss = given.table_and_family()
+    terms, passes = table.names, given.iter or 0
+    check_size(table.rows.count + len(terms) + 2, passes + 2, "the result")
+    weights, coefficients, objectives = [], [], []
+    for step in fitting.trace(analyse(table, Settings(loss)).design, loss, passes):
+        weights.append(step.weights if table.weights is None else step.weights * table.weights)
+        coefficients.append(step.coefficients)
+        objectives.append(step.objective)
+
+    lines: Lines = [["pass", *range(passes + 1)]]
+    # The first column comes twice, to make room for the labels.
+    lines += table.rows.spread(np.transpose([weights[0], *weights])).tolist()
+    for row, cells in enumerate(lines[1:], 1):
+        if math.isnan(cells[0]):
+            cells[:] = [""] * len(cells)
+        if not loss.convex:  # its pass 0 is no weighted fit
+            cells[1] = ""
+        cells[0] = f"weight {row}"
+    for name, line in zip(terms, np.transpose(coefficients), strict=True):
+        lines.append([name, *line.tolist()])
+    return [*lines, ["objective", *objectives]]
+
+
+@worksheet_function("Ry, [family, param, sigma, start, iter]", "2 x 1", 'C4:C14, "t"', family="lad")
+def IRLSLocation(given: Arguments) -> Array:
+    """The location of one list of values, and below it their scale. For the family lad the
+    location is the median."""
+    if given.family in GLM_FAMILIES:
+        raise CellError(VALUE, f"for {given.family}, the location is the plain mean. Use AVERAGE")
+    design = read_values(given.Ry).design
+    first = np.array([median(design.y) if given.start is None else given.start])
+    family = make_family(str(given.family), given.param, given.sigma)
+    result = fitting.fit(design, family, given.iter, first)
+    return np.array([result.coefficients, [result.scale]])
+
+
+@worksheet_function(
+    "Re, [family, param]", "the shape of Re", '{-3,-1,0.5,2}, "huber"', per_row=True, family="lad"
+)
+def IRLSWeight(given: Arguments) -> Array | float:
+    """The family's weight for each standardised residual: the building block of a hand-made
+    IRLS sheet."""
+    if given.family in GLM_FAMILIES:
+        raise CellError(
+            VALUE,
+            f"the weight of {given.family} depends on the fitted mean, not on the residual: it is "
+            "mean * (1 - mean) for binomial, and the mean for poisson. IRLSTrace shows it",
+        )
+    grid = read_grid(given.Re, "Re")
+    grid.refuse(np.isinf(grid.values))
+    weights = make_family(str(given.family), given.param).weight(grid.values)
+    return single_or_array(np.where(np.isnan(grid.values), np.nan, weights))
 
 
 @worksheet_function(
@@ -121,8 +230,10 @@ def QuantRegReport(given: Arguments) -> Lines:
     for value, analysis in zip(taus, analyses, strict=True):
         lines += [[value, *estimate] for estimate in analysis.estimates(given.alpha)]
 
-    method, remark = _quantile_method(analyses), in_one_cell(gravest_on_quantiles(analyses))
     fits, covariances = [a.fit for a in analyses], [a.covariance for a in analyses]
+    with_errors = [covariance for covariance in covariances if covariance.known.any()]
+    method = (with_errors or covariances)[0].name[0]  # it stands below the standard errors
+    remark = in_one_cell(gravest_on_quantiles(analyses))
     for name, places in first.term_places:
         test = equal_at_all_quantiles(fits, covariances, places)
         df, p = (test.df, test.p) if test.df else ("", "")
@@ -164,10 +275,38 @@ def IRLSCompare(given: Arguments) -> Lines:
     return [list(line) for line in zip(labels, *columns, strict=True)]
 
 
-def _quantile_method(analyses: list[Analysis]) -> str:
-    """The method's name, which stands below the standard errors."""
-    with_errors = [analysis for analysis in analyses if analysis.covariance.known.any()]
-    return (with_errors or analyses)[0].covariance.name[0]
+@worksheet_function("Rx, Ry, [con, Rw]", SENTENCE, "A3:B14, C3:C14")
+def IRLSCheck(given: Arguments) -> str:
+    """Says what is wrong with these ranges and where, or else how many rows are used and which
+    are skipped."""
+    try:
+        with cell_errors():
+            table = read_table(given.Rx, given.Ry, given.Rw, given.con, yes_no=True)
+            _ = table.design
+    except CellError as error:
+        return f"{error}."
+    parts = [f"OK: {counted(len(table.y), 'row')} used"]
+    if table.source.heading_row is not None:
+        names = ", ".join(term.name for term in table.terms.groups[:10])
+        parts.append(f"row {table.source.heading_row + 1} holds the headings ({names})")
+    for reason, rows in table.why_skipped().items():
+        parts.append(f"{len(rows):,} skipped {reason}: {list_rows(rows + 1)}")
+    if table.rows.possible_total is not None:
+        row = table.rows.possible_total + 1
+        parts.append(f"row {row} is fitted, but it is the sum of the others and may be a total")
+    if time := find_time(table):
+        parts.append(f"the time order is that of {time.name or 'the rows'}")
+    if clusters := find_clusters(table):
+        parts.append(f"{clusters.name} makes {counted(clusters.count, 'cluster')}")
+    return " ".join(["; ".join(parts) + ".", *table.notes])
+
+
+@worksheet_function("[cell]", SENTENCE, "")
+def IRLSLastError(given: Arguments) -> str:
+    """The message behind the latest error from one of these functions. Use it where the cause
+    lies in an option; IRLSCheck explains the ranges."""
+    code = error_code(single_cell(given.cell))
+    return last_messages.get(code, "No irls_xl function has failed in that way so far.")
 
 
 def _heading(family: Family) -> str:
