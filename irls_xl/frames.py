@@ -1,7 +1,6 @@
 """The interface for pandas users: DataFrames in, named results out."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
@@ -25,11 +24,7 @@ class Result:
     """A finished fit. All but the coefficients is computed when it is first asked for."""
 
     _analysis: Analysis
-    _alpha: float
-
-    @cached_property
-    def _findings(self) -> Findings:
-        return Findings(self._analysis, self._row_name, self._alpha)
+    _findings: Findings
 
     @property
     def coefficients(self) -> "pd.Series[float]":
@@ -52,13 +47,13 @@ class Result:
     @cell_errors()
     def facts(self) -> dict[str, Any]:
         """The lower part of IRLSReport: objective, scale, rows used and so on."""
-        return {fact.label: fact.value for fact in self._findings.facts}
+        return self._findings.facts
 
     @property
     @cell_errors()
     def remarks(self) -> list[str]:
         """Anything to beware of, in plain words. Rows go by their labels."""
-        return list(self._findings.remarks)
+        return self._findings.remarks
 
     @property
     @cell_errors()
@@ -124,10 +119,6 @@ class Result:
             frame.attrs["range"] = "normal theory" if is_normal else "distribution-free"
         return frame
 
-    def _row_name(self, row: int) -> Any:
-        labels = self._analysis.table.source.labels
-        return row if labels is None else labels[row]
-
     def __repr__(self) -> str:
         title = f"{self._analysis.family.name} fit of {self._analysis.table.observations} rows"
         if skipped := skipped_words(self._analysis.table):
@@ -154,9 +145,9 @@ def fit(
         read = {name: option(name, value) for name, value in options.items()}
         given = Arguments(*map(_own, (_frame_if_dict(x), y, weights)), **read)
         table, loss = given.table_and_family()
-        analysis = analyse(table, given.settings(loss))
+        analysis = analyse(table, replace(given.settings(loss), labels_rows=True))
         _ = analysis.fit  # so that a table with no fit fails here
-        return Result(analysis, given.alpha)
+        return Result(analysis, Findings(analysis, given.alpha))
 
 
 def _own(cells: Cells) -> Cells:

@@ -7,7 +7,7 @@ The worksheet functions, pandas, the terminal and the workbooks only show what t
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from ..core.inference.covariance import Covariance
 from ..core.inference.intervals import JackknifeModel
 from ..core.inference.methods import covariance_of
 from ..core.inference.resampling import DEFAULT_SEED, Progress, held_out_residuals
-from ..core.inference.wald import FTest, TTests, all_zero, t_tests
+from ..core.inference.wald import FTest, all_zero, t_tests
 from ..core.solvers import fitting
 from ..option_names import in_a_model, option
 from ..tables.cells import Cells
@@ -56,7 +56,7 @@ class Estimate(NamedTuple):
 
 
 class Outlier(NamedTuple):
-    row: int  # of the input, from 0
+    row: Any  # as the user calls it
     id: str | float
     y: float  # in its own units, as is `expected`
     expected: float
@@ -83,6 +83,7 @@ class Settings:
     seed: int = DEFAULT_SEED
     errors: str | None = None  # the method for standard errors; None takes the default
     searches: bool = True  # for a time order and clusters that the model does not name
+    labels_rows: bool = False  # as pandas does, in place of their numbers
 
     @property
     def method(self) -> str | None:
@@ -151,12 +152,10 @@ class Analysis:
         method = chosen.errors, chosen.resamples, chosen.seed, self.progress
         return covariance_of(self.fit, *method, clusters, self.series)
 
-    def t_tests(self, alpha: float) -> TTests:
-        return t_tests(self.fit.coefficients, self.covariance, alpha)
-
     def estimates(self, alpha: float) -> list[Estimate]:
         """A line for each coefficient, with the interval that misses with the chance `alpha`."""
-        coefficients, tests = self.fit.coefficients, self.t_tests(alpha)
+        coefficients = self.fit.coefficients
+        tests = t_tests(coefficients, self.covariance, alpha)
         columns = coefficients, tests.errors, tests.df, tests.t, tests.p, tests.lower, tests.upper
         lines = zip(self.table.names, *(column.tolist() for column in columns), strict=True)
         estimates = [Estimate(*line) for line in lines]
@@ -241,6 +240,16 @@ class Analysis:
         """The residuals from a fit that no outlier drags, clipped so that none counts for much."""
         return clipped(self.table.y - self.verdicts.expected, self.design.counts)
 
+    def row_name(self, row: int) -> Any:
+        """What the user calls a row of the input, which counts from 0."""
+        if not self.settings.labels_rows:
+            return self.table.row_number(row)
+        labels = self.table.source.labels
+        return row if labels is None else labels[row]
+
+    def name_of(self, used_row: int) -> Any:
+        return self.row_name(int(self.table.rows.indices[used_row]))
+
     def label_of(self, used_row: int) -> str:
         """What a row is called, apart from its number: its id, or else its date."""
         table = self.table
@@ -262,37 +271,26 @@ class Analysis:
         """Which of the used rows drag this fit."""
         return influential_outliers(self.fit, self.verdicts)
 
-    def worst_first(self, used_rows: Mask) -> list[int]:
-        """These rows as rows of the input, which count from 0."""
-        return list(self.table.rows.indices[self.verdicts.worst_first(used_rows)].tolist())
+    @cached_property
+    def outlier_rows(self) -> Indices:
+        """Among the used rows, worst first."""
+        return self.verdicts.worst_first(self.verdicts.flagged)
 
     @cached_property
     def outliers(self) -> list[Outlier]:
-        table, verdicts = self.table, self.verdicts
-        if not verdicts.flagged.any():
+        table, verdicts, worst = self.table, self.verdicts, self.outlier_rows
+        if not len(worst):
             return []
-        drags = self._drags
         y, expected = table.terms.in_y_units(table.y), table.terms.in_y_units(verdicts.expected)
-        rows = table.rows.indices
-        return [
-            Outlier(
-                row=int(rows[i]),
-                id=table.id_of(rows[i]),
-                y=float(y[i]),
-                expected=float(expected[i]),
-                standardised=float(verdicts.standardised[i]),
-                leverage=float(verdicts.leverage[i]),
-                drags=drags[i],
-            )
-            for i in verdicts.worst_first(verdicts.flagged)
-        ]
+        columns = y, expected, verdicts.standardised, verdicts.leverage, self._drags
+        lines = zip(*(each[worst].tolist() for each in (table.rows.indices, *columns)), strict=True)
+        return [Outlier(self.row_name(row), table.id_of(row), *rest) for row, *rest in lines]
 
     @property
-    def _drags(self) -> list[str]:
+    def _drags(self) -> np.ndarray:
         """For each used row, which fits it drags."""
-        drags = np.where(self.least_squares.dragging, "least squares only", "no").astype(object)
-        drags[self.with_family(Lad()).dragging] = "yes, even lad"
-        return list(drags)
+        short_of_lad = np.where(self.least_squares.dragging, "least squares only", "no")
+        return np.where(self.with_family(Lad()).dragging, "yes, even lad", short_of_lad)
 
     @property
     def residual_columns(self) -> Array:
@@ -329,13 +327,10 @@ class Analysis:
         """As a column. `exposures` are those of the rows of x, for a model that has them."""
         return self.means(predict(x, self.fit.coefficients)[:, None], exposures)
 
-    def shifted(self, fitted: Array, residuals: Array) -> Array:
-        """A column of fitted values plus each column of residuals of the series."""
-        return fitted + residuals
-
-    def weights_at(self, fitted: Array) -> Array:
-        """The weights that new rows would have in the series."""
-        return np.ones_like(fitted)
+    def forecast(self, x: Array, fitted: Array, ahead: Array, level: float) -> Array:
+        """The prediction and its two limits, for rows so many steps past the end of the series."""
+        assert self.series is not None
+        return fitted + intervals.forecast(self.series, self.design.columns_of(x), ahead, level)
 
     def new_range(self, x: Array, fitted: Array, level: float) -> Array:
         """The limits for a new observation."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.basics import Array
 from ..tables.columns import Column, Source, on_merging, positions
 from ..tables.errors import NUM, VALUE, CellError, cell_errors, remember
 from ..tables.headings import listed
@@ -59,17 +58,22 @@ def groups_of(table: Table) -> Iterator[Group]:
 
 def group_lines(table: Table, settings: Settings) -> Lines:
     """A group that has no fit gets errors in its own line, and the reason as its remark."""
-    headings = [f"{name} {part}" for name in table.names for part in PARTS]
+    names = table.names
+    headings = [f"{name} {part}" for name in names for part in PARTS]
     lines: Lines = [["group", "rows used", *headings, "remark"]]
-    for group in groups_of(table):
-        numbers = np.full((len(table.names), len(PARTS)), math.nan)
+    for group, part, note in groups_of(table):
+        numbers = np.full((len(names), len(PARTS)), math.nan)
         try:
-            remark = _fill(numbers, group, table, settings)
+            with cell_errors():
+                analysis = analyse(part, settings)
+                for term in analysis.estimates(0.05):
+                    numbers[names.index(term.name)] = term.coefficient, term.std_err, term.p
+                remark = " ".join([*_on_levels(part, table), gravest_on_errors(analysis)])
         except CellError as error:
             remember(CellError(NUM, error.message))
             remark = error.sentence
-        remark = in_one_cell(f"{group.note} {remark}".strip())
-        lines.append([group.name, group.table.observations, *numbers.ravel().tolist(), remark])
+        remark = in_one_cell(f"{note} {remark}".strip())
+        lines.append([group, part.observations, *numbers.ravel().tolist(), remark])
     return lines
 
 
@@ -104,16 +108,6 @@ def group_predictions(
     new = new.keeping(is_predicted, problems)
     caption = max(captions, key=len, default="Predictions")  # the one with a caution, if any has
     return Predictions(new, values[new.rows.indices], level, caption)
-
-
-@cell_errors()
-def _fill(numbers: Array, group: Group, whole: Table, settings: Settings) -> str:
-    """Put the group's results into `numbers`, and return its remark."""
-    analysis = analyse(group.table, settings)
-    tests = analysis.t_tests(0.05)
-    places = [*map(whole.names.index, group.table.names)]
-    numbers[places] = np.column_stack([analysis.fit.coefficients, tests.errors, tests.p])
-    return " ".join([*_on_levels(group.table, whole), gravest_on_errors(analysis)])
 
 
 def _on_levels(part: Table, whole: Table) -> Iterator[str]:

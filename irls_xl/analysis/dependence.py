@@ -85,16 +85,11 @@ class Grouping(NamedTuple):
         return float(self.sizes @ (self.sizes - 1)) / (len(self.codes) * (len(self.codes) - 1))
 
 
-class FoundGroups(NamedTuple):
-    column: Column
-    time: str  # with which it tells the rows of a panel apart; "" for groups that are alike
-
-
 def find_clusters(table: Table) -> Clusters | None:
     """A row without a group is a cluster of its own, since the model gave no reason to skip it."""
     if table.clusters or (found := find_groups(table, table.unused)) is None:
         return table.clusters
-    column, used = found.column, table.rows.indices
+    (column, _), used = found, table.rows.indices
     is_named = column.usable(column.is_category)[0][used]
     levels = column.levels(used[is_named])
     codes = len(levels.names) + np.cumsum(~is_named) - 1
@@ -102,8 +97,8 @@ def find_clusters(table: Table) -> Clusters | None:
     return Clusters(column.heading, codes, is_asked=False)
 
 
-def find_groups(table: Table, places: Sequence[int]) -> FoundGroups | None:
-    """The unit of a panel, or else the column among `places` whose groups are most alike."""
+def find_groups(table: Table, places: Sequence[int]) -> tuple[Column, str] | None:
+    """A panel's unit and its time, or else the column of `places` whose groups are most alike."""
     source = table.source
     if not source.columns or len(table.y) < 2 * FEWEST_GROUPS:
         return None
@@ -119,7 +114,7 @@ def find_groups(table: Table, places: Sequence[int]) -> FoundGroups | None:
         times = Grouping(source.columns[0], *_codes(time.times))
         units = [unit for unit in candidates(others) if _tell_rows_apart(unit, times)]
         if units:
-            return FoundGroups(min(units, key=_plainness).column, time.name)
+            return min(units, key=_plainness).column, time.name
 
     alike = candidates([*(source.columns[j] for j in places), *source.index])
     residuals = _residuals_of_ranks(table) if alike else table.y
@@ -127,7 +122,7 @@ def find_groups(table: Table, places: Sequence[int]) -> FoundGroups | None:
     for each in sorted(alike, key=lambda each: (-round(shares[each.column], 2), _plainness(each))):
         partners = filter(None, (grouping_of(c) for c in others if c is not each.column))
         if shares[each.column] and (each.column.is_category or _is_code(each, partners, table.y)):
-            return FoundGroups(each.column, "")
+            return each.column, ""
     return None
 
 

@@ -8,7 +8,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
-from functools import cached_property
 
 import numpy as np
 
@@ -52,26 +51,25 @@ class Effect:
         return bool(self.limits[1] > 0 or self.limits[2] < 0)
 
 
-@dataclass(frozen=True)
+def scale_of(analysis: Analysis) -> Scale:
+    """That on which a straight line has the same effect everywhere, if there is one."""
+    family, steps = analysis.family, list(analysis.table.terms.y_steps)
+    if isinstance(family, Poisson):
+        return Scale.RATIO if steps in ([], ["SQRT"]) else Scale.AVERAGED
+    if steps in (["LN"], ["LOG10"]):
+        return Scale.RATIO
+    return Scale.AVERAGED if steps or isinstance(family, Binomial) else Scale.DIFFERENCE
+
+
 class Margins:
     """A fit's predictive margins: what it predicts on average, were all rows given some values."""
 
-    analysis: Analysis
-
-    @cached_property
-    def scale(self) -> Scale:
-        """That on which a straight line has the same effect everywhere, if there is one."""
-        family, steps = self.analysis.family, list(self.analysis.table.terms.y_steps)
-        if isinstance(family, Poisson):
-            return Scale.RATIO if steps in ([], ["SQRT"]) else Scale.AVERAGED
-        if steps in (["LN"], ["LOG10"]):
-            return Scale.RATIO
-        return Scale.AVERAGED if steps or isinstance(family, Binomial) else Scale.DIFFERENCE
-
-    @property
-    def unit(self) -> float:
-        """What turns the model's own scale into that one, as from LOG10 to LN."""
-        return math.log(self._response(np.ones(1))[0]) if self.scale is Scale.RATIO else 1.0
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.scale = analysis, scale_of(analysis)
+        # What turns the model's own scale into that one, as from LOG10 to LN.
+        self.unit = math.log(self._response(np.ones(1))[0]) if self.scale is Scale.RATIO else 1.0
+        self._x, self._weights = self._with_intercept(analysis.table.x), analysis.design.weights.row
+        self._average_row = mean(self._x.T, self._weights)
 
     def at(self, given: Values) -> tuple[Array, Array]:
         """The margins for these values, and a line of the gradient of each."""
@@ -80,7 +78,7 @@ class Margins:
             gradients = self.unit * np.where(is_set, rows, self._average_row)
             return gradients @ coefficients, gradients
         most = MOST_PREDICTIONS // len(rows)
-        x, weights = thinned(self._x, most), thinned(self.analysis.design.weights.row, most)
+        x, weights = thinned(self._x, most), thinned(self._weights, most)
         eta = (rows @ (coefficients * is_set))[:, None] + x @ (coefficients * ~is_set)
         step = 1e-6 * max(np.abs(np.nan_to_num(eta)).max(), 1e-100)
         slopes = (self._response(eta + step) - self._response(eta - step)) / (2 * step)
@@ -118,14 +116,6 @@ class Margins:
 
     def _with_intercept(self, x: Array) -> Array:
         return np.column_stack([np.ones((len(x), int(self.analysis.table.intercept))), x])
-
-    @cached_property
-    def _x(self) -> Array:
-        return self._with_intercept(self.analysis.table.x)
-
-    @cached_property
-    def _average_row(self) -> Array:
-        return mean(self._x.T, self.analysis.design.weights.row)
 
     def _response(self, eta: Array) -> Array:
         """In y's own units: the family's link is undone, and then the model's function of y."""

@@ -2,7 +2,6 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,21 +11,12 @@ import numpy as np
 from ..core.basics import Indices
 from ..core.families import Binomial, Family
 from .analysis import Analysis
-from .effects import Effect, Margins, effects_of
+from .effects import Effect
 from .pictures import Picture, Pictures
 from .predicting import PREDICTION_COLUMNS, Predictions
-from .remarks import (
-    LONGEST_CELL,
-    Caution,
-    Remarks,
-    RowName,
-    from_top,
-    in_one_cell,
-    remarks,
-    skipped_words,
-)
-from .sentences import Wording, accuracy, basis, on_outliers, on_overlap, outlook
-from .shown_columns import Shown
+from .remarks import LONGEST_CELL, Caution, in_one_cell, remarks_on, skipped_words
+from .sentences import Wording, accuracy, basis, on_overlap, outliers_named, outlook
+from .shown_columns import Columns
 
 Lines = list[list[Any]]  # a labelled table: "" is an empty cell, NaN an error, an int a count
 
@@ -34,20 +24,7 @@ ESTIMATE_COLUMNS = ["term", "coeff", "std err", "df", "t stat", "p-value", "lowe
 OUTLIER_COLUMNS = ["row", "id", "y", "expected", "standardised", "leverage", "drags the fit"]
 TEST_COLUMNS = ["term", "df", "F", "p-value"]
 UNIQUENESS = {True: ["yes"], False: ["no", "one of many"], None: ["unknown", "local minimum"]}
-
-
-@dataclass(frozen=True)
-class Fact:
-    """A line below the coefficients. A phrase comes in parts, since cells cannot overflow."""
-
-    label: str
-    parts: list[Any]
-    remark: Caution
-
-    @property
-    def value(self) -> Any:
-        """The number, or the whole phrase."""
-        return self.parts[0] if len(self.parts) == 1 else ", ".join(self.parts)
+FEW_ROWS = "With so few rows, the 95% range of a prediction assumes normal noise."
 
 
 @dataclass(frozen=True)
@@ -56,7 +33,7 @@ class NewTable:
 
     predictions: Predictions
     row_numbers: Indices
-    columns: dict[str, list[Shown]]  # the ids and the predictors by their headings, for every row
+    columns: Columns  # the ids and the predictors
 
     @property
     def lines(self) -> Lines:
@@ -73,21 +50,24 @@ class NewTable:
 @dataclass(frozen=True)
 class Findings:
     analysis: Analysis
-    row_name: RowName = from_top
     alpha: float = 0.05
-    notes: Sequence[str] = ()  # on how the table was read
     new: NewTable | None = None
 
     # Tables
 
     @property
     def report_lines(self) -> Lines:
-        lines = self.estimate_lines
-        for fact in self.facts:
-            cells = [fact.label, *fact.parts]
+        """The estimates, and below them each fact with any remark on it."""
+        lines, beside = self.estimate_lines, dict(self._remarks)
+        if skipped := skipped_words(self.analysis.table):
+            beside["rows skipped"] = [Caution(f"{skipped}."), *beside["rows skipped"]]
+        if self.analysis.assumes_normal_noise(0.95):
+            beside["pseudo R squared"] = [Caution(FEW_ROWS)]
+        for label, *parts in self.fact_lines:
+            remark = in_one_cell(str(sum(beside.get(label, []), Caution())))
             # A remark goes last, where it can run on into the empty cells beside the report.
-            gap = [""] * (len(ESTIMATE_COLUMNS) - len(cells) - 1)
-            lines.append([*cells, *gap, in_one_cell(str(fact.remark))])
+            gap = [""] * (len(ESTIMATE_COLUMNS) - len(parts) - 2)
+            lines.append([label, *parts, *gap, remark])
         return lines
 
     @property
@@ -117,26 +97,29 @@ class Findings:
 
     @property
     def outlier_lines(self) -> Lines:
-        lines = [[self.row_name(row), *rest] for row, *rest in self.analysis.outliers]
-        return [[*OUTLIER_COLUMNS], *lines]
+        return [[*OUTLIER_COLUMNS], *map(list, self.analysis.outliers)]
 
     @property
-    def facts(self) -> list[Fact]:
-        analysis, said = self.analysis, self.remarks
-        fit, skipped = analysis.fit, skipped_words(analysis.table)
-        on_reading = sum(said.reading, Caution(skipped and f"{skipped}."))
-        passes = f"{fit.passes} passes" if fit.passes else "exact"
+    def fact_lines(self) -> Lines:
+        """A label, and a number or a phrase. That comes in parts, since cells cannot overflow."""
+        analysis, fit = self.analysis, self.analysis.fit
         return [
-            Fact("objective", [fit.objective], said.shape),
-            Fact("scale", [fit.scale], said.coarse),
-            Fact("pseudo R squared", [analysis.pseudo_r_squared], said.ranges),
-            Fact("rows used", [analysis.table.observations], said.outliers),
-            Fact("rows skipped", [len(analysis.table.rows.skipped)], on_reading),
-            Fact("standard errors", list(analysis.covariance.name), said.errors),
-            Fact("converged", ["yes", passes], said.separation),
-            Fact("unique minimum", UNIQUENESS[fit.unique], said.dependence),
-            Fact("family", family_words(fit.family), said.family),
+            ["objective", fit.objective],
+            ["scale", fit.scale],
+            ["pseudo R squared", analysis.pseudo_r_squared],
+            ["rows used", analysis.table.observations],
+            ["rows skipped", len(analysis.table.rows.skipped)],
+            ["standard errors", *analysis.covariance.name],
+            ["converged", "yes", f"{fit.passes} passes" if fit.passes else "exact"],
+            ["unique minimum", *UNIQUENESS[fit.unique]],
+            ["family", *family_words(fit.family)],
         ]
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """Each number or whole phrase, by its label."""
+        lines = self.fact_lines
+        return {label: ", ".join(parts) if parts[1:] else parts[0] for label, *parts in lines}
 
     @property
     def what_was_fitted(self) -> str:
@@ -146,13 +129,16 @@ class Findings:
     # Sentences. One is empty where there is nothing to say.
 
     @cached_property
-    def remarks(self) -> Remarks:
-        return remarks(self.analysis, self.row_name)
+    def _remarks(self) -> dict[str, list[Caution]]:
+        return remarks_on(self.analysis)
+
+    @property
+    def remarks(self) -> list[str]:
+        return [str(remark) for said in self._remarks.values() for remark in said if remark]
 
     @cached_property
     def wording(self) -> Wording:
-        margins = Margins(self.analysis)
-        return Wording(margins, effects_of(margins, self.alpha), self.alpha)
+        return Wording(self.analysis, self.alpha)
 
     @property
     def effects(self) -> list[Effect]:
@@ -171,8 +157,11 @@ class Findings:
     @property
     def cautions(self) -> list[Caution]:
         """What the effects rest on, the outliers, and what to beware of."""
-        always = basis(self.analysis, self.alpha), on_outliers(self.analysis, self.row_name)
-        return [*map(Caution, always), *self.remarks.cautions]
+        always = basis(self.analysis, self.alpha), outliers_named(self.analysis)
+        # Those two tell of the family and the outliers already, but not that any drags the fit.
+        told = ["family"] if self.analysis.dragging.any() else ["family", "rows used"]
+        rest = [each for label, said in self._remarks.items() if label not in told for each in said]
+        return [*map(Caution, always), *filter(None, rest)]
 
     @cached_property
     def paragraphs(self) -> list[list[str]]:
@@ -191,7 +180,7 @@ class Findings:
         if not self.effects:
             return []
         pictures, new = Pictures(self.wording.margins, self.effects), self.new
-        main = pictures.against_main(self.row_name, new.predictions if new else None)
+        main = pictures.against_main(new.predictions if new else None)
         return [main, pictures.actual_against_fitted()]
 
 

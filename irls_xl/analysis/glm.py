@@ -1,6 +1,5 @@
 """The analysis of yes/no outcomes, shares, counts and amounts, and the choice of an analysis."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +8,9 @@ from ..core.basics import Array, Mask
 from ..core.diagnostics.goodness_of_fit import deviance_explained
 from ..core.diagnostics.outliers import Verdicts, detect_glm_outliers, influential_glm_outliers
 from ..core.families.glm import Binomial, Glm
-from ..core.inference.intervals import new_glm_range
+from ..core.inference.intervals import forecast, new_glm_range
 from ..core.inference.resampling import Progress
-from ..core.solvers.fitting import GlmFit, fit
+from ..core.solvers.fitting import GlmFit
 from ..option_names import in_a_model
 from ..tables.errors import NUM, VALUE, CellError
 from ..tables.table import Table
@@ -29,12 +28,9 @@ def analyse(
     return kind(table, settings, sibling, progress)
 
 
-@dataclass(frozen=True, eq=False)
 class GlmAnalysis(Analysis):
-    @property
-    def family(self) -> Glm:
-        assert isinstance(self.settings.family, Glm)
-        return self.settings.family
+    family: Glm
+    fit: GlmFit
 
     @property
     def is_yes_no(self) -> bool:
@@ -51,26 +47,15 @@ class GlmAnalysis(Analysis):
         if len(impossible):
             row = table.row_number(int(table.rows.indices[impossible[0]]))
             cause = f"row {row} of {table.y_name} is {y[impossible[0]]:.15g}"
-            raise CellError(NUM, f"{cause}, but {self._what_y_may_be}")
+            needs = "poisson needs counts or amounts of 0 or more"
+            if isinstance(self.family, Binomial):
+                cure = f"For a number of successes, name the trials with EXPOSURE {in_a_model()}"
+                needs = f"binomial needs 0 and 1, or shares between them. {cure}"
+            raise CellError(NUM, f"{cause}, but {needs}")
         if len(y) and y.min() == y.max() and y[0] in (0, self.family.greatest):
             value = f'"{table.outcomes[int(y[0])]}"' if table.outcomes else f"{y[0]:g}"
             cause = f"{table.y_name} is {value} in every usable row, so there is nothing to explain"
             raise table.rows.failure(cause)
-
-    @property
-    def _what_y_may_be(self) -> str:
-        if isinstance(self.family, Binomial):
-            return (
-                "binomial needs 0 and 1, or shares between them. For a number of successes, "
-                f"name the trials with EXPOSURE {in_a_model()}"
-            )
-        return "poisson needs counts or amounts of 0 or more"
-
-    @cached_property
-    def fit(self) -> GlmFit:
-        result = fit(self.design, self.family, self.settings.iterations)
-        assert isinstance(result, GlmFit)
-        return result
 
     @cached_property
     def pseudo_r_squared(self) -> float:
@@ -92,8 +77,8 @@ class GlmAnalysis(Analysis):
         return influential_glm_outliers(self.fit, self.verdicts)
 
     @property
-    def _drags(self) -> list[str]:
-        return ["yes" if drags else "no" for drags in self.dragging]
+    def _drags(self) -> np.ndarray:
+        return np.where(self.dragging, "yes", "no")
 
     # Predictions
 
@@ -105,10 +90,10 @@ class GlmAnalysis(Analysis):
     def new_range(self, x: Array, fitted: Array, level: float) -> Array:
         return new_glm_range(self.fit, x, fitted[:, 0], level)
 
-    def shifted(self, fitted: Array, residuals: Array) -> Array:
-        deviations = self.family.variance(fitted) / np.sqrt(self.weights_at(fitted))
-        return np.clip(fitted + deviations * residuals, 0, self.family.greatest)
-
-    def weights_at(self, fitted: Array) -> Array:
+    def forecast(self, x: Array, fitted: Array, ahead: Array, level: float) -> Array:
+        assert self.series is not None
+        variances = self.family.variance(fitted)
         trials = self.design.counts.mean(self.fit.regression.weights.observation)
-        return trials * self.family.variance(fitted)
+        roots = np.sqrt(trials * variances)  # of the weights that these rows would have
+        residuals = forecast(self.series, self.design.columns_of(x) * roots.T, ahead, level)
+        return np.clip(fitted + variances / roots * residuals, 0, self.family.greatest)

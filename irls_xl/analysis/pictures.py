@@ -7,7 +7,6 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,10 +16,8 @@ from ..core.families import Binomial
 from ..tables.dates import calendar_places
 from ..tables.headings import shortened
 from ..tables.spelling import can_be_date
-from .analysis import Analysis
 from .effects import Effect, Margins, Scale, importance, with_limits
 from .predicting import Predictions
-from .remarks import RowName
 from .sentences import name_of_y, subject_of
 from .variables import Values, Variable
 
@@ -99,16 +96,28 @@ def bars_of(effects: list[Effect]) -> tuple[Array, tuple[float, float]]:
     return bars, (min(bars.min(), 0) - reach / 50, max(bars.max(), 0) + reach / 50)
 
 
-@dataclass(frozen=True)
 class Pictures:
     """The two scatter charts of a fit that has some effects."""
 
-    margins: Margins
-    effects: list[Effect]
+    @np.errstate(all="ignore")
+    def __init__(self, margins: Margins, effects: list[Effect]) -> None:
+        analysis, table = margins.analysis, margins.analysis.table
+        self.margins, self.analysis = margins, analysis
+        main, by = _to_draw(effects)
+        self._main, self._by, self._stops = main, by, _stops_of(main)
+        self._y_kind = "share" if isinstance(analysis.family, Binomial) else "number"
+        is_sparse = analysis.family.has_link and bool(np.mean(table.y == 0) >= 0.5)
+        self._is_binned = analysis.is_yes_no or is_sparse
 
-    @property
-    def analysis(self) -> Analysis:
-        return self.margins.analysis
+        # A line over time follows the seasons. The dots are adjusted for all that is not drawn.
+        seasons = [v for v in analysis.variables if v.season and v.column == main.column]
+        self._seasons = seasons if main.is_date and not self._is_binned else []
+        self._is_adjusted = bool(set(analysis.variables) - {main, by, *self._seasons})
+
+        # For each row: the main predictor, y and the fit, in y's own units and per exposure.
+        both = table.terms.in_y_units(np.array([table.y, table.y - analysis.fit.residuals]))
+        both = both if table.exposures is None else both / table.exposures
+        self._rows = np.column_stack([main.values, *both])
 
     def actual_against_fitted(self) -> Picture:
         fitted, everyone = self._rows[:, 2], np.ones(len(self._rows), bool)
@@ -126,7 +135,7 @@ class Pictures:
         return Picture(caption, x, y, layers)
 
     @np.errstate(all="ignore")
-    def against_main(self, row_name: RowName, new: Predictions | None) -> Picture:
+    def against_main(self, new: Predictions | None) -> Picture:
         analysis, main, by, stops = self.analysis, self._main, self._by, self._stops
         is_shown = np.isin(main.values, stops) | (not len(stops))
         layers = []
@@ -149,61 +158,13 @@ class Pictures:
         x = x._replace(low=0.5, high=len(stops) + 0.5) if len(stops) else x
         title = "Chance" if analysis.is_yes_no else name_of_y(analysis)
         title += ", adjusted" if self._is_adjusted else ""
-        y = _reaching(
-            axis_for(title, [each.values[:, 1:] for each in held], self._y_kind), outliers
-        )
+        heights = [layer.values[:, 1:] for layer in held]
+        y = _reaching(axis_for(title, heights, self._y_kind), outliers)
         ticks = shortened(main.names_of(stops))
         ticks = [textwrap.fill(name, LETTERS_ACROSS // len(ticks)) for name in ticks]
-        rows = analysis.table.rows.indices.take(worst[:MOST_NAMED]).tolist()
-        named = zip(worst, rows, strict=False)
-        texts = [analysis.label_of(i) or f"row {row_name(row)}" for i, row in named]
+        texts = [analysis.label_of(i) or f"row {analysis.name_of(i)}" for i in worst[:MOST_NAMED]]
         labels = _labels(outliers, shortened(texts), x, y)
         return Picture(self._caption(layers), x, y, layers, ticks, labels)
-
-    # What is drawn
-
-    @cached_property
-    def _main(self) -> Variable:
-        """Time if it is a predictor, or else the largest effect whose levels fit the chart."""
-        ranked = [effect.variable for effect in self.effects]
-        return min(ranked, key=lambda v: (not v.is_date, len(v.levels) > MOST_ACROSS))
-
-    @cached_property
-    def _by(self) -> Variable | None:
-        """A small category that interacts with the main predictor, or is one of the two largest."""
-        clear = dict.fromkeys(effect.variable for effect in self.effects if effect.is_clear)
-        wanted = [*self._main.partners, *list(clear)[:2]]
-        small = (v for v in wanted if 1 < len(v.levels) <= MOST_GROUPS and not v.is_season)
-        return next((v for v in small if v is not self._main), None)
-
-    @cached_property
-    def _seasons(self) -> list[Variable]:
-        """Those that a line over time follows."""
-        if not self._main.is_date or self._is_binned:
-            return []
-        return [v for v in self.analysis.variables if v.is_season and v.column == self._main.column]
-
-    @cached_property
-    def _stops(self) -> Array:
-        """The values that stand side by side. A number has none, unless it has only two values."""
-        if not self._main.levels and not self._main.is_binary:
-            return np.empty(0)
-        values, counts = np.unique(self._main.values, return_counts=True)
-        return np.sort(values[np.argsort(-counts, kind="stable")[:MOST_ACROSS]])
-
-    @property
-    def _is_adjusted(self) -> bool:
-        return bool(set(self.analysis.variables) - {self._main, self._by, *self._seasons})
-
-    @property
-    def _is_binned(self) -> bool:
-        analysis = self.analysis
-        is_sparse = analysis.family.has_link and bool(np.mean(analysis.table.y == 0) >= 0.5)
-        return analysis.is_yes_no or is_sparse
-
-    @property
-    def _y_kind(self) -> str:
-        return "share" if isinstance(self.analysis.family, Binomial) else "number"
 
     def _caption(self, layers: list[Layer]) -> str:
         fit, count = "marks show" if len(self._stops) else "line shows", len(self._main.levels)
@@ -216,14 +177,6 @@ class Pictures:
         return said + (", adjusted for the other predictors." if self._is_adjusted else ".")
 
     # The dots
-
-    @cached_property
-    def _rows(self) -> Array:
-        """For each row: the main predictor, y and the fit, in y's own units and per exposure."""
-        table = self.analysis.table
-        both = table.terms.in_y_units(np.array([table.y, table.y - self.analysis.fit.residuals]))
-        both = both if table.exposures is None else both / table.exposures
-        return np.column_stack([self._main.values, *both])
 
     def _worst(self, members: Mask) -> Indices:
         verdicts = self.analysis.verdicts
@@ -281,8 +234,7 @@ class Pictures:
 
     def _given(self, x: Array, level: Array | int) -> Values:
         x = x.round() if self._main.levels else x  # the mean of a bin has rounding error
-        parts = {season: season.codings[0].factor.calendar for season in self._seasons}
-        given = {season: calendar_places(part, x, season.levels) for season, part in parts.items()}
+        given = {each: calendar_places(each.season, x, each.levels) for each in self._seasons}
         return {self._main: x, **given, **({self._by: level} if self._by else {})}
 
     def _in_units(self, values: Array) -> Array:
@@ -295,6 +247,28 @@ class Pictures:
             return x
         shift = (level + 0.5) / (len(self._by.levels) if self._by else 1) - 0.5
         return np.asarray(np.abs(x[:, None] - self._stops).argmin(axis=1) + 1 + 0.7 * shift)
+
+
+def _to_draw(effects: list[Effect]) -> tuple[Variable, Variable | None]:
+    """The main predictor, and any category that gets a line for each level.
+
+    The first is time, or else the largest effect whose levels fit the chart. The second is small,
+    and interacts with the first or is one of the two largest.
+    """
+    ranked = [effect.variable for effect in effects]
+    main = min(ranked, key=lambda v: (not v.is_date, len(v.levels) > MOST_ACROSS))
+    clear = dict.fromkeys(effect.variable for effect in effects if effect.is_clear)
+    wanted = [*main.partners, *list(clear)[:2]]
+    small = (v for v in wanted if 1 < len(v.levels) <= MOST_GROUPS and not v.season)
+    return main, next((v for v in small if v is not main), None)
+
+
+def _stops_of(main: Variable) -> Array:
+    """The values that stand side by side. A number has none, unless it has only two values."""
+    if not main.levels and not main.is_binary:
+        return np.empty(0)
+    values, counts = np.unique(main.values, return_counts=True)
+    return np.sort(values[np.argsort(-counts, kind="stable")[:MOST_ACROSS]])
 
 
 def _reaching(y: Axis, outliers: Array) -> Axis:

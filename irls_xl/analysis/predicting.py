@@ -1,6 +1,7 @@
 """Predictions for new rows, with their ranges. Past the end of a series they are forecasts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from ..core.algebra.design import build_design
 from ..core.basics import Array, FitError, Mask
 from ..core.inference import intervals
-from ..core.inference.intervals import forecast, steps_ahead
 from ..tables.errors import NUM, CellError, remember
 from ..tables.new_rows import NewRows
 from .analysis import Analysis
@@ -49,8 +49,8 @@ def predictions_of(
         values = np.hstack([fitted, analysis.means(limits, new.exposures)])
     else:
         values = np.hstack([fitted, analysis.new_range(new.x, fitted, level)])
-    if interval == "new" and ahead.any():
-        values[ahead > 0] = _forecasts(analysis, new, ahead, level)
+        if (rows := ahead > 0).any():
+            values[rows] = analysis.forecast(new.x[rows], fitted[rows], ahead[rows], level)
     values = analysis.table.terms.in_y_units(values)
     if interval == "new":
         _cut_at_zero(analysis, new.x, values)
@@ -82,10 +82,10 @@ def _cut_at_zero(analysis: Analysis, x: Array, values: Array) -> None:
 
 def predicted(analysis: Analysis, new: NewRows) -> Array:
     """The predictions alone, in y's own units."""
-    values, ahead = analysis.fitted_at(new.x, new.exposures)[:, 0], _steps_ahead(analysis, new)
-    if ahead.any():
-        values[ahead > 0] = _forecasts(analysis, new, ahead, 0.95)[:, 0]
-    return analysis.table.terms.in_y_units(values)
+    values, ahead = analysis.fitted_at(new.x, new.exposures), _steps_ahead(analysis, new)
+    if (rows := ahead > 0).any():
+        values[rows] = analysis.forecast(new.x[rows], values[rows], ahead[rows], 0.95)[:, :1]
+    return analysis.table.terms.in_y_units(values[:, 0])
 
 
 def quantile_predictions(analyses: Sequence[Analysis], new: NewRows) -> Array:
@@ -105,27 +105,16 @@ def _steps_ahead(analysis: Analysis, new: NewRows) -> Array:
     if not is_wanted or not is_dated or analysis.is_yes_no or not analysis.is_autocorrelated:
         return np.zeros(len(new.x))
     assert analysis.series is not None and new.times is not None
-    return steps_ahead(analysis.series, new.times)
-
-
-def _forecasts(analysis: Analysis, new: NewRows, ahead: Array, level: float) -> Array:
-    """The prediction and its two limits, for the rows that lie ahead."""
-    series, rows = analysis.series, ahead > 0
-    assert series is not None
-    fitted = analysis.fitted_at(new.x, new.exposures)[rows]
-    columns = analysis.design.columns_of(new.x[rows]) * np.sqrt(analysis.weights_at(fitted)).T
-    return analysis.shifted(fitted, forecast(series, columns, ahead[rows], level))
+    return intervals.steps_ahead(analysis.series, new.times)
 
 
 def _outside(analysis: Analysis, new: NewRows) -> Mask:
     """A spline or a power can bulge between two rows, so its predictor is judged as given."""
     table = analysis.table
     numbers = [v for v in analysis.variables if not v.levels]
-    if not any(v.is_curved or v.partners for v in numbers):
-        return intervals.outside(analysis.design, new.x)
-    columns = [variable.column for variable in numbers]
-    try:
-        straight = build_design(table.inputs[:, columns], table.y, counts=table.counts)
-    except FitError:  # such as a and b, where b is 2a and the model has a and b^2
-        return intervals.outside(analysis.design, new.x)
-    return intervals.outside(straight, new.inputs[:, columns])
+    if any(v.is_curved or v.partners for v in numbers):
+        columns = [variable.column for variable in numbers]
+        with suppress(FitError):  # such as a and b, where b is 2a and the model has a and b^2
+            straight = build_design(table.inputs[:, columns], table.y, counts=table.counts)
+            return intervals.outside(straight, new.inputs[:, columns])
+    return intervals.outside(analysis.design, new.x)

@@ -127,18 +127,16 @@ def fittable(alone: Table, model: Model) -> tuple[Model, Reasons]:
 
 def _complete_rows(alone: Table, model: Model) -> tuple[Mask, Reasons]:
     """The rows that have all values, once the columns that would leave under half are gone."""
-    columns, left_out = alone.source.columns, {}
+    columns, left_out = alone.source.columns, Reasons()
     has_value = {j: columns[j].usable(columns[j].has_words)[0] for j in model.columns}
     needed = [columns[j].cells.is_filled for j in [model.y.column, *model.role_columns]]
-    while (
-        complete := alone.rows.pick(np.all([*needed, *has_value.values()], axis=0))
-    ).mean() < 0.5:
-        if not has_value:
-            break
+    while True:
+        complete = alone.rows.pick(np.all([*needed, *has_value.values()], axis=0))
+        if complete.mean() >= 0.5 or not has_value:
+            return complete, left_out
         blankest = min(has_value, key=lambda j: np.count_nonzero(has_value[j]))
         left_out[blankest] = "with its blanks, most rows would be skipped"
         del has_value[blankest]
-    return complete, left_out
 
 
 def _rare_below(sizes: Indices) -> int:

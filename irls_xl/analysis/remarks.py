@@ -1,12 +1,12 @@
 """What to beware of in a fit, and the cure. Names stay whole, so that they can be typed."""
 
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.basics import Array, counted
+from ..core.basics import Array, Mask, counted
 from ..core.families import Binomial
 from ..core.families.losses import HUBER_CONSTANT
 from ..core.inference.autocorrelation import autocorrelation_z, trend_may_be_random_walk
@@ -16,17 +16,14 @@ from ..tables.headings import list_rows, listed
 from ..tables.models.model import as_typed
 from ..tables.table import Table
 from .analysis import Analysis
-from .family_choice import better_family
 from .glm import GlmAnalysis
 from .numerals import joined
 from .shape import Change
-
-RowName = Callable[[int], object]  # what the user calls a row of the input, which counts from 0
+from .suggestion import better_family
 
 LONGEST_CELL = 255  # characters, in the result of a formula
 MOST_LISTED = 6
 MOST_CAUSES = 2  # of missing errors; a third might not fit the cell
-FEW_ROWS = "With so few rows, the 95% range of a prediction assumes normal noise."
 LEAST_MEAN_WEIGHT = 0.8  # Huber's weights average about 0.95 where y follows the family
 ONE_SIDED_1 = 2.326  # a test at 1%
 LEAST_CORRELATION = 0.1  # between neighbours; less changes an error by under a tenth
@@ -50,63 +47,24 @@ class Caution:
         return Caution(limitation.strip(), cure.strip())
 
 
-@dataclass(frozen=True)
-class Remarks:
-    """Each is empty where there is nothing to say."""
-
-    separation: Caution
-    shape: Caution  # a curve, seasons or a drifting series
-    outliers: Caution
-    is_dragged: bool
-    reading: list[Caution]  # how the table and the model were read
-    errors: Caution
-    dependence: Caution
-    coarse: Caution
-    family: Caution
-    ranges: Caution
-
-    def __iter__(self) -> Iterator[str]:
-        """All but that on ranges, which matters only beside predictions."""
-        return map(str, filter(None, [*replace(self, is_dragged=True).cautions, self.family]))
-
-    @property
-    def cautions(self) -> list[Caution]:
-        """Those that a summary adds, once it has named the outliers and said what was fitted."""
-        outliers = self.outliers if self.is_dragged else Caution()
-        first = [self.separation, self.shape, outliers, *self.reading]
-        return [*filter(None, [*first, self.errors, self.dependence, self.coarse])]
-
-
 def in_one_cell(remark: str) -> str:
     return textwrap.shorten(remark, LONGEST_CELL, placeholder=" … IRLSSummary has the rest.")
 
 
-def from_top(row: int) -> int:
-    return row + 1
-
-
-def remarks(analysis: Analysis, row_name: RowName = from_top) -> Remarks:
-    dragging, table = on_dragging([analysis], row_name), analysis.table
-    if dragging and analysis.shape_changes:  # rows that miss a wrong shape need be no mistakes
-        dragging = replace(dragging, cure="Mend the model's shape before you look for a mistake.")
-    said = Remarks(
-        separation=on_separation(analysis),
-        shape=on_shape(analysis) + on_drift(analysis),
-        outliers=dragging or _on_outliers(analysis, row_name),
-        is_dragged=bool(dragging),
-        reading=[
-            *_on_total(table.rows.possible_total, row_name),
-            *(Caution(cure=n) for n in table.notes),
-        ],
-        errors=on_missing_errors([analysis]),
-        dependence=on_dependence(analysis) + on_neighbours(analysis) + on_whole_weights(analysis),
-        coarse=on_ties(analysis),
-        family=Caution() if dragging else _on_family(analysis),
-        ranges=Caution(FEW_ROWS if analysis.assumes_normal_noise(0.95) else ""),
-    )
-    if isinstance(analysis, GlmAnalysis):
-        return replace(said, coarse=on_clipping(analysis), family=Caution(on_meaning(analysis)))
-    return said
+def remarks_on(analysis: Analysis) -> dict[str, list[Caution]]:
+    """The gravest first, by the label of the fact that they stand beside. Any may be empty."""
+    dependence = on_dependence(analysis) + on_neighbours(analysis) + on_whole_weights(analysis)
+    coarse = on_clipping(analysis) if isinstance(analysis, GlmAnalysis) else on_ties(analysis)
+    return {
+        "converged": [on_separation(analysis)],
+        "objective": [on_shape(analysis) + on_drift(analysis)],
+        "rows used": [on_outliers(analysis)],
+        "rows skipped": [on_total(analysis), *(Caution(cure=n) for n in analysis.table.notes)],
+        "standard errors": [on_missing_errors([analysis])],
+        "unique minimum": [dependence],
+        "scale": [coarse],
+        "family": [on_family(analysis)],
+    }
 
 
 def gravest_on_errors(analysis: Analysis) -> str:
@@ -139,22 +97,34 @@ def on_missing_errors(analyses: Sequence[Analysis]) -> Caution:
     return Caution(cure=" ".join(sentences[:MOST_CAUSES]))  # a reader sees no coefficients
 
 
-def on_dragging(analyses: Sequence[Analysis], row_name: RowName = from_top) -> Caution:
+def on_dragging(analyses: Sequence[Analysis]) -> Caution:
     first, dragging = analyses[0], np.any([analysis.dragging for analysis in analyses], axis=0)
     if not dragging.any():
         return Caution()
     is_in_x = first.verdicts.unusual_x[dragging].all()
     place = "the predictors" if is_in_x else first.table.y_heading
-    rows = list_rows([row_name(row) for row in first.worst_first(dragging)], MOST_LISTED)
-    cure = f"Check for a mistake{cure_for_dragging(first)}."
-    return Caution(f"An outlier in {place} drags this fit: {rows}.", cure)
+    cure = "Check for a mistake"
+    if not first.family.has_link:
+        cure += f", or try {option('family', 'mm')}"
+    elif not first.family.withstands_y and not is_in_x:  # the resistant fit cures no unusual x
+        cure += f", or give {option('param', HUBER_CONSTANT)} for the fit that resists outliers"
+    rows = _worst_first(first, dragging)
+    return Caution(f"An outlier in {place} drags this fit: {rows}.", f"{cure}.")
 
 
-def _on_outliers(analysis: Analysis, row_name: RowName) -> Caution:
-    names = [row_name(row) for row in analysis.worst_first(analysis.verdicts.flagged)]
-    return Caution(
-        f"{counted(len(names), 'outlier')}: {list_rows(names, MOST_LISTED)}." if names else ""
-    )
+def on_outliers(analysis: Analysis) -> Caution:
+    """Those that drag the fit, or else all."""
+    dragging, flagged = on_dragging([analysis]), analysis.verdicts.flagged
+    if dragging and analysis.shape_changes:  # rows that miss a wrong shape need be no mistakes
+        return Caution(dragging.limitation, "Mend the model's shape before you look for a mistake.")
+    if dragging or not flagged.any():
+        return dragging
+    return Caution(f"{counted(int(flagged.sum()), 'outlier')}: {_worst_first(analysis, flagged)}.")
+
+
+def _worst_first(analysis: Analysis, used_rows: Mask) -> str:
+    rows = analysis.table.rows.indices[analysis.verdicts.worst_first(used_rows)]
+    return list_rows([analysis.row_name(row) for row in rows.tolist()], MOST_LISTED)
 
 
 def skipped_words(table: Table) -> str:
@@ -163,11 +133,12 @@ def skipped_words(table: Table) -> str:
     return " and ".join(f"{len(rows):,} skipped {reason}" for reason, rows in reasons)
 
 
-def _on_total(row: int | None, row_name: RowName) -> list[Caution]:
+def on_total(analysis: Analysis) -> Caution:
+    row = analysis.table.rows.possible_total
     if row is None:
-        return []
-    name = list_rows([row_name(row)])
-    return [Caution(f"The fit includes {name}, which is the sum of the others and may be a total.")]
+        return Caution()
+    name = list_rows([analysis.row_name(row)])
+    return Caution(f"The fit includes {name}, which is the sum of the others and may be a total.")
 
 
 def on_ties(analysis: Analysis) -> Caution:
@@ -186,8 +157,13 @@ def on_ties(analysis: Analysis) -> Caution:
     )
 
 
-def _on_family(analysis: Analysis) -> Caution:
+def on_family(analysis: Analysis) -> Caution:
+    """What the coefficients of a GLM mean, or else which family would do better."""
     family = analysis.family
+    if family.has_link:
+        return Caution(_meaning(analysis))
+    if analysis.dragging.any():  # the remark on that names a family already
+        return Caution()
     if not family.withstands_y and analysis.verdicts.flagged.any():
         return Caution(
             cure=f"{family.name} follows a large enough outlier. The family mm does not."
@@ -198,14 +174,14 @@ def _on_family(analysis: Analysis) -> Caution:
     return Caution()
 
 
-def on_meaning(analysis: GlmAnalysis) -> str:
+def _meaning(analysis: Analysis) -> str:
     table = analysis.table
     name = table.y_name
     if not isinstance(analysis.family, Binomial):
         what = "mean" if table.exposures is None else "rate"
         return f"EXP of a coefficient is the factor by which the {what} of {name} changes."
     odds = "EXP of a coefficient is an odds ratio."
-    if not analysis.fit.regression.is_yes_no:
+    if not analysis.is_yes_no:
         return f"{name} is the share of the trials that had the event. {odds}"
     event = f'"{table.outcomes[1]}"' if table.outcomes else "1"
     return f"The event is that {name} is {event}. {odds}"
@@ -235,16 +211,6 @@ def on_clipping(analysis: GlmAnalysis) -> Caution:
         "rows as outliers, and its predictions will not add up to the total.",
         f"For amounts, and for counts like these, {leave_out('param')}.",
     )
-
-
-def cure_for_dragging(analysis: Analysis) -> str:
-    """The end of a sentence. The resistant fit is no cure for an unusual x."""
-    if not analysis.family.has_link:
-        return f", or try {option('family', 'mm')}"
-    is_x = analysis.verdicts.unusual_x[analysis.dragging].all()
-    if analysis.family.withstands_y or is_x:
-        return ""
-    return f", or give {option('param', HUBER_CONSTANT)} for the fit that resists outliers"
 
 
 def on_shape(analysis: Analysis) -> Caution:

@@ -4,7 +4,6 @@ No word depends on the grammar of a heading: the subject is always "the median o
 """
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,17 +13,17 @@ from ..core.families import Binomial
 from ..core.inference.wald import all_zero
 from .analysis import Analysis
 from .cross_checks import chances_given, misses, overlapping, unlike_the_average
-from .effects import Effect, Margins, Scale, importance, step_of
+from .effects import Effect, Margins, Scale, effects_of, importance, scale_of, step_of
 from .numerals import LARGEST_RATIO, as_given, joined, percent, rounded
 from .predicting import Predictions
-from .remarks import RowName, skipped_words
+from .remarks import skipped_words
 
 MOST_NAMED = 3  # predictors in a title, and outliers or disagreements in a caution
 
 
 def title_of(analysis: Analysis) -> str:
     title, names = analysis.table.y_heading, [variable.name for variable in analysis.variables]
-    others = [variable for variable in analysis.variables if not variable.is_season]
+    others = [variable for variable in analysis.variables if not variable.season]
     if others and all(variable.is_date for variable in others):
         title += " over time"
     elif names:
@@ -98,7 +97,7 @@ def basis(analysis: Analysis, alpha: float) -> str:
         said.append("A robust average gives outliers less weight.")
     if len(analysis.variables) > 1:
         said.append("Each comparison holds the other predictors equal.")
-    if len(analysis.variables) > 1 and Margins(analysis).scale is Scale.AVERAGED:
+    if len(analysis.variables) > 1 and scale_of(analysis) is Scale.AVERAGED:
         said.append("Its figures are averaged over the rows.")
     if analysis.variables:
         said.append(f"The intervals have {100 * (1 - alpha):g}% confidence.")
@@ -106,24 +105,24 @@ def basis(analysis: Analysis, alpha: float) -> str:
     return " ".join(said)
 
 
-@dataclass(frozen=True)
 class Wording:
     """A fit's effects as sentences and as lines of a table. All are rounded alike."""
 
-    margins: Margins
-    effects: list[Effect]
-    alpha: float
+    def __init__(self, analysis: Analysis, alpha: float) -> None:
+        self.analysis, self.alpha, self.margins = analysis, alpha, Margins(analysis)
+        self.effects, self.scale = effects_of(self.margins, alpha), self.margins.scale
+        self._points = " points" if isinstance(analysis.family, Binomial) else ""
 
     def sentence(self, effect: Effect, subject: str = "") -> str:
-        variable, step = effect.variable, step_of(effect, self.margins.scale)
+        variable, step = effect.variable, step_of(effect, self.scale)
         start, end = variable.names_of(effect.ends)
         if effect.is_extreme:
             start, end = f"{start}, the lowest", f"{end}, the highest of {len(variable.levels)},"
         opening = f"Where {_where(effect)}, the" if effect.held else "The"
         size, interval = self._in_words(effect.limits, self._precision)
-        text = f"{opening} {subject or subject_of(self.margins.analysis)} is {size} "
+        text = f"{opening} {subject or subject_of(self.analysis)} is {size} "
         text += f"where {variable.name} is {end} than where it is {start} ({interval})."
-        if self.margins.scale is Scale.AVERAGED:
+        if self.scale is Scale.AVERAGED:
             text += f" It goes {self._from_and_to(effect)}."
         if step:
             size, interval = self._in_words(step[1] * effect.limits)
@@ -134,7 +133,7 @@ class Wording:
     @property
     def headline(self) -> str:
         largest = max(self.effects, key=importance)
-        if len(self.margins.analysis.variables) == 1:
+        if len(self.analysis.variables) == 1:
             return self.sentence(largest)
         if not largest.is_clear:
             return "With the others held equal, no predictor goes with a clear difference."
@@ -143,16 +142,9 @@ class Wording:
 
     def table(self, effects: list[Effect]) -> list[list[str]]:
         interval = f"{100 * (1 - self.alpha):g}% interval"
-        return [
-            [
-                "Predictor",
-                "From → to",
-                "In points" if self._points else "Difference",
-                interval,
-                "In other words",
-            ],
-            *map(self._line, effects),
-        ]
+        difference = "In points" if self._points else "Difference"
+        headings = ["Predictor", "From → to", difference, interval, "In other words"]
+        return [headings, *map(self._line, effects)]
 
     def key(self, effects: list[Effect]) -> str:
         """How to read the table and the bars of these effects."""
@@ -170,17 +162,17 @@ class Wording:
             said.append("Grey marks a difference that is not clear: it may be none at all.")
         if not all(effect.has_interval for effect in effects):
             said.append("An interval is missing where the data cannot show how sure a line is.")
-        if self.margins.scale is Scale.RATIO:
+        if self.scale is Scale.RATIO:
             said.append("A halving has as long a bar as a doubling.")
         return " ".join(said)
 
     def _line(self, effect: Effect) -> list[str]:
-        variable, step = effect.variable, step_of(effect, self.margins.scale)
+        variable, step = effect.variable, step_of(effect, self.scale)
         compared = " → ".join(variable.names_of(effect.ends))
         compared += f", where {_where(effect)}" if effect.held else ""
         size, lower, upper = (self._signed(value, self._precision) for value in effect.limits)
         note = "along a curve" if variable.is_curved else ""
-        if self.margins.scale is Scale.AVERAGED:
+        if self.scale is Scale.AVERAGED:
             note = self._from_and_to(effect)
         elif step:
             each = step[1] * effect.limits
@@ -192,8 +184,8 @@ class Wording:
         return [name, compared, size, interval, note]
 
     def on_average(self) -> list[str]:
-        analysis, others = self.margins.analysis, unlike_the_average(self.margins, self.effects)
-        subject = f"average of {name_of_y(analysis)}"
+        others = unlike_the_average(self.margins, self.effects)
+        subject = f"average of {name_of_y(self.analysis)}"
         names = joined(list(dict.fromkeys(effect.variable.name for effect in others)))
         first = f"For {names}, the plain average, which counts for totals, tells another story."
         said = [self.sentence(effect, subject) for effect in others[:MOST_NAMED]]
@@ -209,24 +201,17 @@ class Wording:
         sizes, lower, upper = self._shown(np.array(limits)).T
         margins = np.where(upper > lower, (upper - lower) / 2, np.abs(sizes))
         precision = max(min(np.median(margins), 3 * margins.min()), np.abs(sizes).max() / 100)
-        return float(min(precision, 10) if self._is_percent else precision)
-
-    @property
-    def _is_percent(self) -> bool:
-        return self.margins.scale is Scale.RATIO or bool(self._points)
-
-    @property
-    def _points(self) -> str:
-        return " points" if isinstance(self.margins.analysis.family, Binomial) else ""
+        is_percent = self.scale is Scale.RATIO or self._points
+        return float(min(precision, 10) if is_percent else precision)
 
     def _shown(self, differences: Array) -> Array:
-        if self.margins.scale is Scale.RATIO:
+        if self.scale is Scale.RATIO:
             return 100 * np.expm1(np.minimum(differences, math.log(2 * LARGEST_RATIO)))
         return 100 * differences if self._points else differences
 
     def _amount(self, difference: float, precision: float) -> str:
         shown = float(self._shown(np.array(difference)))
-        if self.margins.scale is not Scale.RATIO:
+        if self.scale is not Scale.RATIO:
             return rounded(abs(shown), precision)
         is_extreme = not -99.5 < shown < 100
         return percent(shown / 100) if is_extreme else f"{rounded(abs(shown), precision)}%"
@@ -299,11 +284,11 @@ def outlook(analysis: Analysis, predictions: Predictions) -> str:
     return f"The forecast of {subject}, with its {level} range, is {joined(parts)}."
 
 
-def on_outliers(analysis: Analysis, row_name: RowName) -> str:
-    worst = analysis.verdicts.worst_first(analysis.verdicts.flagged).tolist()
+def outliers_named(analysis: Analysis) -> str:
+    worst = analysis.outlier_rows.tolist()
     if not worst:
         return "No row is an outlier."
-    named = "; ".join(_described(analysis, row, row_name) for row in worst[:MOST_NAMED])
+    named = "; ".join(_described(analysis, row) for row in worst[:MOST_NAMED])
     if len(worst) == 1:
         return f"One row is an outlier: {named}."
     if len(worst) <= MOST_NAMED:
@@ -311,9 +296,9 @@ def on_outliers(analysis: Analysis, row_name: RowName) -> str:
     return f"{len(worst):,} rows are outliers. The furthest are {named}."
 
 
-def _described(analysis: Analysis, used_row: int, row_name: RowName) -> str:
+def _described(analysis: Analysis, used_row: int) -> str:
     table, label = analysis.table, analysis.label_of(used_row)
-    name = f"row {row_name(int(table.rows.indices[used_row]))}"
+    name = f"row {analysis.name_of(used_row)}"
     name = f"{label} ({name})" if label else name
     pair = np.array([table.y[used_row], analysis.verdicts.expected[used_row]])
     y, expected = table.terms.in_y_units(pair).tolist()

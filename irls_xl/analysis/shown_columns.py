@@ -3,7 +3,6 @@
 import datetime as dt
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,20 +15,14 @@ from ..tables.spelling import as_date, can_be_date
 from .analysis import Analysis
 
 Shown = str | float | bool | dt.datetime
+Columns = dict[str, list[Shown]]  # by their headings, with a cell for every row
 
 
-@dataclass(frozen=True)
-class Given:
-    """What a report needs to show a table, and to give the formula that fits it again."""
+def columns_and_model(analysis: Analysis, weights: Column | None) -> tuple[Columns, str]:
+    """What a report needs to show a table, and to give the formula that fits it again.
 
-    source: str  # such as "the file sales.csv"
-    columns: dict[str, list[Shown]]  # by their headings, with a cell for every row
-    model: str
-    weights: str  # their heading, if there are any
-
-
-def given_of(source_name: str, analysis: Analysis, weights: Column | None = None) -> Given:
-    """Only the columns that the model uses, since a report is passed on to other people."""
+    Only the columns that the model uses, since a report is passed on to other people.
+    """
     table = analysis.table
     source, model, text = table.source, table.model, table.model.text
     id_place = table.given_ids.place if table.given_ids else None
@@ -58,14 +51,14 @@ def given_of(source_name: str, analysis: Analysis, weights: Column | None = None
             text += f" + TIME({as_typed(time.name)})"
     if clusters and not clusters.is_asked:
         text += stand_in(f"group by {clusters.name}", "CLUSTER", clusters.codes)
-    return Given(source_name, shown, text, weights.heading if weights else "")
+    return shown, text
 
 
 def columns_as_given(
     source: Source, columns: Collection[int], names: Collection[int] = ()
-) -> dict[str, list[Shown]]:
-    """By their headings. In the columns of `names`, text that looks like a number stays text."""
-    shown: dict[str, list[Shown]] = {}
+) -> Columns:
+    """In the columns of `names`, text that looks like a number stays text."""
+    shown: Columns = {}
     for place in sorted(columns):
         column = source.columns[place]
         heading = column.heading or f"column {place + 1}"

@@ -5,20 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..core.basics import FitError
-from ..core.families import ALL_FAMILIES, Lad
+from ..core.counting import Counts
+from ..core.families import ALL_FAMILIES, Binomial, Lad, Poisson
 from ..tables.columns import Column
 from ..tables.errors import VALUE, CellError
 from ..tables.models.model import Factor, Model, as_typed, is_too_long, written
+from ..tables.outcomes import is_yes_no
 from ..tables.reading import read_model
 from ..tables.table import Table
 from .analysis import Analysis, Settings
 from .dependence import FEWEST_GROUPS, find_groups
-from .family_choice import better_family, usual_family
 from .glm import analyse
 from .numerals import joined, percent
 from .predictors import GIVES_AWAY, Reasons, fittable, usable_factor, without
 from .shape import Change, changed_model
 
+ROWS_FOR_LAD = 10  # for each coefficient; with fewer, huber finds an effect more often
 WHY_FAMILY = {
     "binomial": "y has two values",
     "poisson": "y is a count for an exposure, or is 0 on at least half of the rows",
@@ -102,15 +104,40 @@ def _with_clusters(
         base = fittable(typed, without(model, large))[0]
     table = read_model(typed.source, base, yes_no=True)
     found = find_groups(table, [j for j in places if left_out.get(j) != GIVES_AWAY])
-    if found is None or found.column not in columns:  # the index of pandas cannot be typed
+    if found is None or found[0] not in columns:  # the index of pandas cannot be typed
         return model, []
-    place, name = columns.index(found.column), found.column.heading
+    column, time = found
+    place, name = columns.index(column), column.heading
     model = replace(model, roles={**model.roles, "CLUSTER": (place,)})
-    why = f"rows of one {name} are alike"
-    if found.time:
-        why = f"each {name} is followed over {found.time}"
+    why = f"each {name} is followed over {time}" if time else f"rows of one {name} are alike"
     reason = f"CLUSTER({as_typed(name)}) is added, because {why}."
     return without(model, [] if has_terms else [place]), [reason]
+
+
+def usual_family(table: Table) -> str:
+    """What an empty `family` means. A fit needs the table to be read with `yes_no`."""
+    if table.exposures is not None:
+        return Poisson.name
+    if is_yes_no(table):
+        return Binomial.name
+    zeros = Counts(table.counts).how_many(table.y == 0)
+    is_mostly_zero = table.observations / 2 <= zeros < table.observations
+    if is_mostly_zero and table.y.min() == 0 and not table.model.y.steps:
+        return Poisson.name  # the median would be 0, whatever the predictors
+    return Lad.name
+
+
+def better_family(analysis: Analysis) -> tuple[str, str] | None:
+    """For a fit by lad: the family that would suit the table better, and why."""
+    design = analysis.design
+    if analysis.dragging.any() and analysis.verdicts.unusual_x[analysis.dragging].all():
+        return "mm", "rows with an unusual x would drag other fits"
+    if analysis.fit.is_held_by_ties:
+        return "huber", "y has so many ties that a median could only move in jumps"
+    if design.observations < ROWS_FOR_LAD * design.m and design.has_enough_df:
+        few = f"with under {ROWS_FOR_LAD} rows for each coefficient"
+        return "huber", f"it finds an effect more often than lad {few}"
+    return None
 
 
 def _family(analysis: Analysis) -> tuple[str, str]:

@@ -4,7 +4,6 @@ With them, a report can make up rows that differ in one predictor and are typica
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -19,41 +18,28 @@ from ..tables.table import Table
 from .numerals import as_given
 
 
-@dataclass(frozen=True, eq=False)
 class Variable:
-    name: str
-    column: int  # among the table's inputs
-    values: Array  # for each used row: its number, or the place of its level
-    counts: Array | None
-    codings: list[Coding] = field(default_factory=list)  # each way in which the model uses it
-    partners: list["Variable"] = field(default_factory=list)  # those that it interacts with
-    x_columns: list[int] = field(default_factory=list)  # those of every term that it is in
+    """A number or a category. `coding` is the first way in which the model uses it."""
 
-    @property
-    def levels(self) -> list[str]:
-        """Empty for a number."""
-        return self.codings[0].levels or []
-
-    @property
-    def title(self) -> str:
-        """Its name where that stands alone."""
-        return self.codings[0].factor.calendar.title() or self.name
-
-    @property
-    def is_date(self) -> bool:
-        return self.codings[0].is_date
-
-    @property
-    def is_season(self) -> bool:
-        return bool(self.codings[0].factor.calendar)
+    def __init__(self, table: Table, coding: Coding) -> None:
+        factor = coding.factor
+        self.column = factor.column  # among the table's inputs
+        self.season = factor.calendar  # MONTH, QUARTER, WEEKDAY or none
+        heading = table.terms.headings[self.column] or f"x{self.column + 1}"
+        self.name = f"the {self.season.lower()}" if self.season else heading
+        self.title = self.season.title() or heading  # its name where that stands alone
+        self.levels = coding.levels or []  # empty for a number
+        self.is_date, self.steps, self.counts = coding.is_date, factor.steps, table.counts
+        # For each used row: the place of its level, or its number.
+        values = table.codes[factor] if self.levels else table.inputs[:, self.column]
+        self.values: Array = np.asarray(values, float)
+        self.codings = [coding]  # each way in which the model uses it
+        self.partners: list[Variable] = []  # those that it interacts with
+        self.x_columns: list[int] = []  # those of every term that it is in
 
     @property
     def is_curved(self) -> bool:
         return len(self.codings) > 1 or bool(self.codings[0].factor.spline)
-
-    @property
-    def steps(self) -> tuple[str | float, ...]:
-        return self.codings[0].factor.steps
 
     @cached_property
     def typical(self) -> float:
@@ -94,7 +80,7 @@ def variables_of(table: Table) -> list[Variable]:
         for coding in term.codings:
             key = coding.factor.column if coding.levels is None else coding.key
             if key not in found:
-                found[key] = _variable(table, coding)
+                found[key] = Variable(table, coding)
             if all(coding.factor != known.factor for known in found[key].codings):
                 found[key].codings.append(coding)
             members.append(found[key])
@@ -102,15 +88,6 @@ def variables_of(table: Table) -> list[Variable]:
             member.x_columns.extend(term.columns)
             member.partners.extend(m for m in members if m not in [member, *member.partners])
     return list(found.values())
-
-
-def _variable(table: Table, coding: Coding) -> Variable:
-    factor = coding.factor
-    name = table.terms.headings[factor.column] or f"x{factor.column + 1}"
-    if coding.levels is None:
-        return Variable(name, factor.column, table.inputs[:, factor.column], table.counts)
-    name = f"the {factor.calendar.lower()}" if factor.calendar else name
-    return Variable(name, factor.column, table.codes[factor].astype(float), table.counts)
 
 
 def made_up_rows(table: Table, variables: list[Variable], given: Values) -> Array:

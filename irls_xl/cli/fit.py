@@ -11,7 +11,6 @@ from ..analysis.by_group import group_lines, group_predictions
 from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
-from ..analysis.shown_columns import given_of
 from ..analysis.suggestion import suggest
 from ..core.families.family import Family
 from ..files.file_table import File
@@ -94,7 +93,7 @@ def _fit_whole(options: Namespace, loaded: Loaded, settings: Settings, progress:
         predictions = predictions_of(analysis, file.rows, options.level)
         new = NewTable(predictions, file.row_numbers, file.columns)
     progress.begin("outliers")
-    findings = Findings(analysis, table.row_number, options.alpha, loaded.notes, new)
+    findings = Findings(analysis, options.alpha, new)
     _ = analysis.outliers, findings.paragraphs
 
     progress.begin("writing")
@@ -108,13 +107,12 @@ def _fit_whole(options: Namespace, loaded: Loaded, settings: Settings, progress:
     if options.out:
         from ..books.report.workbook import report_book
 
-        given = given_of(f"the file {options.file.name}", analysis, loaded.weights)
-        save(options.out, report_book(findings, given))
+        save(options.out, report_book(findings, f"the file {options.file.name}", loaded.weights))
     progress.close()
     if options.json:
-        print_json(findings)
+        print_json(findings, loaded.notes)
     else:
-        print_text(findings)
+        print_text(findings, loaded.notes)
 
 
 def _fit_groups(options: Namespace, loaded: Loaded, settings: Settings, progress: Progress) -> None:

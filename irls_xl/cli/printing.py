@@ -7,23 +7,25 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from ..analysis.analysis import Analysis
 from ..analysis.findings import Findings, Lines, NewTable
+from ..analysis.remarks import on_family
 
 MOST_OUTLIERS = 10
 WIDTH = 100
 
 
-def print_text(findings: Findings) -> None:
+def print_text(findings: Findings, notes: list[str]) -> None:
     analysis, (*first, last) = findings.analysis, findings.paragraphs
     wrap = textwrap.TextWrapper(WIDTH, subsequent_indent="  ", break_on_hyphens=False)
-    for paragraph in *first, [*last, str(findings.remarks.family), *findings.notes]:
+    for paragraph in *first, [*last, str(on_family(analysis)), *notes]:
         if said := [*filter(None, paragraph)]:
             print(*map(wrap.fill, said), "", sep="\n")
     print(findings.what_was_fitted)
     print_table(findings.term_lines)
     print()
-    for fact in findings.facts:
-        print(f"{fact.label:18}{shown(fact.value)}")
+    for label, value in findings.facts.items():
+        print(f"{label:18}{shown(value)}")
     # Otherwise they only repeat the p-values above.
     if any(len(term.columns) > 1 for term in analysis.table.terms.groups):
         print("\nDoes each term matter?")
@@ -50,7 +52,7 @@ def _print_predictions(new: NewTable | None) -> None:
         print_table(new.lines)
 
 
-def print_json(findings: Findings) -> None:
+def print_json(findings: Findings, notes: list[str]) -> None:
     analysis = findings.analysis
     terms = analysis.estimates(findings.alpha)
     names = [term.name for term in terms]
@@ -66,11 +68,11 @@ def print_json(findings: Findings) -> None:
         "lower": {term.name: term.lower for term in terms},
         "upper": {term.name: term.upper for term in terms},
         "least_squares": dict(zip(names, findings.least_squares, strict=False)),
-        **{fact.label.lower().replace(" ", "_"): fact.value for fact in findings.facts},
+        **{label.lower().replace(" ", "_"): value for label, value in findings.facts.items()},
         "tests": {name: asdict(test) for name, test in analysis.tests},
-        "pulling_hardest": _outliers(findings),
-        "remarks": list(findings.remarks),
-        "notes": [*analysis.table.notes, *findings.notes],
+        "pulling_hardest": _outliers(analysis),
+        "remarks": findings.remarks,
+        "notes": [*analysis.table.notes, *notes],
         "sentences": findings.sentences,
     }
     _print_strictly(answer, findings.new)
@@ -81,14 +83,12 @@ def _entries(table: Lines) -> list[dict[str, Any]]:
     return [dict(zip(headings, line, strict=True)) for line in lines]
 
 
-def _outliers(findings: Findings) -> list[dict[str, Any]]:
-    analysis, table = findings.analysis, findings.analysis.table
-    fitted = table.rows.spread(table.terms.in_y_units(table.y - analysis.fit.residuals))
-    entries = []
-    for outlier in analysis.outliers:
-        value = float(fitted[outlier.row, 0])
+def _outliers(analysis: Analysis) -> list[dict[str, Any]]:
+    table, entries = analysis.table, []
+    fitted = table.terms.in_y_units(table.y - analysis.fit.residuals)[analysis.outlier_rows]
+    for outlier, value in zip(analysis.outliers, fitted.tolist(), strict=True):
         on_this_fit = {"fitted": value, "residual": outlier.y - value, "outlier": True}
-        entries.append(outlier._asdict() | {"row": findings.row_name(outlier.row)} | on_this_fit)
+        entries.append(outlier._asdict() | on_this_fit)
     return entries
 
 

@@ -18,7 +18,7 @@ from ..analysis.analysis import Analysis, Settings
 from ..analysis.findings import Findings, NewTable
 from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
-from ..analysis.shown_columns import columns_as_given, given_of
+from ..analysis.shown_columns import columns_as_given
 from ..analysis.suggestion import suggest
 from ..books.kit.area import Area
 from ..books.report.workbook import report_book
@@ -152,8 +152,7 @@ def report(visible: VisibleTable, model: str) -> Reply:
     settings = Settings(family_for(table, name, param), searches=False)  # the box showed it all
     without = f", without {visible.hidden_rows}" if visible.hidden_rows else ""
     analysis, new = _with_predictions(replace(table, is_anonymous=True), settings)
-    given = given_of(visible.address + without, analysis)
-    content = report_book(Findings(analysis, table.row_number, new=new), given)
+    content = report_book(Findings(analysis, new=new), visible.address + without)
     with tempfile.NamedTemporaryFile(prefix="Report ", suffix=".xlsx", delete=False) as file:
         file.write(content)
     return Reply(file.name, "")

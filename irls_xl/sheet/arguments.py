@@ -12,7 +12,7 @@ import numpy as np
 
 from ..analysis.analysis import Analysis, Settings
 from ..analysis.cache import analysis_of
-from ..analysis.family_choice import usual_family
+from ..analysis.suggestion import usual_family
 from ..core.families import ALL_FAMILIES, OTHER_NAMES, Binomial, Family, Logistic
 from ..core.inference.methods import METHODS, why_unsuitable
 from ..core.inference.resampling import DEFAULT_SEED

@@ -73,7 +73,8 @@ def test_few_shares_get_the_errors_of_r_s_quasibinomial(model, weights):
     found = analysis(SMALL, model, "binomial", Rw=weights)
     assert found.fit.coefficients == approx([-2.3667576, 0.47792386])
     assert found.covariance.errors == approx([0.74823612, 0.17563081], rel=1e-5)
-    assert found.t_tests(0.05).p == approx([0.034082001, 0.052922089], rel=1e-4)
+    p_values = [term.p for term in found.estimates(0.05)]
+    assert p_values == approx([0.034082001, 0.052922089], rel=1e-4)
 
 
 def test_few_counts_get_quasipoisson_errors_but_never_less_than_poisson_s():

@@ -211,3 +211,9 @@ def test_no_level_is_compared_with_itself_where_all_are_equal():
         r"([A-H]), the highest.* ([A-H]), the lowest", said(table, "y ~ g")
     )
     assert top != bottom
+
+
+def test_a_summary_without_a_usable_row_names_the_blank_column():
+    table = [["y", "a", "b"], *([i * i, i, None] for i in range(9))]
+    with pytest.raises(xl.CellError, match='Blanks in "b" remove 9 of the 9 rows'):
+        xl.IRLSSummary(table, "y ~ a + b", "ols")

@@ -14,7 +14,7 @@ import irls_xl as xl
 from irls_xl.analysis.analysis import Settings
 from irls_xl.analysis.glm import analyse
 from irls_xl.analysis.predicting import predictions_of
-from irls_xl.analysis.remarks import remarks
+from irls_xl.analysis.remarks import on_family
 from irls_xl.cli.main import main
 from irls_xl.core.algebra.design import build_design
 from irls_xl.core.families import Binomial, Lad, Poisson
@@ -242,7 +242,7 @@ def test_a_named_family_and_the_real_statistics_functions_stay_as_they_are():
 
 def test_the_event_is_named_by_its_word():
     table = replace(read_table(PIMA, MODEL), outcomes=("No", "Yes"))
-    assert 'Diabetes is "Yes"' in str(remarks(analyse(table, Settings(Binomial()))).family)
+    assert 'Diabetes is "Yes"' in str(on_family(analyse(table, Settings(Binomial()))))
 
 
 def test_a_new_outcome_is_0_or_1_unless_one_of_them_is_nearly_sure():

@@ -12,6 +12,7 @@ from pytest import approx
 from reference import EXACT, X, Y
 from released import table
 
+from irls_xl.analysis.shown_columns import columns_and_model
 from irls_xl.hosts import report_button
 from irls_xl.hosts.packing import with_dates
 
@@ -25,11 +26,11 @@ def own_temporary_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def written(monkeypatch):
-    """The analysis and the table of each report."""
+    """The analysis of each report, and where its data is from."""
     calls = []
 
-    def record(findings, given):
-        calls.append((findings.analysis, given))
+    def record(findings, source):
+        calls.append((findings.analysis, source))
         return b""
 
     monkeypatch.setattr(report_button, "report_book", record)
@@ -154,9 +155,9 @@ def test_what_is_hidden_is_left_out_and_the_rest_keeps_its_place(written):
     assert model == "Price ~ Color + Quality; family huber"
     assert ("2 hidden or filtered rows" in prompt, "Hidden columns" in prompt) == (True, True)
     report(cells, "Price ~ .", **hidden)
-    [(analysis, given)] = written
+    [(analysis, source)] = written
     assert analysis.fit.coefficients == approx(EXACT)
-    assert given.source == 'A1:D14 on the sheet "Data", without 2 hidden or filtered rows'
+    assert source == 'A1:D14 on the sheet "Data", without 2 hidden or filtered rows'
     assert analysis.table.source.row_numbers.tolist() == [1, 2, 3, *range(6, 15)]
     cells[6][2] = "#NUM!"
     assert 'Cell C7 (under "Quality")' in report(cells, model, **hidden).prompt
@@ -166,7 +167,8 @@ def test_what_is_hidden_is_left_out_and_the_rest_keeps_its_place(written):
 def test_the_dates_of_a_1904_workbook_are_the_same_days_in_the_report(written):
     cells = with_dates([["When", "y"], *([44000.0 + i, y] for i, y in enumerate(noise(1)))], [1])
     report(cells, "y ~ When", offset=1462)
-    assert written[0][1].columns["When"][1] == dt.datetime(1904, 1, 1) + dt.timedelta(44000)
+    columns, _ = columns_and_model(written[0][0], None)
+    assert columns["When"][1] == dt.datetime(1904, 1, 1) + dt.timedelta(44000)
 
 
 @pytest.mark.parametrize(
@@ -179,8 +181,8 @@ def test_away_from_a_table_the_user_is_told_what_to_select(cells):
 
 def test_the_analysis_knows_the_rows_of_the_sheet(written):
     report(PRICES, "Price ~ .", top=10, left=3, sheet="May")
-    [(analysis, given)] = written
-    assert given.source == 'C10:E21 on the sheet "May"'
+    [(analysis, source)] = written
+    assert source == 'C10:E21 on the sheet "May"'
     assert analysis.fit.coefficients == approx(EXACT)
     assert [analysis.table.row_number(row) for row in analysis.table.rows.indices] == [
         *range(11, 22)

@@ -22,11 +22,8 @@ class ChartData:
 
     def __init__(self, book: Book) -> None:
         self.book, self.width = book, 0
-        self.writer = book.writer.get_worksheet_by_name(NAME)
+        self.writer = book.writer.add_worksheet(NAME)
         self.writer.set_column(0, 60, 14)
-
-    def text(self, text: str) -> Area:
-        return self.column(text, []).row(-1)
 
     def column(self, heading: str, values: Sequence[Any] | Array) -> Area:
         place = self.width
@@ -106,7 +103,7 @@ def effects_chart(data: ChartData, effects: list[Effect], labels: list[str]) -> 
 
 def _axis(data: ChartData, wanted: Axis) -> Options:
     title, low, high, step, kind = wanted
-    options = axis(data.text(title), (low, high))
+    options = axis(data.column(title, []).row(-1), (low, high))
     if kind == "date":
         return options | _date_axis(low, high)
     digits = "#,##0" if max(-low, high) >= 1e4 and step >= 1 else "General"

@@ -6,7 +6,7 @@ from typing import Any
 from ...analysis.findings import Findings
 from ...analysis.pictures import on_the_page
 from ...analysis.sentences import subject_of, title_of
-from ...analysis.shown_columns import Given
+from ...analysis.shown_columns import Columns
 from ...tables.headings import listed
 from ..kit.book import Book
 from .charts import ChartData, effects_chart, fit_chart
@@ -61,8 +61,8 @@ class Page:
         self.writer.insert_chart(row, 0, chart, {"x_offset": left, "description": description})
 
 
-def write_page(book: Book, findings: Findings, data: ChartData, given: Given) -> None:
-    page = Page(book)
+def write_page(book: Book, findings: Findings, source: str, shown: Columns) -> None:
+    page, data = Page(book), ChartData(book)
     page.say(title_of(findings.analysis), "title")
     for text in findings.opening:
         page.say(text)
@@ -82,10 +82,10 @@ def write_page(book: Book, findings: Findings, data: ChartData, given: Given) ->
         page.say(caution.limitation)
     table = findings.analysis.table
     headings = [table.source.headings[j] for j in table.unused]
-    left_out = [name for name in headings if name and not any(given.columns.get(name, []))]
+    left_out = [name for name in headings if name and not any(shown.get(name, []))]
     without = f" Columns that are not in the model: {listed(left_out, 20)}." if left_out else ""
     rest = "The other sheets hold the statistics and every row."
-    page.say(f"The data is from {given.source}.{without} {rest}", "small")
+    page.say(f"The data is from {source}.{without} {rest}", "small")
     page.writer.print_area(0, 0, page.row - 1, len(WIDTHS) - 1)
 
 

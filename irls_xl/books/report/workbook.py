@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_range
 
-from ...analysis.family_choice import usual_family
+from ...analysis.analysis import Analysis
 from ...analysis.findings import Findings, Lines, NewTable
-from ...analysis.shown_columns import Given
+from ...analysis.shown_columns import Columns, columns_and_model
+from ...analysis.suggestion import usual_family
 from ...core.families import Lad
 from ...core.inference.resampling import DEFAULT_SEED
 from ...tables.cells import MOST_ROWS
+from ...tables.columns import Column
 from ...tables.errors import UserError
 from ...tables.headings import columns_named
 from ..kit.area import Area
 from ..kit.book import Book, Sheet
-from . import charts, page
+from . import page
 
 ROWS, FORMULA = "Rows", "Formula"
 WIDEST = 45
@@ -29,7 +31,8 @@ LONG = 200  # lines, that are enough to choose a column's width and format
 LIST_TOP = 2  # the row of a list's headings, from 0
 
 
-def report_book(findings: Findings, given: Given) -> bytes:
+def report_book(findings: Findings, source: str, weights: Column | None = None) -> bytes:
+    """`source` says where the data is from, such as "the file sales.csv"."""
     analysis, new = findings.analysis, findings.new
     rows = max(analysis.table.rows.count, len(new.row_numbers) if new else 0)
     if rows + LIST_TOP >= MOST_ROWS:
@@ -42,14 +45,14 @@ def report_book(findings: Findings, given: Given) -> bytes:
         if analysis.table.id_column is None:
             lines = [[row, *rest] for row, _, *rest in lines]
         write_list(book, "Outliers", "Outliers, worst first", lines)
-    lines = _row_lines(findings, given)
+    columns, model = columns_and_model(analysis, weights)
+    lines = _row_lines(analysis, columns)
     write_list(book, ROWS, "Every row, with what the fit expects of it", lines)
     if new:
-        shown = [heading for heading, cells in given.columns.items() if set(cells) != {""}]
-        write_list(book, "Predictions", new.predictions.caption, _prediction_lines(new, shown))
-    _write_formulas(book, findings, given, len(lines))
-    book.reserve([charts.NAME])
-    page.write_page(book, findings, charts.ChartData(book), given)
+        _write_predictions(book, new, [name for name in columns if set(columns[name]) != {""}])
+    data = f"{ROWS}!{xl_range(LIST_TOP, 1, LIST_TOP + len(lines) - 1, len(columns))}"
+    _write_formulas(book, findings, data, model, weights.heading if weights else "")
+    page.write_page(book, findings, source, columns)
     return book.to_bytes()
 
 
@@ -57,28 +60,27 @@ def groups_book(title: str, lines: Lines, new: NewTable | None, shown: list[str]
     book = Book(add_in=False, show_tiny=True)
     write_list(book, "Groups", title, lines)
     if new:
-        write_list(book, "Predictions", new.predictions.caption, _prediction_lines(new, shown))
+        _write_predictions(book, new, shown)
     return book.to_bytes()
 
 
 def _write_statistics(book: Book, findings: Findings) -> None:
     analysis = findings.analysis
     bases = [f"{v.title}: {v.levels[0]}" for v in analysis.variables if v.levels]
-    notes = [*findings.remarks]  # not those on how a file was read, which may quote any column
+    notes = findings.remarks  # not those on how a file was read, which may quote any column
     if bases and analysis.table.intercept:
         notes.insert(0, f"Each level is compared with its category's base ({'; '.join(bases)}).")
-    lower_part: Lines = [["About the fit", "", ""]]
-    lower_part += [[fact.label, *fact.parts] for fact in findings.facts]
-    tables = [findings.term_lines, findings.test_lines, lower_part]
+    tables = [findings.term_lines, findings.test_lines]
+    tables.append([["About the fit", "", ""], *findings.fact_lines])
     if findings.effects:
         tables.append(findings.wording.table(findings.effects))
     write_tables(book, "Statistics", findings.what_was_fitted, notes, tables)
 
 
-def _row_lines(findings: Findings, given: Given) -> Lines:
+def _row_lines(analysis: Analysis, columns: Columns) -> Lines:
     """The expected value and the difference from it are in y's own units."""
-    table = findings.analysis.table
-    fitted, _, standardised, flags = findings.analysis.residual_columns.T
+    table = analysis.table
+    fitted, _, standardised, flags = analysis.residual_columns.T
     y, expected = table.terms.in_y_units(table.y), table.terms.in_y_units(fitted)
     numbers = table.rows.spread(np.column_stack([expected, y - expected, standardised])).tolist()
     states = np.full(table.rows.count, "skipped", object)
@@ -86,21 +88,20 @@ def _row_lines(findings: Findings, given: Given) -> Lines:
         states[rows] = f"skipped {reason}"
     states[list(table.rows.predicted)] = "predicted"
     states[table.rows.indices] = np.where(flags, "outlier", "")
-    lines: Lines = [["row", *given.columns, "fitted", "residual", "standardised", "remark"]]
-    for row, cells in enumerate(zip(*given.columns.values(), strict=True)):
+    lines: Lines = [["row", *columns, "fitted", "residual", "standardised", "remark"]]
+    for row, cells in enumerate(zip(*columns.values(), strict=True)):
         if row in table.rows.summary:  # without its label, a formula would fit its numbers
             blanks = [""] * (len(cells) + 3)
-            lines.append([findings.row_name(row), *blanks, states[row]])
+            lines.append([analysis.row_name(row), *blanks, states[row]])
         elif any(cell != "" for cell in cells):
             results = numbers[row] if states[row] in ("", "outlier") else ["", "", ""]
-            lines.append([findings.row_name(row), *cells, *results, states[row]])
+            lines.append([analysis.row_name(row), *cells, *results, states[row]])
     return lines
 
 
-def _write_formulas(book: Book, findings: Findings, given: Given, height: int) -> None:
+def _write_formulas(book: Book, findings: Findings, data: str, model: str, weights: str) -> None:
     """As text, since a formula would show #NAME? to a reader without the add-in."""
     settings, family = findings.analysis.settings, findings.analysis.family
-    data = f"{ROWS}!{xl_range(LIST_TOP, 1, LIST_TOP + height - 1, len(given.columns))}"
     is_default = family.name == usual_family(findings.analysis.table) == Lad.name
     shared = [
         data,
@@ -108,7 +109,7 @@ def _write_formulas(book: Book, findings: Findings, given: Given, height: int) -
         "" if is_default else f'"{family.name}"',
         "" if np.isnan(family.param) else f"{family.param:.15g}",
         "" if findings.analysis.table.intercept else "FALSE",
-        f"{FORMULA}!B7" if given.weights else "",
+        f"{FORMULA}!B7" if weights else "",
     ]
     more = [
         "" if findings.alpha == 0.05 else f"{findings.alpha:.15g}",
@@ -118,8 +119,8 @@ def _write_formulas(book: Book, findings: Findings, given: Given, height: int) -
     errors = f'"{settings.errors}"' if settings.errors else ""
     lines: Lines = [
         ["what", "text"],
-        ["The model", given.model],
-        ["The weights", given.weights or "none"],
+        ["The model", model],
+        ["The weights", weights or "none"],
         ["The statistics", f"=IRLSReport({','.join([*shared, *more, errors]).rstrip(',')})"],
         ["The sentences", f"=IRLSSummary({','.join([*shared, errors]).rstrip(',')})"],
     ]
@@ -131,11 +132,12 @@ def _write_formulas(book: Book, findings: Findings, given: Given, height: int) -
     write_tables(book, FORMULA, "The formulas behind this report", notes, [lines], is_text=True)
 
 
-def _prediction_lines(new: NewTable, shown: list[str]) -> Lines:
+def _write_predictions(book: Book, new: NewTable, shown: list[str]) -> None:
     """Only the columns that are `shown`, and no line that has just its row's number."""
     columns = {name: cells for name, cells in new.columns.items() if columns_named(name, shown)}
     lines = replace(new, columns=columns).lines
-    return [line for line in lines if any(cell == cell and cell != "" for cell in line[1:])]
+    lines = [line for line in lines if any(cell == cell and cell != "" for cell in line[1:])]
+    write_list(book, "Predictions", new.predictions.caption, lines)
 
 
 def write_tables(
@@ -148,7 +150,7 @@ def write_tables(
 ) -> None:
     """The notes, and then each labelled table. With `is_text`, cells start at the left."""
     sheet = Sheet(book, name, title)
-    _widen(sheet, [line for table in tables for line in table], WIDEST)
+    _widen(sheet, [line for table in tables for line in table])
     if is_text:  # also so that the notes above it have room
         sheet.widen(1, WIDEST_TEXT)
     for row, note in enumerate(notes, 1):
@@ -162,17 +164,17 @@ def write_tables(
 def write_list(book: Book, name: str, title: str, table: Lines) -> None:
     """A long table, whose headings stay in view and which can be filtered."""
     sheet = Sheet(book, name, title, frozen=(LIST_TOP + 1, 0))
-    _widen(sheet, table[:LONG], WIDEST)
+    _widen(sheet, table[:LONG])
     _write(sheet, LIST_TOP, table, "general")
     sheet.writer.autofilter(LIST_TOP, 0, LIST_TOP + len(table) - 1, len(table[0]) - 1)
     sheet.writer.repeat_rows(LIST_TOP)
 
 
-def _widen(sheet: Sheet, lines: Lines, widest: int) -> None:
+def _widen(sheet: Sheet, lines: Lines) -> None:
     for column in range(max(map(len, lines))):
         cells = [line[column] for line in lines if column < len(line)]
         longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
-        sheet.widen(column, min(max(longest + 3, 12), widest))
+        sheet.widen(column, min(max(longest + 3, 12), WIDEST))
 
 
 def _write(sheet: Sheet, top: int, table: Lines, style: str) -> None:
