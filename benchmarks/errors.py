@@ -90,7 +90,8 @@ def simulate(situation: S, families: dict[str, Family], runs: int, seed: int) ->
         for name, family in families.items():
             with suppress(FitError), np.errstate(all="ignore"):
                 result = fit(design, family)
-                upper = t_tests(result.coefficients, covariance_of(result), 0.05).upper[-1]
+                names = [""] * result.design.m
+                upper = t_tests(names, result.coefficients, covariance_of(result), 0.05)[-1].upper
                 estimate, truth = result.coefficients[-1], situation.true_effect(family.tau or 0.5)
                 results[name][run] = estimate - truth, upper - estimate
     return {name: outcome_of(*columns.T) for name, columns in results.items()}

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irls_xl.analysis.analysis import Settings
-from irls_xl.analysis.glm import analyse
+from irls_xl.analysis.analysis import Settings, analyse
 from irls_xl.analysis.predicting import predictions_of
 from irls_xl.core.basics import Array, FitError
 from irls_xl.sheet.arguments import make_family

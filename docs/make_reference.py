@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from irls_xl.books.kit.data import PRICES
-from irls_xl.books.reference import example_formula, example_result
+from irls_xl.books.reference import example_result
 from irls_xl.sheet.arguments import ARGUMENTS
 from irls_xl.sheet.declare import DECLARATIONS, Declaration, Rows
 
@@ -56,7 +56,7 @@ def section(declaration: Declaration) -> str:
     result = "" if declaration.name == "IRLSLastError" else aligned(example_result(declaration))
     return (
         f"## {declaration.name}\n\n`{declaration.usage}` returns {declaration.shape}.{defaults}\n\n"
-        f"{declaration.help}\n\n```\n{example_formula(declaration)}\n{result}```\n"
+        f"{declaration.help}\n\n```\n{declaration.formula}\n{result}```\n"
     )
 
 

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
 
-from .analysis.analysis import RESIDUAL_COLUMNS, Analysis
+from .analysis.analysis import RESIDUAL_COLUMNS, Analysis, analyse
 from .analysis.findings import Findings, Lines, NewTable
-from .analysis.glm import analyse
 from .analysis.predicting import PREDICTION_COLUMNS, for_every_row, predicted, predictions_of
 from .analysis.remarks import skipped_words
 from .core.inference.resampling import DEFAULT_SEED

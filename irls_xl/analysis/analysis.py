@@ -1,7 +1,6 @@
 """A table, its fit and all that is concluded from them. Each result is worked out when first used.
 
 The worksheet functions, pandas, the terminal and the workbooks only show what they find here.
-`analyse` in glm.py makes the kind of analysis that suits a family.
 """
 
 import math
@@ -13,17 +12,22 @@ import numpy as np
 
 from ..core.algebra.design import Design, predict
 from ..core.basics import Array, Indices, Mask
-from ..core.diagnostics.goodness_of_fit import clipped, pseudo_r_squared
-from ..core.diagnostics.outliers import Verdicts, detect_outliers, influential_outliers
-from ..core.families import Family, Lad, Normal, Poisson
+from ..core.diagnostics.goodness_of_fit import clipped, deviance_explained, pseudo_r_squared
+from ..core.diagnostics.outliers import (
+    Verdicts,
+    detect_glm_outliers,
+    detect_outliers,
+    influential_glm_outliers,
+    influential_outliers,
+)
+from ..core.families import Binomial, Family, Glm, Lad, Normal, Poisson
 from ..core.inference import intervals
 from ..core.inference.autocorrelation import Series
 from ..core.inference.clusters import Clusters
 from ..core.inference.covariance import Covariance
-from ..core.inference.intervals import JackknifeModel
 from ..core.inference.methods import covariance_of
 from ..core.inference.resampling import DEFAULT_SEED, Progress, held_out_residuals
-from ..core.inference.wald import FTest, all_zero, t_tests
+from ..core.inference.wald import Estimate, FTest, all_zero, t_tests
 from ..core.solvers import fitting
 from ..option_names import in_a_model, option
 from ..tables.cells import Cells
@@ -42,17 +46,6 @@ RESIDUAL_COLUMNS = ["fitted", "residual", "standardised", "outlier"]
 # No cell can hold infinity. This is more than a sheet has rows, and T.DIST.2T gives the normal
 # distribution's p-value for it.
 INFINITE_DF = 9_999_999
-
-
-class Estimate(NamedTuple):
-    name: str
-    coefficient: float
-    std_err: float
-    df: float  # as shown_df gives it
-    t: float
-    p: float
-    lower: float
-    upper: float
 
 
 class Outlier(NamedTuple):
@@ -154,11 +147,7 @@ class Analysis:
 
     def estimates(self, alpha: float) -> list[Estimate]:
         """A line for each coefficient, with the interval that misses with the chance `alpha`."""
-        coefficients = self.fit.coefficients
-        tests = t_tests(coefficients, self.covariance, alpha)
-        columns = coefficients, tests.errors, tests.df, tests.t, tests.p, tests.lower, tests.upper
-        lines = zip(self.table.names, *(column.tolist() for column in columns), strict=True)
-        estimates = [Estimate(*line) for line in lines]
+        estimates = t_tests(self.table.names, self.fit.coefficients, self.covariance, alpha)
         return [estimate._replace(df=shown_df(estimate.df)) for estimate in estimates]
 
     @property
@@ -316,8 +305,8 @@ class Analysis:
         return rows[is_known], predicted[is_known], cases[is_known]
 
     @cached_property
-    def jackknife_model(self) -> JackknifeModel:
-        return JackknifeModel(self.fit)
+    def jackknife_model(self) -> intervals.JackknifeModel:
+        return intervals.JackknifeModel(self.fit)
 
     def means(self, eta: Array, exposures: Array | None = None) -> Array:
         """What columns of the linear predictor stand for, on the scale of the model's y."""
@@ -347,3 +336,88 @@ class Analysis:
     def assumes_normal_noise(self, level: float) -> bool:
         """Whether there are too few rows to show the shape of the noise, for this range."""
         return not self.is_yes_no and intervals.needs_normal_theory(self.design, level)
+
+
+class GlmAnalysis(Analysis):
+    """What differs for yes/no outcomes, shares, counts and amounts."""
+
+    family: Glm
+    fit: fitting.GlmFit
+
+    @property
+    def is_yes_no(self) -> bool:
+        return self.fit.regression.is_yes_no
+
+    def check(self) -> None:
+        super().check()
+        table, y = self.table, self.table.y
+        if table.terms.y_steps and (isinstance(self.family, Binomial) or table.terms.exposure):
+            needy = "EXPOSURE" if table.terms.exposure else "binomial"
+            cause = f"{needy} needs {table.y_heading} itself before the ~, not {table.y_name}"
+            raise CellError(VALUE, cause)
+        impossible = np.flatnonzero((y < 0) | (y > self.family.greatest))
+        if len(impossible):
+            row = table.row_number(int(table.rows.indices[impossible[0]]))
+            cause = f"row {row} of {table.y_name} is {y[impossible[0]]:.15g}"
+            needs = "poisson needs counts or amounts of 0 or more"
+            if isinstance(self.family, Binomial):
+                cure = f"For a number of successes, name the trials with EXPOSURE {in_a_model()}"
+                needs = f"binomial needs 0 and 1, or shares between them. {cure}"
+            raise CellError(NUM, f"{cause}, but {needs}")
+        if len(y) and y.min() == y.max() and y[0] in (0, self.family.greatest):
+            value = f'"{table.outcomes[int(y[0])]}"' if table.outcomes else f"{y[0]:g}"
+            cause = f"{table.y_name} is {value} in every usable row, so there is nothing to explain"
+            raise table.rows.failure(cause)
+
+    @cached_property
+    def pseudo_r_squared(self) -> float:
+        return deviance_explained(self.fit)
+
+    # Outliers
+
+    @cached_property
+    def robust_residuals(self) -> Array:
+        """Not clipped, since a rare yes or a large count is no outlier."""
+        return self.fit.pearson_residuals
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return detect_glm_outliers(self.fit)
+
+    @cached_property
+    def dragging(self) -> Mask:
+        return influential_glm_outliers(self.fit, self.verdicts)
+
+    @property
+    def _drags(self) -> np.ndarray:
+        return np.where(self.dragging, "yes", "no")
+
+    # Predictions
+
+    def means(self, eta: Array, exposures: Array | None = None) -> Array:
+        """Without exposures, each row has an exposure of 1."""
+        means = self.family.mean(eta)
+        return means if exposures is None else means * exposures[:, None]
+
+    def new_range(self, x: Array, fitted: Array, level: float) -> Array:
+        return intervals.new_glm_range(self.fit, x, fitted[:, 0], level)
+
+    def forecast(self, x: Array, fitted: Array, ahead: Array, level: float) -> Array:
+        assert self.series is not None
+        variances = self.family.variance(fitted)
+        trials = self.design.counts.mean(self.fit.regression.weights.observation)
+        roots = np.sqrt(trials * variances)  # of the weights that these rows would have
+        columns = self.design.columns_of(x) * roots.T
+        residuals = intervals.forecast(self.series, columns, ahead, level)
+        return np.clip(fitted + variances / roots * residuals, 0, self.family.greatest)
+
+
+def analyse(
+    table: Table,
+    settings: Settings,
+    sibling: Analysis | None = None,
+    progress: Progress | None = None,
+) -> Analysis:
+    """The kind of analysis that suits the family."""
+    kind = GlmAnalysis if isinstance(settings.family, Glm) else Analysis
+    return kind(table, settings, sibling, progress)

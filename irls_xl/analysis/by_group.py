@@ -12,9 +12,8 @@ from ..tables.headings import listed
 from ..tables.new_rows import read_new
 from ..tables.spelling import tidy
 from ..tables.table import Table
-from .analysis import Settings
+from .analysis import Settings, analyse
 from .findings import Lines
-from .glm import analyse
 from .predicting import PREDICTION_COLUMNS, Predictions, predictions_of
 from .remarks import gravest_on_errors, in_one_cell
 

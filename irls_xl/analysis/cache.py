@@ -9,8 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..tables.table import Table
-from .analysis import Analysis, Settings
-from .glm import analyse
+from .analysis import Analysis, Settings, analyse
 
 MOST_ANALYSES = 32
 MOST_BYTES = 256_000_000

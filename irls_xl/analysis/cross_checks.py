@@ -7,9 +7,8 @@ import numpy as np
 from ..core.basics import Array, FitError, mean, median
 from ..core.families import Family, Normal, Poisson
 from ..tables.table import Table
-from .analysis import Analysis, Settings
+from .analysis import Analysis, Settings, analyse
 from .effects import Effect, Margins, Scale, with_limits
-from .glm import analyse
 from .variables import Variable
 
 MOST_INFLATION = 5  # of a variance. The other predictors then explain over 80% of a predictor

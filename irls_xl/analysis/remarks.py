@@ -15,8 +15,7 @@ from ..option_names import leave_out, option
 from ..tables.headings import list_rows, listed
 from ..tables.models.model import as_typed
 from ..tables.table import Table
-from .analysis import Analysis
-from .glm import GlmAnalysis
+from .analysis import Analysis, GlmAnalysis
 from .numerals import joined
 from .shape import Change
 from .suggestion import better_family

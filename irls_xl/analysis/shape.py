@@ -16,8 +16,7 @@ from ..core.algebra.design import Design, build_design
 from ..core.basics import Array, DependentPredictor, FitError, Indices, Mask, median
 from ..core.counting import among
 from ..core.diagnostics.goodness_of_fit import LeaveOneOut
-from ..core.families import Family, Huber
-from ..core.families.glm import Glm
+from ..core.families import Family, Glm, Huber
 from ..core.inference.clusters import Clusters
 from ..core.solvers.fitting import fit
 from ..tables.dates import calendar_codes, is_time_heading

@@ -7,9 +7,7 @@ import numpy as np
 
 from ..analysis.findings import Lines
 from ..core.basics import Array
-from ..core.families import Lad
-from ..core.families.family import Family
-from ..core.families.glm import Glm
+from ..core.families import Family, Glm, Lad
 from ..core.solvers.coarse import CoarseY
 from ..core.solvers.fitting import fit
 from ..sheet.functions.own import IRLSReport
@@ -18,20 +16,20 @@ from ..tables.models.model import as_typed
 from ..tables.spelling import number
 from ..tables.table import Table
 from .kit.area import Area, at, quoted
-from .kit.book import GREEN, Book, Computed, Sheet
+from .kit.book import GREEN, Book, Computed, Sheet, fit_words, table_style
 from .kit.charts import add_chart, line, points
 from .kit.data import Data, Inputs, write_problem
 from .passes import block
 from .passes.block import PASSES
 from .passes.formulas import GLM_FORMULAS, FamilyFormulas
 from .passes.layout import Layout
-from .report.live import write_report
 
 PASS_SHEET, REPORT, RESIDUALS, LAD_START = "Pass by pass", "Report", "Residuals", "LAD start"
 COUNT, EXPOSURE = "Row count", "Row exposure"  # headings that a table is unlikely to have itself
 ROLES = {COUNT: "COUNT", EXPOSURE: "EXPOSURE"}  # as a model names them
 MOST_ROWS = 5000  # each row brings 25 weights, which all recalculate at every edit
 MOST_CELLS = 100_000
+REMARK_COLUMNS = 4
 FIRST_FOLDED = 4  # so that the last pass and the final fit are on the first screen
 EACH_COLUMN = (
     "Each column is a weighted least-squares fit, with the {} weights of the residuals of the "
@@ -260,7 +258,7 @@ def _write_report(layout: Layout, copy: Inputs, family: Family, given: dict[str,
         name, progress = "First slope", layout.coefficients.row(1)
     drawn = [line(name, layout.numbers, progress)]
     add_chart(sheet, at("J3:M15"), "Convergence", ("Pass", name), drawn, (0, PASSES))
-    write_report(sheet, at("A17"), *_report_of(layout.inputs, family, given))
+    _write_live_report(sheet, at("A17"), *_report_of(layout.inputs, family, given))
 
 
 def _report_of(inputs: Inputs, family: Family, given: dict[str, Array]) -> tuple[str, Lines]:
@@ -280,3 +278,27 @@ def _report_of(inputs: Inputs, family: Family, given: dict[str, Array]) -> tuple
     formula = _call("IRLSReport", cells.column(left).sized(*x.shape), y_formula, family, rest)
     weights = rows[:, :1].tolist() if left else None
     return formula, IRLSReport(x.tolist(), y, family.name, family.param, Rw=weights)
+
+
+def _write_live_report(sheet: Sheet, corner: Area, formula: str, lines: Lines) -> None:
+    """The report that the formula gives: live with the add-in, plain values without."""
+    area = corner.sized(len(lines), len(lines[0]))
+    usual_style = table_style(lines)
+
+    def style(row: int, column: int) -> str:
+        name = usual_style(row, column)
+        return "unseen" if name == "remark" else name
+
+    if sheet.book.add_in:
+        sheet.array(area, formula, lines, style)
+    else:
+        for (row, column), value in np.ndenumerate(np.array(lines, dtype=object)):
+            sheet.put(area.cell(row, column), value, style(row, column))
+    fit_words(sheet, area, lines)
+
+    # A remark would run off the screen and the page, so they are shown as a paragraph instead.
+    last = area.width - 1
+    rows = [row for row in range(area.height) if usual_style(row, last) == "remark"]
+    joined = '&" "&'.join(f"{area.cell(row, last)}" for row in rows)
+    text = " ".join(lines[row][last] for row in rows if lines[row][last])
+    sheet.status(area.column(last + 2).sized(area.height, REMARK_COLUMNS), f"TRIM({joined})", text)

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..sheet.declare import DECLARATIONS, Declaration, Rows, evaluate
 from .kit.area import Area, at
-from .kit.book import Book, Sheet
+from .kit.book import Book, Sheet, fit_words, table_style
 from .kit.data import PRICES, Inputs, write_problem
-from .report.live import fit_words, table_style
 
 FILE_NAME, NAME = "irls_functions.xlsx", "Function index"
 NOTE = (
@@ -52,7 +51,7 @@ def reference() -> Book:
 
 def _write_function(sheet: Sheet, corner: Area, declaration: Declaration) -> Area:
     """Returns the cells of the example's result."""
-    formula = example_formula(declaration)
+    formula = declaration.formula
     sheet.put(corner, declaration.usage, "section")
     sheet.note(corner.row(1).sized(1, WIDTH), declaration.help)
     sheet.put(corner.row(2), formula, "code")
@@ -67,10 +66,6 @@ def _write_function(sheet: Sheet, corner: Area, declaration: Declaration) -> Are
     sheet.array(result, formula, lines, table_style(lines) if is_labelled else "number")
     fit_words(sheet, result, lines)
     return result
-
-
-def example_formula(declaration: Declaration) -> str:
-    return f"={declaration.name}({declaration.example})"
 
 
 def example_arguments(declaration: Declaration) -> list[Any]:

@@ -2,15 +2,14 @@
 
 from argparse import Namespace
 
-from ..analysis.analysis import Settings
-from ..analysis.glm import analyse
+from ..analysis.analysis import Settings, analyse
 from ..books.course.editions import FILE_NAMES, course
 from ..books.kit.data import PRICES
 from ..books.own_data import own_data_book
 from ..books.passes.block import PASSES
 from ..books.reference import FILE_NAME, reference
 from ..core.families import MM, Lad
-from ..core.solvers.fitting import Fit, fit, trace
+from ..core.solvers.fitting import fit, trace
 from ..saving import check_output, save
 from ..tables.errors import UserError
 from .printing import print_table
@@ -21,8 +20,10 @@ EDITIONS = {False: "needs no add-in: open this one first", True: "uses the add-i
 def demo(options: Namespace) -> None:
     print("Price from Color and Quality, by least absolute deviations. Pass 0 is least squares.\n")
     design = PRICES.design
-    lines = [_line(step.passes, step) for step in trace(design, Lad(), PASSES)]
-    lines.append(_line("exact", fit(design, Lad())))
+    lines = []
+    for step in [*trace(design, Lad(), PASSES), fit(design, Lad())]:
+        label = "exact" if step.converged else step.passes
+        lines.append([label, *(f"{b:.6f}" for b in step.coefficients), f"{step.objective:.4f}"])
     print_table([["pass", *PRICES.terms, "sum of |residuals|"], *lines])
     print()
     books = [(name, course(add_in), EDITIONS[add_in]) for add_in, name in FILE_NAMES.items()]
@@ -33,10 +34,6 @@ def demo(options: Namespace) -> None:
             print(f"Kept {path}, which differs from a fresh one. --force replaces it.")
         else:
             print(f"Wrote {save(path, content)} ({purpose}).")
-
-
-def _line(label: int | str, step: Fit) -> list[int | str]:
-    return [label, *(f"{b:.6f}" for b in step.coefficients), f"{step.objective:.4f}"]
 
 
 def workbook(options: Namespace) -> None:

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..analysis.analysis import Settings
+from ..analysis.analysis import Settings, analyse
 from ..analysis.by_group import group_lines, group_predictions
 from ..analysis.findings import Findings, NewTable
-from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
 from ..analysis.suggestion import suggest
-from ..core.families.family import Family
+from ..core.families import Family
 from ..files.file_table import File
 from ..files.load import Loaded, Request, load, load_new
 from ..saving import check_output, save

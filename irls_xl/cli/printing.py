@@ -4,7 +4,7 @@ import json
 import math
 import textwrap
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from ..analysis.analysis import Analysis
@@ -69,7 +69,7 @@ def print_json(findings: Findings, notes: list[str]) -> None:
         "upper": {term.name: term.upper for term in terms},
         "least_squares": dict(zip(names, findings.least_squares, strict=False)),
         **{label.lower().replace(" ", "_"): value for label, value in findings.facts.items()},
-        "tests": {name: asdict(test) for name, test in analysis.tests},
+        "tests": {name: test._asdict() for name, test in analysis.tests},
         "pulling_hardest": _outliers(analysis),
         "remarks": findings.remarks,
         "notes": [*analysis.table.notes, *notes],

@@ -14,9 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
-from ..analysis.analysis import Analysis, Settings
+from ..analysis.analysis import Analysis, Settings, analyse
 from ..analysis.findings import Findings, NewTable
-from ..analysis.glm import analyse
 from ..analysis.predicting import predictions_of
 from ..analysis.shown_columns import columns_as_given
 from ..analysis.suggestion import suggest

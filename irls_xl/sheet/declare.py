@@ -52,6 +52,10 @@ class Declaration:
         return self.shape == SENTENCE
 
     @property
+    def formula(self) -> str:
+        return f"={self.name}({self.example})"
+
+    @property
     def usage(self) -> str:
         names = (f"[{p.name}]" if p.optional else p.name for p in self.parameters)
         return f"{self.name}({', '.join(names)})"

@@ -7,8 +7,7 @@ from cell_tools import fails
 from pytest import approx
 
 import irls_xl as xl
-from irls_xl.analysis.analysis import Settings
-from irls_xl.analysis.glm import analyse
+from irls_xl.analysis.analysis import Settings, analyse
 from irls_xl.sheet.arguments import Arguments
 
 X = [1, 2, 3, 4, 5, 6]

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import irls_xl as xl
-from irls_xl.analysis.analysis import Settings
-from irls_xl.analysis.glm import analyse
+from irls_xl.analysis.analysis import Settings, analyse
 from irls_xl.core import counting
 from irls_xl.core.inference.methods import methods_for
 from irls_xl.sheet.arguments import Arguments

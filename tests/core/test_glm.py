@@ -11,8 +11,7 @@ from scipy import optimize
 from tools import DATA, DOCS
 
 import irls_xl as xl
-from irls_xl.analysis.analysis import Settings
-from irls_xl.analysis.glm import analyse
+from irls_xl.analysis.analysis import Settings, analyse
 from irls_xl.analysis.predicting import predictions_of
 from irls_xl.analysis.remarks import on_family
 from irls_xl.cli.main import main

@@ -78,9 +78,9 @@ def test_errors_tests_and_ranges_are_those_of_r(case):
 def test_cr1_is_that_of_r(case):
     result = fit(build_design(*data(case)), make_family(case["family"]))
     covariance = cr1(result.scores(), np.arange(1, result.design.n + 1) % 8)
-    tests = t_tests(result.coefficients, covariance, 0.05)
-    assert tests.errors == approx(case["std_err"], rel=tolerance(case))
-    assert tests.p == approx(case["p"], rel=tolerance(case), abs=1e-15)
+    tests = t_tests([""] * result.design.m, result.coefficients, covariance, 0.05)
+    assert [test.std_err for test in tests] == approx(case["std_err"], rel=tolerance(case))
+    assert [test.p for test in tests] == approx(case["p"], rel=tolerance(case), abs=1e-15)
     assert covariance.name == ("cr1", "8 clusters")
 
 
@@ -181,9 +181,9 @@ def test_two_resamples_cannot_test_two_coefficients():
 def test_infinite_degrees_of_freedom_give_the_normal_distribution():
     result = fit(build_design(np.array(X), np.ravel(Y)), Lad())
     covariance = Covariance(("any",), 3 * np.eye(3), DegreesOfFreedom(math.inf))
-    z, tests = result.coefficients / 3, t_tests(result.coefficients, covariance, 0.05)
-    assert tests.p == approx(2 * stats.norm.sf(abs(z)))
-    assert tests.upper - result.coefficients == approx([3 * 1.959964] * 3)
+    z, tests = result.coefficients / 3, t_tests("abc", result.coefficients, covariance, 0.05)
+    assert [test.p for test in tests] == approx(2 * stats.norm.sf(abs(z)))
+    assert [test.upper - test.coefficient for test in tests] == approx([3 * 1.959964] * 3)
     assert all_zero(result, covariance, [1, 2]).p == approx(stats.chi2.sf(z[1:] @ z[1:], 2))
     assert [repr(shown_df(df)) for df in (math.inf, 7.26, 8.0)] == ["9999999", "7.3", "8"]
 

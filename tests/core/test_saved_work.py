@@ -5,9 +5,8 @@ import pytest
 from scipy import optimize, sparse, special
 
 import irls_xl as xl
-from irls_xl.core.algebra.design import build_design
+from irls_xl.core.algebra.design import build_design, fit_variances
 from irls_xl.core.algebra.grouping import GroupedColumns, large_category_in
-from irls_xl.core.algebra.least_squares import fit_variances
 from irls_xl.core.counting import Counts
 from irls_xl.core.families import Binomial, Poisson
 from irls_xl.core.solvers.fitting import fit

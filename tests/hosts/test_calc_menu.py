@@ -12,10 +12,10 @@ from reference import EXACT, PASSES, X, Y, flat
 from workbook_tools import stored
 
 from irls_xl.books.reference import SHEET
-from irls_xl.hosts import labels
+from irls_xl.hosts import RECONNECT_LABEL, REPORT_LABEL
 
 PRICES = [["Color", "Quality", "Price"], *([*x, *y] for x, y in zip(X, Y, strict=True))]
-KEYS = {labels.REPORT: ["End", "Up"], labels.RECONNECT: ["End"]}  # in the open Data menu
+KEYS = {REPORT_LABEL: ["End", "Up"], RECONNECT_LABEL: ["End"]}  # in the open Data menu
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def close_box(desk, item, key):
 
 
 def accept(desk, *keys, typing=""):
-    desk.screen.focus(f"^{labels.REPORT}$")
+    desk.screen.focus(f"^{REPORT_LABEL}$")
     desk.screen.press("ctrl+End", *keys)
     desk.screen.type(typing)
     desk.screen.press("Tab", "Return")
@@ -73,7 +73,7 @@ def open_prices(desk, tmp_path, changes=()):
 
 def test_a_mistake_is_mended_and_the_report_opens_as_a_new_workbook(desk, tmp_path):
     open_prices(desk, tmp_path)
-    assert "Price  Color + Quality; family huber" in choose(desk, labels.REPORT)
+    assert "Price  Color + Quality; family huber" in choose(desk, REPORT_LABEL)
     accept(desk, typing="x")
     wait_for(lambda: 'not "huberx".' in str(desk.calc.box_texts()))
     assert "Price  Color + Quality; family huberx" in desk.calc.box_texts()
@@ -113,7 +113,7 @@ def test_only_what_is_selected_and_can_be_seen_is_reported(desk, tmp_path, selec
     desk.calc.hide_columns("D1")
     desk.calc.filter_below("C5:E16", 2, 500)
     desk.calc.select(selection)
-    texts = choose(desk, labels.REPORT)
+    texts = choose(desk, REPORT_LABEL)
     assert (model in texts, "2 hidden or filtered rows" in str(texts)) == (True, True), texts
     assert accepted_rows(desk, tmp_path) == ([6, 7, *range(10, last + 1)], ["Color", "Price"])
 
@@ -121,16 +121,16 @@ def test_only_what_is_selected_and_can_be_seen_is_reported(desk, tmp_path, selec
 def test_an_error_in_the_table_is_named_and_nothing_opens(desk, tmp_path):
     open_prices(desk, tmp_path, [("E9", [["=1/0"]])])
     message = 'Cell E9 (under "Price") holds the error #DIV/0!.'
-    assert message in str(choose(desk, labels.REPORT))
-    close_box(desk, labels.REPORT, "Return")
+    assert message in str(choose(desk, REPORT_LABEL))
+    close_box(desk, REPORT_LABEL, "Return")
     assert not desk.calc.other_books()
 
 
 def test_away_from_a_table_the_user_is_told_what_to_select(desk, tmp_path):
     open_prices(desk, tmp_path)
     desk.calc.select("H1")
-    assert "Select a cell in the column" in str(choose(desk, labels.REPORT))
-    close_box(desk, labels.REPORT, "Return")
+    assert "Select a cell in the column" in str(choose(desk, REPORT_LABEL))
+    close_box(desk, REPORT_LABEL, "Return")
 
 
 @pytest.mark.parametrize("addin", ["XLSTART/irls_xl.xlam", "AddIns/XRealStats.xlam"])
@@ -147,8 +147,8 @@ def test_a_workbook_saved_in_excel_calculates_once_it_is_reconnected(desk, tmp_p
     calc.recalculate()
     assert calc.get("E1:H1") == [[{"error": "#NAME?"}] * 4]
 
-    said = str(choose(desk, labels.RECONNECT))
-    close_box(desk, labels.RECONNECT, "Return")
+    said = str(choose(desk, RECONNECT_LABEL))
+    close_box(desk, RECONNECT_LABEL, "Return")
     assert ("irls_xl: 3." in said, "these functions: SWTEST." in said) == (True, True), said
     for _ in "as it is", "saved and opened again":
         assert flat(calc.get("E1:E3")) == approx(EXACT)
@@ -163,6 +163,6 @@ def test_a_protected_sheet_is_named_and_not_reconnected(desk, tmp_path):
     (tmp_path / "a.xlsx").write_bytes(saved_by_excel(SHEET, formulas, "C:/irls_xl.xlam"))
     desk.calc.open(tmp_path / "a.xlsx", False)
     desk.calc.protect()
-    assert "try again: Sheet1." in str(choose(desk, labels.RECONNECT))
-    close_box(desk, labels.RECONNECT, "Return")
+    assert "try again: Sheet1." in str(choose(desk, RECONNECT_LABEL))
+    close_box(desk, RECONNECT_LABEL, "Return")
     assert desk.calc.formula("E1").startswith("=[1]!")

@@ -15,7 +15,7 @@ from pytest import approx
 from reference import EXACT, PASSES, X, Y, close_to, flat
 
 from irls_xl.books.kit.area import Area
-from irls_xl.books.reference import SHEET, example_formula, example_result
+from irls_xl.books.reference import SHEET, example_result
 from irls_xl.cli.main import main
 from irls_xl.hosts.libreoffice import setup
 from irls_xl.hosts.libreoffice.shim.pipe import Worker, WorkerError
@@ -51,7 +51,7 @@ def in_calc_spelling(formula):
 @pytest.mark.parametrize("name", [name for name in DECLARATIONS if name != "IRLSLastError"])
 def test_every_function_agrees_with_python(sheet, name):
     expected = example_result(DECLARATIONS[name])
-    formula = in_calc_spelling(example_formula(DECLARATIONS[name]))
+    formula = in_calc_spelling(DECLARATIONS[name].formula)
     address = f"{Area(0, 26, len(expected), len(expected[0]))}"
     sheet.put_array(address, formula)
     assert sheet.get(address) == close_to(expected, 1e-6)

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.algebra.design import predict
-from ...core.families import Bisquare, Huber, Lad, Normal
-from ...core.families.family import Family
-from ...core.families.glm import Binomial
+from ...core.families import Binomial, Bisquare, Family, Huber, Lad, Normal
 from ..kit.area import Area, at
 from ..kit.book import BLUE, GAP, GREEN, NAVY, ORANGE, PALE_GREEN
 from ..kit.charts import line, points

@@ -317,6 +317,33 @@ class Sheet:
         self.writer.conditional_format(*area.corners, rule | {"format": look})
 
 
+def table_style(lines: list[list[Any]]) -> Callable[[int, int], str]:
+    """The style of each cell in a labelled table."""
+
+    def style(row: int, column: int) -> str:
+        value = lines[row][column]
+        if row == 0:
+            return "heading"
+        if not isinstance(value, str):
+            return "general" if isinstance(value, int) else "number"
+        if column == 0:
+            return "label"
+        return "remark" if column == len(lines[row]) - 1 else "words"
+
+    return style
+
+
+def fit_words(sheet: Sheet, area: Area, lines: list[list[Any]]) -> None:
+    """Make each row tall enough for its text. Only the last column's can run on to the right."""
+    for row, line in enumerate(lines):
+        height = 1
+        for column, value in enumerate(line[:-1]):
+            if isinstance(value, str) and column > 0:
+                height = max(height, sheet.lines_for(area.cell(row, column), value))
+        if height > 1:
+            sheet.writer.set_row(area.top + row, 15 * height)
+
+
 def _stored(value: Any) -> Any:
     return EmptyText() if value == "" else value
 

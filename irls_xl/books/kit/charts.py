@@ -22,9 +22,6 @@ class Series:
     def styled(self, **changes: Any) -> "Series":
         return replace(self, look=self.look | changes)
 
-    def unlisted(self) -> "Series":
-        return replace(self, in_legend=False)
-
 
 def points(
     name: Label, x: Area, y: Area, colour: str = NAVY, size: int = 0, shape: str = "circle"

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.algebra.design import build_design, predict
-from ...core.families import Normal
-from ...core.families.glm import Glm
+from ...core.families import Glm, Normal
 from ...core.solvers.fitting import Fit, fit, trace
 from ..kit.area import Area, first_true, quoted
 from ..kit.book import PINK, RED, Computed, Sheet

@@ -7,7 +7,7 @@ scale, and {c} the family's param.
 from dataclasses import dataclass
 
 from ...core.basics import NORMAL_QUARTILE
-from ...core.families.family import Family
+from ...core.families import Family
 from ...core.solvers.fitting import Fit
 from ..kit.area import Area
 from ..kit.data import Check

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -71,13 +72,14 @@ def _series(data: ChartData, layer: Layer, dot_size: int) -> Series:
     (colour, pale), (x, y, *ends) = COLOURS[layer.colour], layer.values.T
     cells = data.xy(layer.name, x, y)
     if layer.kind == "dots":
-        return points(*cells, pale, max(dot_size, 4 * (layer.colour == OUTLIER))).unlisted()
+        size = max(dot_size, 4 * (layer.colour == OUTLIER))
+        return replace(points(*cells, pale, size), in_legend=False)
     if layer.kind == "marks":
         bars = data.error_bars(y, ends[0], ends[1], colour)
         return points(*cells, colour, 8, "diamond").styled(y_error_bars=bars)
     if layer.kind == "line":
         return line(*cells, colour)
-    return line(*cells, colour, "dash", 0.75).unlisted()
+    return replace(line(*cells, colour, "dash", 0.75), in_legend=False)
 
 
 def effects_chart(data: ChartData, effects: list[Effect], labels: list[str]) -> Any:

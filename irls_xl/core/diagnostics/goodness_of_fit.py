@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..algebra.columns import whitening
-from ..algebra.least_squares import inverse_root
+from ..algebra.design import inverse_root
 from ..basics import EPSILON, Array, median
 from ..counting import Counts
 from ..inference.autocorrelation import robust_sd

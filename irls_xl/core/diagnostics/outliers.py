@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..algebra.design import Design, build_design, predict
-from ..algebra.least_squares import fit_variances, inverse_root
+from ..algebra.design import Design, build_design, fit_variances, inverse_root, predict
 from ..basics import Array, FitError, Indices, Mask
 from ..families import MM, StudentT
 from ..inference.covariance import symmetric_root

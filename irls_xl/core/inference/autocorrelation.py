@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..algebra.least_squares import inverse_root
+from ..algebra.design import inverse_root
 from ..basics import NORMAL_QUARTILE, Array, Indices, blocks, length, median, qr_triangle
 from ..counting import Counts
 from ..solvers.fitting import Fit

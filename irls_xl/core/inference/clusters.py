@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..algebra.least_squares import inverse_root
+from ..algebra.design import inverse_root
 from ..basics import Array, Indices, counted, normalised, qr_triangle
 from .covariance import Covariance, DegreesOfFreedom, Missing, sandwich
 from .default import SandwichParts

@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..algebra.columns import Columns
-from ..algebra.design import Design
-from ..algebra.least_squares import hat_values, inverse_root
+from ..algebra.design import Design, hat_values, inverse_root
 from ..basics import Array, Indices, Mask, blocks, normalised
 from ..counting import Counts
 from ..solvers.fitting import Fit, Scores

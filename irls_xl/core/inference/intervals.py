@@ -7,8 +7,7 @@ fitted spread, and their quantiles give the limits: a jackknife interval (Lei an
 import numpy as np
 
 from ..algebra.columns import Columns
-from ..algebra.design import Design, predict
-from ..algebra.least_squares import inverse_root
+from ..algebra.design import Design, inverse_root, predict
 from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, blocks, length, median
 from ..counting import Counts
 from ..families import Bisquare, Huber, Normal

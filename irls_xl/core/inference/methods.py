@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...option_names import option
-from ..algebra.least_squares import inverse_root
-from ..basics import FitError, Mask, counted, length
+from ..algebra.design import inverse_root
+from ..basics import Mask, counted, length
 from ..families import Bisquare, Family, Huber
 from ..solvers.fitting import Fit, GlmFit
 from .autocorrelation import Series, allow_for_time
@@ -56,8 +56,6 @@ def covariance_of(
     series: Series | None = None,
 ) -> Covariance:
     """By the method that `errors` names, or the default. Giving `resamples` names the bootstrap."""
-    if reason := why_unsuitable(fit.family, errors, resamples):
-        raise FitError(reason)
     if resamples:
         errors = "bootstrap"
     design, family = fit.design, fit.family

@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ..algebra.least_squares import inverse_root
+from ..algebra.design import inverse_root
 from ..basics import Array, FitError, Indices, counted, length, mean, normalised, typical_size
 from ..families import MM, Quantile
 from ..families.losses import SLoss

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,24 +14,28 @@ from .resampling import deviations
 SINGULAR = 1e-12  # the share of an error that the others leave unexplained, if it is only rounding
 
 
-@dataclass(frozen=True)
-class TTests:
-    errors: Array
-    df: Array
-    t: Array
-    p: Array
-    lower: Array
-    upper: Array
+class Estimate(NamedTuple):
+    name: str
+    coefficient: float
+    std_err: float
+    df: float
+    t: float
+    p: float
+    lower: float
+    upper: float
 
 
-def t_tests(coefficients: Array, covariance: Covariance, alpha: float) -> TTests:
+def t_tests(
+    names: Sequence[str], coefficients: Array, covariance: Covariance, alpha: float
+) -> list[Estimate]:
     from scipy import special
 
     errors, df = covariance.errors, covariance.df.each(np.eye(len(coefficients)))
     t = coefficients / errors
     p = 2 * special.stdtr(df, -np.abs(t))
     margin = t_cutoff(df, alpha) * errors
-    return TTests(errors, df, t, p, coefficients - margin, coefficients + margin)
+    columns = coefficients, errors, df, t, p, coefficients - margin, coefficients + margin
+    return list(map(Estimate, names, *(column.tolist() for column in columns)))
 
 
 def t_cutoff(df: Array | float, alpha: float) -> Array:
@@ -41,8 +45,7 @@ def t_cutoff(df: Array | float, alpha: float) -> Array:
     return np.asarray(-special.stdtrit(df, alpha / 2))
 
 
-@dataclass(frozen=True)
-class FTest:
+class FTest(NamedTuple):
     df: int  # how many things are tested
     f: float = math.nan
     p: float = math.nan

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..algebra.design import Design
-from ..algebra.least_squares import weighted_least_squares
+from ..algebra.design import Design, weighted_least_squares
 from ..basics import Array, FitError, mean
 from ..counting import among
 from .irls import Pass, Regression, StepRule, after, pass_at, passes

@@ -11,11 +11,9 @@ from itertools import islice
 
 import numpy as np
 
-from ..algebra.design import Design
-from ..algebra.least_squares import hat_values, least_squares, weighted_least_squares
+from ..algebra.design import Design, hat_values, least_squares, weighted_least_squares
 from ..basics import EPSILON, Array, Mask, typical_size
-from ..families import MM, Family
-from ..families.glm import Glm
+from ..families import MM, Family, Glm
 from .convergence import TOLERANCE, checked_scale, converge, rough_fits
 from .exact.solver import solve, solve_resamples
 from .glm import GlmRegression, converge_glm

@@ -12,8 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from ...option_names import leave_out
-from ..algebra.design import Design
-from ..algebra.least_squares import fit_variances, weighted_least_squares
+from ..algebra.design import Design, fit_variances, weighted_least_squares
 from ..basics import Array, FitError, Mask, fixed_random
 from ..families.glm import Glm, Trials
 from .irls import Pass, Regression, StepRule, after, passes

@@ -13,11 +13,10 @@ from typing import Self
 
 import numpy as np
 
-from ..algebra.design import Design
-from ..algebra.least_squares import weighted_least_squares
+from ..algebra.design import Design, weighted_least_squares
 from ..basics import Array, Indices, Mask
 from ..counting import Weights
-from ..families.family import Family
+from ..families import Family
 from ..families.losses import Power
 from .coarse import CoarseY
 

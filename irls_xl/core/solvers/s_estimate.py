@@ -11,9 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..algebra.columns import solve_gram
-from ..algebra.design import Design
+from ..algebra.design import Design, least_squares
 from ..algebra.grouping import groupings, middle_values
-from ..algebra.least_squares import least_squares
 from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, thinned
 from ..families.losses import MM, S_CONSTANT, SLoss
 from .convergence import SAFE_STRIDE, KeptGram

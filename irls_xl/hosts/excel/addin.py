@@ -11,7 +11,7 @@ from pyopenvba import ExcelFile
 
 from ...saving import zipped
 from ...sheet.declare import DECLARATIONS, Declaration
-from .. import labels
+from .. import REPORT_LABEL
 from ..packing import MANY_CELLS, OFFSET_OF_1904
 
 FILE_NAME = "irls_xl.xlam"
@@ -28,7 +28,7 @@ STATISTICAL = 4  # the function wizard's category
 RIBBON_PART = "customUI/customUI14.xml"
 RIBBON = f"""<customUI xmlns="http://schemas.microsoft.com/office/2009/07/customui">
 <ribbon><tabs><tab idMso="TabData"><group id="irls_xl" label="irls_xl">
-<button id="irls_xl_report" label="{labels.REPORT}" size="large" imageMso="ChartTrendline"
+<button id="irls_xl_report" label="{REPORT_LABEL}" size="large" imageMso="ChartTrendline"
  onAction="IrlsXlReport"
  supertip="Explain the selected column by the others in its table, and open a report."/>
 </group></tab></tabs></ribbon>
@@ -90,7 +90,7 @@ def _template(name: str) -> str:
         "home": HOME,
         "many_cells": str(MANY_CELLS),
         "offset_of_1904": str(OFFSET_OF_1904),
-        "report_title": labels.REPORT,
+        "report_title": REPORT_LABEL,
         "settings": SETTINGS,
         "server_module": SERVER_MODULE,
         "server_arguments": SERVER_ARGUMENTS,

@@ -7,14 +7,14 @@ from pathlib import Path
 from ... import __version__
 from ...saving import zipped
 from ...sheet.declare import DECLARATIONS
-from .. import labels
+from .. import RECONNECT_LABEL, REPORT_LABEL
 from . import shim
 
 FILE_NAME = "irls_xl.oxt"
 IDENTIFIER = "org.irlsxl.addin"
 SERVICE = "org.irlsxl.Functions"  # stored in every .ods that uses a function: never change it
 MENU = "org.irlsxl.Menu"
-LABELS = {"report": labels.REPORT, "reconnect": labels.RECONNECT}
+LABELS = {"report": REPORT_LABEL, "reconnect": RECONNECT_LABEL}
 RANGE = "sequence< sequence< any > >"  # a matrix of doubles would turn text into 0
 
 KNOWN_TYPES = """module com { module sun { module star {
@@ -65,10 +65,10 @@ MENU_ITEMS = f"""<?xml version="1.0" encoding="UTF-8"?>
 <prop oor:name="MergeContext"><value>com.sun.star.sheet.SpreadsheetDocument</value></prop>
 <node oor:name="MenuItems"><node oor:name="item1" oor:op="replace">
 <prop oor:name="URL"><value>service:{MENU}?report</value></prop>
-<prop oor:name="Title"><value xml:lang="en-US">{labels.REPORT}...</value></prop>
+<prop oor:name="Title"><value xml:lang="en-US">{REPORT_LABEL}...</value></prop>
 </node><node oor:name="item2" oor:op="replace">
 <prop oor:name="URL"><value>service:{MENU}?reconnect</value></prop>
-<prop oor:name="Title"><value xml:lang="en-US">{labels.RECONNECT}</value></prop>
+<prop oor:name="Title"><value xml:lang="en-US">{RECONNECT_LABEL}</value></prop>
 </node></node>
 </node></node></node></node></oor:component-data>
 """

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...saving import save
 from ...tables.errors import UserError
-from .. import labels
+from .. import REPORT_LABEL
 from ..doctor import TRIAL_CALL, Finding, is_trial_answer
 from . import extension
 from .shim.pipe import ADVICE, FLATPAK, FLATPAK_CURE, Worker, WorkerError
@@ -74,7 +74,7 @@ def install() -> str:
             unopkg("add", "--force", str(save(Path(folder, name), content)))
     return (
         "Installed. Restart LibreOffice, select a cell of your table, and choose "
-        f"Data > {labels.REPORT}. Or enter =LADRegCoeff(...) with Ctrl+Shift+Enter."
+        f"Data > {REPORT_LABEL}. Or enter =LADRegCoeff(...) with Ctrl+Shift+Enter."
     )
 
 

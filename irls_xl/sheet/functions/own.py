@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.analysis import RESIDUAL_COLUMNS, Analysis, Settings
+from ...analysis.analysis import RESIDUAL_COLUMNS, Analysis, Settings, analyse
 from ...analysis.by_group import group_lines
 from ...analysis.cache import analysis_of
 from ...analysis.dependence import find_clusters, find_time
 from ...analysis.findings import ESTIMATE_COLUMNS, Findings, Lines, family_words
-from ...analysis.glm import analyse
 from ...analysis.predicting import PREDICTION_COLUMNS, predictions_of, quantile_predictions
 from ...analysis.remarks import gravest_on_quantiles, in_one_cell
 from ...analysis.suggestion import suggest
 from ...core.basics import Array, FitError, counted, mean, median
-from ...core.families import GLM_FAMILIES, Binomial, Poisson, Quantile
-from ...core.families.family import Family
+from ...core.families import GLM_FAMILIES, Binomial, Family, Poisson, Quantile
 from ...core.inference.wald import equal_at_all_quantiles
 from ...core.solvers import fitting
 from ...tables.cells import check_size, read_grid, single_cell

@@ -5,15 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...analysis.analysis import Analysis, Settings
+from ...analysis.analysis import Analysis, Settings, analyse
 from ...analysis.cache import analysis_of
 from ...analysis.findings import Lines
-from ...analysis.glm import analyse
-from ...core.algebra.design import predict
-from ...core.algebra.least_squares import inverse_root
+from ...core.algebra.design import inverse_root, predict
 from ...core.basics import Array, counted, length, mean
-from ...core.families import Lad, Normal
-from ...core.families.family import Family
+from ...core.families import Family, Lad, Normal
 from ...tables.cells import Cells, Grid, check_size, read_grid
 from ...tables.errors import DIV0, NUM, VALUE, CellError
 from ...tables.reading import read_numbers, read_predictors

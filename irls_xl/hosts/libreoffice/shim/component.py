@@ -12,9 +12,8 @@ from com.sun.star.lang import Locale, XLocalizable, XServiceName
 from com.sun.star.sheet import LocalizedName, XAddIn, XCompatibilityNames
 from com.sun.star.task import XJobExecutor
 from irls_xl_shim.arguments import explain, was_blank
-from irls_xl_shim.boxes import Boxes
 from irls_xl_shim.callers import LAST_ERROR, SURVEYS
-from irls_xl_shim.menu import make_report, serial_offset
+from irls_xl_shim.menu import Boxes, make_report, serial_offset
 from irls_xl_shim.pipe import Worker
 from irls_xl_shim.reconnect import reconnect
 from org.irlsxl import XFunctions
