@@ -34,6 +34,12 @@ def trend(random: Generator, n: int, rho: float, spikes: bool = False) -> pd.Dat
     return pd.DataFrame({"t": days, "x": days, "y": ar1(random, n, rho, spikes)})
 
 
+def seasons(random: Generator, years: int, drift: float, period: int = 12) -> pd.DataFrame:
+    """Each season is a random walk from year to year, whose steps have the deviation `drift`."""
+    table, walks = trend(random, years * period, 0.5), random.normal(size=(years, period))
+    return table.assign(season=table.t % period, y=table.y + drift * walks.cumsum(axis=0).ravel())
+
+
 def two_walks(random: Generator, n: int) -> pd.DataFrame:
     return trend(random, n, 1.0).assign(x=ar1(random, n, 1.0))
 
@@ -113,7 +119,8 @@ def forecast_coverage(random: Generator, draw: Draw, family: str, runs: int) -> 
     for _ in range(runs):
         table = draw(random)
         past, future = table[:-12], table[-12:]
-        ranges = xl.fit(past, IN_TIME, family).predict(future, 0.95)
+        model = IN_TIME + " + CAT(season)" * ("season" in table)
+        ranges = xl.fit(past, model, family).predict(future, 0.95)
         inside.append(future.y.between(ranges["lower"], ranges["upper"]))
     return np.asarray(np.mean(inside, axis=0))
 
@@ -133,11 +140,18 @@ def size_lines(seed: int) -> Iterator[list[str]]:
 
 
 def forecast_lines(seed: int) -> Iterator[list[str]]:
-    for rho, n, spikes in (0.5, 60, False), (0.9, 30, False), (0.9, 100, True), (1.0, 100, False):
-        draw = partial(trend, n=n + 12, rho=rho, spikes=spikes)
+    draws = {
+        "AR(1) 0.5, 60 rows": partial(trend, n=72, rho=0.5),
+        "AR(1) 0.9, 30 rows": partial(trend, n=42, rho=0.9),
+        "AR(1) 0.9, 100 rows, spikes": partial(trend, n=112, rho=0.9, spikes=True),
+        "AR(1) 1.0, 100 rows": partial(trend, n=112, rho=1.0),
+        "fixed months, 96 rows": partial(seasons, years=9, drift=0.0),
+        "drifting months, 96 rows": partial(seasons, years=9, drift=0.7),
+    }
+    for name, draw in draws.items():
         shares = [forecast_coverage(np.random.default_rng(seed), draw, f, RUNS) for f in FAMILIES]
         cells = [", ".join(f"{100 * each[h - 1]:.0f}" for h in HORIZONS) for each in shares]
-        yield [f"AR(1) {rho}, {n} rows{', spikes' * spikes}", *cells]
+        yield [name, *cells]
 
 
 def run(seed: int) -> None:

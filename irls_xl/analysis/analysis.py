@@ -21,7 +21,7 @@ from ..core.diagnostics.outliers import (
     influential_outliers,
 )
 from ..core.families import Binomial, Family, Glm, Lad, Normal, Poisson
-from ..core.inference import intervals
+from ..core.inference import forecasts, intervals
 from ..core.inference.autocorrelation import Series
 from ..core.inference.clusters import Clusters
 from ..core.inference.covariance import Covariance
@@ -316,10 +316,15 @@ class Analysis:
         """As a column. `exposures` are those of the rows of x, for a model that has them."""
         return self.means(predict(x, self.fit.coefficients)[:, None], exposures)
 
-    def forecast(self, x: Array, fitted: Array, ahead: Array, level: float) -> Array:
-        """The prediction and its two limits, for rows so many steps past the end of the series."""
+    @cached_property
+    def airline(self) -> forecasts.Airline | None:
+        return forecasts.drifting_seasons(self.series) if self.series else None
+
+    def forecast(self, x: Array, fitted: Array, times: Array, level: float) -> Array:
+        """The prediction and its two limits, for rows whose times lie past the series' end."""
         assert self.series is not None
-        return fitted + intervals.forecast(self.series, self.design.columns_of(x), ahead, level)
+        columns = self.design.columns_of(x)
+        return fitted + forecasts.forecast(self.series, self.airline, columns, times, level)
 
     def new_range(self, x: Array, fitted: Array, level: float) -> Array:
         """The limits for a new observation."""
@@ -402,13 +407,13 @@ class GlmAnalysis(Analysis):
     def new_range(self, x: Array, fitted: Array, level: float) -> Array:
         return intervals.new_glm_range(self.fit, x, fitted[:, 0], level)
 
-    def forecast(self, x: Array, fitted: Array, ahead: Array, level: float) -> Array:
+    def forecast(self, x: Array, fitted: Array, times: Array, level: float) -> Array:
         assert self.series is not None
         variances = self.family.variance(fitted)
         trials = self.design.counts.mean(self.fit.regression.weights.observation)
         roots = np.sqrt(trials * variances)  # of the weights that these rows would have
         columns = self.design.columns_of(x) * roots.T
-        residuals = intervals.forecast(self.series, columns, ahead, level)
+        residuals = forecasts.forecast(self.series, self.airline, columns, times, level)
         return np.clip(fitted + variances / roots * residuals, 0, self.family.greatest)
 
 

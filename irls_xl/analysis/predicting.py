@@ -42,15 +42,14 @@ def predictions_of(
     analysis: Analysis, new: NewRows, level: float, interval: str = "new"
 ) -> Predictions:
     """With the "new" range for an observation, or the "fit" range for the fitted value."""
-    ahead = _steps_ahead(analysis, new)
-    fitted = analysis.fitted_at(new.x, new.exposures)
+    fitted, ahead = analysis.fitted_at(new.x, new.exposures), _are_forecasts(analysis, new)
     if interval == "fit":
         limits = intervals.fit_range(analysis.fit, analysis.covariance, new.x, level)
         values = np.hstack([fitted, analysis.means(limits, new.exposures)])
     else:
         values = np.hstack([fitted, analysis.new_range(new.x, fitted, level)])
-        if (rows := ahead > 0).any():
-            values[rows] = analysis.forecast(new.x[rows], fitted[rows], ahead[rows], level)
+        if new.times is not None and ahead.any():
+            values[ahead] = analysis.forecast(new.x[ahead], fitted[ahead], new.times[ahead], level)
     values = analysis.table.terms.in_y_units(values)
     if interval == "new":
         _cut_at_zero(analysis, new.x, values)
@@ -65,6 +64,7 @@ def predictions_of(
         caption = f"Predictions, without ranges: {cause}"
     elif ahead.any():
         caption += ". They start from the last rows of the series"
+        caption += ", whose trend and seasons drift" if analysis.airline else ""
     elif analysis.assumes_normal_noise(level):
         caption += ". With so few rows, they assume normal noise"
     return Predictions(new, np.column_stack([values, _outside(analysis, new)]), level, caption)
@@ -82,9 +82,10 @@ def _cut_at_zero(analysis: Analysis, x: Array, values: Array) -> None:
 
 def predicted(analysis: Analysis, new: NewRows) -> Array:
     """The predictions alone, in y's own units."""
-    values, ahead = analysis.fitted_at(new.x, new.exposures), _steps_ahead(analysis, new)
-    if (rows := ahead > 0).any():
-        values[rows] = analysis.forecast(new.x[rows], values[rows], ahead[rows], 0.95)[:, :1]
+    values, ahead = analysis.fitted_at(new.x, new.exposures), _are_forecasts(analysis, new)
+    if new.times is not None and ahead.any():
+        forecasts = analysis.forecast(new.x[ahead], values[ahead], new.times[ahead], 0.95)
+        values[ahead] = forecasts[:, :1]
     return analysis.table.terms.in_y_units(values[:, 0])
 
 
@@ -98,14 +99,13 @@ def quantile_predictions(analyses: Sequence[Analysis], new: NewRows) -> Array:
     return for_every_row(new, values[:, ranks])
 
 
-def _steps_ahead(analysis: Analysis, new: NewRows) -> Array:
-    """0 for a row that is no forecast. An outcome of yes or no leaves no residual to carry on."""
-    is_wanted = new.times is not None and analysis.settings.errors != "independent"
-    is_dated = analysis.time is not None and analysis.time.is_dated
-    if not is_wanted or not is_dated or analysis.is_yes_no or not analysis.is_autocorrelated:
-        return np.zeros(len(new.x))
-    assert analysis.series is not None and new.times is not None
-    return intervals.steps_ahead(analysis.series, new.times)
+def _are_forecasts(analysis: Analysis, new: NewRows) -> Mask:
+    """An outcome of yes or no leaves no residual to carry on."""
+    time, is_wanted = analysis.time, analysis.settings.errors != "independent"
+    if new.times is None or not (time and time.is_dated and is_wanted) or analysis.is_yes_no:
+        return np.zeros(len(new.x), bool)
+    is_ahead: Mask = new.times > time.times.max()
+    return is_ahead & bool(is_ahead.any() and (analysis.is_autocorrelated or analysis.airline))
 
 
 def _outside(analysis: Analysis, new: NewRows) -> Mask:

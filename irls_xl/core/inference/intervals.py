@@ -1,4 +1,4 @@
-"""Intervals for a fitted value, a new observation, and a forecast past the end of a series.
+"""Intervals for a fitted value and for a new observation.
 
 Those for a new observation assume no shape for the noise. Studentised residuals are divided by a
 fitted spread, and their quantiles give the limits: a jackknife interval (Lei and others, 2018).
@@ -8,11 +8,10 @@ import numpy as np
 
 from ..algebra.columns import Columns
 from ..algebra.design import Design, inverse_root, predict
-from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, blocks, length, median
+from ..basics import NORMAL_QUARTILE, Array, FitError, Mask, length
 from ..counting import Counts
 from ..families import Bisquare, Huber, Normal
 from ..solvers.fitting import Fit, GlmFit, fit
-from .autocorrelation import Series
 from .covariance import Covariance
 from .heteroscedasticity import Dispersion, ShrunkTrend, noisier_levels
 from .named import FULL_HAT, residual_deviation
@@ -20,9 +19,6 @@ from .wald import t_cutoff
 
 MEDIAN_EFFICIENCY = 0.37  # of the median |residual|, against a standard deviation
 MANY_ROWS = 500  # for each coefficient; the few that LAD passes through are then lost among them
-
-USUAL_GAPS = 5  # a gap of more median gaps is a break. A weekend is three
-REMEMBERED = 200  # of the last residuals; the earlier ones have no weight to speak of
 
 
 def fit_range(result: Fit, covariance: Covariance, x: Array, level: float) -> Array:
@@ -178,53 +174,3 @@ def _jackknife_range(fit: GlmFit, x: Array, mu: Array, level: float) -> Array:
     root = inverse_root(design, fit.working_weights / usual_weight)
     new_hats = family.variance(mu) * design.leverage_of(x, root)
     return mu[:, None] + np.outer(np.sqrt(dispersion.variances(mu) * (1 + new_hats)), ends)
-
-
-def steps_ahead(series: Series, times: Array) -> Array:
-    """How many of the series' steps each time lies past its end. 0 for one that does not."""
-    gaps = np.diff(series.times)
-    step = gaps[gaps <= USUAL_GAPS * median(gaps)].mean()
-    beyond = times - series.times[-1]
-    return np.where(beyond > 0, np.maximum(np.round(beyond / step), 1), 0.0)
-
-
-def forecast(series: Series, x: Array, steps: Array, level: float) -> Array:
-    """The steady Kalman filter of each point of the grid, averaged by their weights.
-
-    `x` are the new rows, in the design's columns and times the root of their weight. Each gets
-    the residual that is expected, and its two limits.
-    """
-    posterior = series.posterior
-    rho, shock, white = posterior.rho[:, None], posterior.shock[:, None], posterior.white[:, None]
-    # Jeffreys' prior gives more weight to a random walk, in which a forecast can miss by most.
-    weights = posterior.weights / np.sqrt(1 - posterior.rho**2)
-    weights /= weights.sum()
-    # The variance of the state one step ahead solves a quadratic equation (Riccati's).
-    half = (shock - white * (1 - rho**2)) / 2
-    ahead = half + np.sqrt(half**2 + shock * white)
-    gain = ahead / (ahead + white)
-    ages = np.arange(min(REMEMBERED, len(series.times)))[::-1]
-    filters = gain * (rho * (1 - gain)) ** ages
-    # The series holds sums over the root of their number, and a new row is a single one.
-    rows = float(series.row_counts[-len(ages) :].mean())
-    state = filters @ series.levels[-len(ages) :] / np.sqrt(rows)
-    state_x = filters @ series.x[:, -len(ages) :].T / np.sqrt(rows)
-    within = max(series.row_variance - series.values.var() / rows, 0.0)
-
-    shifts, variances, unexplained_share = np.empty((3, len(steps)))
-    for run in blocks(len(steps), len(rho)):
-        kept = rho ** steps[run]
-        noise = kept**2 * (1 - gain) * ahead + shock * (1 - kept**2) / (1 - rho**2) + white
-        # An error in the coefficients is partly in the last residuals too, and so cancels.
-        apart = (series.root @ x[:, run]).T - kept[..., None] * state_x[:, None]
-        of_fit = np.vecdot(apart @ posterior.variances, apart)
-        unexplained_share[run] = np.sqrt(weights @ (noise / (shock / (1 - rho**2) + white)))
-        means = kept * state[:, None]
-        shifts[run] = weights @ means
-        variances[run] = weights @ (noise / rows + of_fit + (means - shifts[run]) ** 2)
-    centres = series.centre + series.unit * shifts
-    margins = t_cutoff(series.residual_df, 1 - level) * series.unit * np.sqrt(variances + within)
-    # A fit that lies off the middle of its rows, such as a high quantile, does so in proportion to
-    # the share of the noise that the last rows do not tell of.
-    off_centre = series.centre * unexplained_share
-    return np.column_stack([centres - off_centre, centres - margins, centres + margins])
