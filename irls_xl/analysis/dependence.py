@@ -126,6 +126,16 @@ def find_groups(table: Table, places: Sequence[int]) -> tuple[Column, str] | Non
     return None
 
 
+def names_clusters(category: Column, clusters: Column, rows: Indices, least_rows: int) -> bool:
+    """Whether most of its levels with `least_rows` or more lie within one cluster each."""
+    levels, groups = _grouping(category, rows), _grouping(clusters, rows)
+    if levels is None or groups is None:
+        return False
+    pairs = np.unique(levels.codes * len(groups.sizes) + groups.codes)
+    clusters_of_level = np.bincount(pairs // len(groups.sizes))[levels.sizes >= least_rows]
+    return bool(np.count_nonzero(clusters_of_level == 1) > len(clusters_of_level) / 2)
+
+
 def _may_name_groups(column: Column) -> bool:
     """Text or whole numbers under a heading, but no time."""
     if not column.heading or len(column.cells.texts) > len(column.cells.stored) / 2:

@@ -51,8 +51,7 @@ def predictions_of(
         if new.times is not None and ahead.any():
             values[ahead] = analysis.forecast(new.x[ahead], fitted[ahead], new.times[ahead], level)
     values = analysis.table.terms.in_y_units(values)
-    if interval == "new":
-        _cut_at_zero(analysis, new.x, values)
+    _cut_at_zero(analysis, new.x, values, interval)
 
     caption = f"Predictions, with {100 * level:g}% ranges for a new observation"
     if np.isnan(values).any():
@@ -70,13 +69,15 @@ def predictions_of(
     return Predictions(new, np.column_stack([values, _outside(analysis, new)]), level, caption)
 
 
-def _cut_at_zero(analysis: Analysis, x: Array, values: Array) -> None:
-    """The limits for a new observation stop at 0 if y is never negative.
+def _cut_at_zero(analysis: Analysis, x: Array, values: Array, interval: str) -> None:
+    """The limits stop at 0 if y is never negative.
 
-    A trend that leads below 0 beyond the data may be real, so there the range follows it.
+    A trend that leads below 0 beyond the data may be real, so there the range follows it. The range
+    for a fitted value is about the line, so it is cut only within the data, and above 0.
     """
     if (values < 0).any() and analysis.table.terms.in_y_units(analysis.table.y).min() >= 0:
-        cut = (values[:, 0] >= 0) | ~intervals.outside(analysis.design, x)
+        is_above, is_within = values[:, 0] >= 0, ~intervals.outside(analysis.design, x)
+        cut = is_above | is_within if interval == "new" else is_above & is_within
         values[cut, 1:] = np.maximum(values[cut, 1:], 0.0)
 
 

@@ -20,7 +20,7 @@ from ..tables.reading import read_model
 from ..tables.spelling import is_number, tidy
 from ..tables.table import Table
 from .analysis import Analysis, Settings, analyse
-from .dependence import FEWEST_GROUPS, PART_OF_YEAR, find_groups, is_evenly_spaced
+from .dependence import FEWEST_GROUPS, PART_OF_YEAR, find_groups, is_evenly_spaced, names_clusters
 from .numerals import joined, percent
 from .shape import Change, changed_model
 
@@ -109,10 +109,10 @@ def _usable_columns(alone: Table, weights: Column | None) -> tuple[Model, Reason
 def _with_clusters(
     typed: Table, model: Model, left_out: Reasons, has_terms: bool
 ) -> tuple[Model, list[str]]:
-    """From a heading, a predictor may turn out to name groups. It then leaves the terms."""
+    """From a heading, predictors may turn out to name groups. They then leave the terms."""
     if "CLUSTER" in model.roles:
         return model, []
-    columns, base, places = typed.source.columns, model, typed.unused
+    columns, base, places, large = typed.source.columns, model, typed.unused, []
     if not has_terms:  # as a predictor, a category would leave its groups nothing to explain
         categories = [j for j in places if columns[j].is_category]
         large = [j for j in categories if len(columns[j].cells.texts) >= FEWEST_GROUPS]
@@ -126,7 +126,10 @@ def _with_clusters(
     model = replace(model, roles={**model.roles, "CLUSTER": (place,)})
     why = f"each {name} is followed over {time}" if time else f"rows of one {name} are alike"
     reason = f"CLUSTER({as_typed(name)}) is added, because {why}."
-    return without(model, [] if has_terms else [place]), [reason]
+    for j in large:
+        if j in model.columns and names_clusters(columns[j], column, typed.rows.indices, RARE_ROWS):
+            left_out[j] = f"most of its levels lie within one {name} and cannot be tested"
+    return model if has_terms else without(model, [place, *left_out]), [reason]
 
 
 def usual_family(table: Table) -> str:

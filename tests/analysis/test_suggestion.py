@@ -99,6 +99,20 @@ def test_a_repeating_number_becomes_the_clusters_and_no_slope():
     assert suggested(children, "Distance")[0] == "Distance ~ Sex + Age + CLUSTER(Child)"
 
 
+def test_a_second_name_for_the_clusters_is_left_out_but_a_category_that_spans_them_stays():
+    random, store = np.random.default_rng(0), np.arange(480) // 12
+    table = pd.DataFrame({"Store": [f"s{i}" for i in store], "x": random.normal(size=480)})
+    table["Manager"] = [f"m{max(i, 1)}" for i in store]  # the first has two stores
+    table["Region"] = [f"r{i % 10}" for i in store]
+    table["y"] = table.x + 3 * random.normal(size=40)[store] + random.normal(size=480)
+    model, family, *reasons = suggested(table)
+    assert model in [f"y ~ x + Region + CLUSTER({name})" for name in ("Store", "Manager")]
+    assert sum("cannot be tested" in reason for reason in reasons) == 1
+    assert xl.fit(table, model, family).summary["std err"].notna().all()
+    assert suggested(table, "y ~ x + Manager")[0].startswith("y ~ x + Manager")
+    assert xl.fit(table, *suggested(table[["Store", "Manager", "y"]])[:2]).summary.shape[0] == 1
+
+
 def test_a_series_gets_its_seasons_and_its_date_is_never_bent():
     model = suggested(pd.read_csv(DOCS / "dutch_sales.csv"), "Sales")[0]
     assert model.endswith(" ~ Date + MONTH(Date) + TIME(Date)")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
+from statsmodels.formula.api import ols
 from tools import FILES
 
 import irls_xl as xl
@@ -141,6 +142,16 @@ def test_a_range_stops_at_zero_if_y_does(model):
     table = pd.DataFrame({"x": x, "y": np.abs(5 * np.sin(x / 5) + random.normal(size=100))})
     table.loc[95:, "y"] = 0.2
     assert xl.fit(table, model).predict({"x": [50, 100]}, 0.99)["lower"].min() == 0
+
+
+def test_the_range_for_a_fitted_value_stops_at_zero_unless_the_line_itself_is_below_it():
+    table = pd.DataFrame({"x": range(8), "y": [0.2, 0.1, 0.4, 0.9, 2.2, 3.1, 5.9, 8.3]})
+    new = pd.DataFrame({"x": [0, 1.5, 6]})
+    ours = xl.fit(table, "y ~ x", "ols", errors="classical").predict(new, 0.95, "fit")
+    theirs = ols("y ~ x", table).fit().get_prediction(new).conf_int()
+    assert ours["predicted"][0] < 0 < ours["predicted"][1] and theirs[1, 0] < 0
+    theirs[1, 0] = 0
+    assert ours[["lower", "upper"]].to_numpy() == approx(theirs)
 
 
 def test_a_range_goes_below_zero_if_y_does_or_a_trend_leads_there():
