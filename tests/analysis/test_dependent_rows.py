@@ -80,6 +80,26 @@ def test_a_series_with_no_trend_gets_none():
     assert xl.fit(table, "Index ~ Month").summary.loc["Month", "p-value"] > 0.2
 
 
+def allows_for_time(noise):
+    table = pd.DataFrame({"t": np.arange(len(noise)), "y": noise})
+    return xl.fit(table, "y ~ t + TIME(t)").facts["standard errors"].endswith("in time")
+
+
+@pytest.mark.parametrize("rows", [200, 5000])
+@pytest.mark.parametrize("noise", ["normal", "lognormal", "standard_cauchy"])
+def test_independent_noise_is_seldom_called_alike_however_long_the_series(noise, rows):
+    draw = getattr(np.random.default_rng(0), noise)
+    assert np.mean([allows_for_time(draw(size=rows)) for _ in range(80)]) <= 0.15
+
+
+def test_memory_is_found_among_spikes_and_in_a_run_of_wild_values():
+    random = np.random.default_rng(0)
+    spiky = [dependence.ar1(random, 30, 0.9, spikes=True) for _ in range(150)]
+    runs = [random.normal(size=100) + 20 * (np.arange(100) // 20 == 2) for _ in range(30)]
+    assert np.mean([*map(allows_for_time, spiky)]) >= 0.92
+    assert np.mean([*map(allows_for_time, runs)]) >= 0.9
+
+
 def test_a_series_may_come_in_any_order():
     shuffled = LAKE.sample(frac=1, random_state=0)
     for errors in None, "newey-west":

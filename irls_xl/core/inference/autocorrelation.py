@@ -80,12 +80,14 @@ class Series:
         clipped = standardised.clip(-limit, limit)
         self.row_variance = counts.variance(clipped)  # of one observation
 
-        # The values show the autocorrelation. The levels are where a forecast starts from.
+        # The values show how large the autocorrelation is. A forecast starts from the levels.
         self.values = self.levels = self._summed(clipped)
+        self._tested = [self.values]
         if self.is_clipped and not self.has_repeats:
             unclipped = self._summed(standardised)
+            self._tested.append(np.where(np.abs(unclipped) > CLIP, 0.0, unclipped))
             self.levels = _hampel_filter(unclipped)
-            self.values[unclipped != self.levels] = 0.0  # a spike, which has left its neighbours
+            self.values = np.where(unclipped == self.levels, self.values, 0.0)  # without spikes
 
     def _summed(self, values: Array) -> Array:
         return np.bincount(self.places, self.design.counts.times(values)) / np.sqrt(self.row_counts)
@@ -112,10 +114,14 @@ class Series:
 
     @cached_property
     def is_autocorrelated(self) -> bool:
-        """Whether the lag-1 autocorrelation is positive, by a one-sided test at 5%."""
+        """Whether the lag-1 autocorrelation is positive at 5%, with or without the wild values.
+
+        Hampel's filter cannot serve here: it compares neighbours, so it makes any noise look alike.
+        """
         if self.residual_df < FEWEST_DF:
             return False
-        return autocorrelation_z(self.values, self.design.m, self.is_clipped) > ONE_SIDED_5
+        z = max(autocorrelation_z(each, self.design.m, self.is_clipped) for each in self._tested)
+        return z > ONE_SIDED_5
 
     @cached_property
     def posterior(self) -> "Ar1Posterior":
