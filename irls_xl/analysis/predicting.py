@@ -77,7 +77,9 @@ def _cut_at_zero(analysis: Analysis, x: Array, values: Array, interval: str) -> 
     """
     if (values < 0).any() and analysis.table.terms.in_y_units(analysis.table.y).min() >= 0:
         is_above, is_within = values[:, 0] >= 0, ~intervals.outside(analysis.design, x)
-        cut = is_above | is_within if interval == "new" else is_above & is_within
+        cut = is_above | is_within
+        if interval == "fit":
+            cut = is_above & is_within
         values[cut, 1:] = np.maximum(values[cut, 1:], 0.0)
 
 

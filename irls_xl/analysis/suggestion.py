@@ -112,10 +112,10 @@ def _with_clusters(
     """From a heading, predictors may turn out to name groups. They then leave the terms."""
     if "CLUSTER" in model.roles:
         return model, []
-    columns, base, places, large = typed.source.columns, model, typed.unused, []
+    columns, base, places = typed.source.columns, model, typed.unused
+    categories = [j for j in places if columns[j].is_category]
+    large = [j for j in categories if len(columns[j].cells.texts) >= FEWEST_GROUPS]
     if not has_terms:  # as a predictor, a category would leave its groups nothing to explain
-        categories = [j for j in places if columns[j].is_category]
-        large = [j for j in categories if len(columns[j].cells.texts) >= FEWEST_GROUPS]
         base = fittable(typed, without(model, large))[0]
     table = read_model(typed.source, base, yes_no=True)
     found = find_groups(table, [j for j in places if left_out.get(j) != GIVES_AWAY])
@@ -126,10 +126,13 @@ def _with_clusters(
     model = replace(model, roles={**model.roles, "CLUSTER": (place,)})
     why = f"each {name} is followed over {time}" if time else f"rows of one {name} are alike"
     reason = f"CLUSTER({as_typed(name)}) is added, because {why}."
+    if has_terms:
+        return model, [reason]
+    model = without(model, [place])
     for j in large:
         if j in model.columns and names_clusters(columns[j], column, typed.rows.indices, RARE_ROWS):
             left_out[j] = f"most of its levels lie within one {name} and cannot be tested"
-    return model if has_terms else without(model, [place, *left_out]), [reason]
+    return without(model, left_out), [reason]
 
 
 def usual_family(table: Table) -> str:

@@ -81,13 +81,11 @@ class Series:
         self.row_variance = counts.variance(clipped)  # of one observation
 
         # The values show how large the autocorrelation is. A forecast starts from the levels.
-        self.values = self.levels = self._summed(clipped)
-        self._tested = [self.values]
+        self.with_spikes = self.values = self.levels = self._summed(clipped)
         if self.is_clipped and not self.has_repeats:
             unclipped = self._summed(standardised)
-            self._tested.append(np.where(np.abs(unclipped) > CLIP, 0.0, unclipped))
             self.levels = _hampel_filter(unclipped)
-            self.values = np.where(unclipped == self.levels, self.values, 0.0)  # without spikes
+            self.values = np.where(unclipped == self.levels, self.with_spikes, 0.0)
 
     def _summed(self, values: Array) -> Array:
         return np.bincount(self.places, self.design.counts.times(values)) / np.sqrt(self.row_counts)
@@ -120,8 +118,12 @@ class Series:
         """
         if self.residual_df < FEWEST_DF:
             return False
-        z = max(autocorrelation_z(each, self.design.m, self.is_clipped) for each in self._tested)
-        return z > ONE_SIDED_5
+        if autocorrelation_z(self.with_spikes, self.design.m, self.is_clipped) > ONE_SIDED_5:
+            return True
+        if self.has_repeats or not self.is_clipped:
+            return False
+        without_wild = np.where(np.abs(self.with_spikes) < CLIP, self.with_spikes, 0.0)
+        return autocorrelation_z(without_wild, self.design.m) > ONE_SIDED_5
 
     @cached_property
     def posterior(self) -> "Ar1Posterior":
